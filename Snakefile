@@ -1,0 +1,23 @@
+from snakemake.utils import min_version
+
+min_version("9.0")
+
+# A configuration with a name and studies is a whole experiment. Anything less changes the starter.
+if not {"name", "studies"} <= config.keys():
+
+    configfile: f"{workflow.basedir}/config/config.yaml"
+
+
+include: "workflow/rules/common.smk"
+include: "workflow/rules/data.smk"
+include: "workflow/rules/judges.smk"
+include: "workflow/rules/train.smk"
+include: "workflow/rules/outputs.smk"
+include: "workflow/rules/score.smk"
+include: "workflow/rules/report.smk"
+
+
+rule all:
+    default_target: True
+    input:
+        rules.write_summary.output,

@@ -1,0 +1,22 @@
+# For `snakemake --software-deployment-method conda`, or `conda env create -f envs/restyle.yaml`.
+name: restyle
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - python=3.11
+  - matplotlib-base>=3.8
+  - nltk>=3.9
+  - numpy>=1.26
+  - pandas>=2.2
+  - pip
+  - pydantic>=2.7
+  - pytorch>=2.11
+  - pyyaml>=6
+  - requests>=2.32
+  - sacrebleu>=2.4
+  - safetensors>=0.4
+  - tabulate>=0.9
+  - tenacity>=8
+  - tqdm>=4.66
+  - typer>=0.12

@@ -1,0 +1,30 @@
+"""The `restyle` command. Each subcommand imports what it needs when it runs, so that help is instant."""
+
+import sys
+
+import typer
+
+from restyle.cli import score, stages, transfer
+from restyle.cli.logs import log_as
+from restyle.errors import RestyleError
+
+app = typer.Typer(
+    help="Text style transfer: rewrite sentences with a trained model, and score any system's outputs.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+app.command()(score.score)
+app.command()(transfer.transfer)
+app.add_typer(stages.app, name="stage")
+
+
+def main() -> None:
+    log_as("")
+    try:
+        app(score.spread_references(sys.argv[1:]), prog_name="restyle")
+    except RestyleError as error:
+        sys.exit(f"Error: {error}")
+    except OSError as error:
+        sys.exit(f"Error: {error.filename}: {error.strerror}." if error.filename else f"Error: {error}.")

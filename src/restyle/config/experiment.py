@@ -1,0 +1,233 @@
+"""An experiment's configuration, and its one expansion into runs."""
+
+from collections.abc import Iterator, Mapping
+from itertools import product
+from pathlib import Path
+from typing import Any, Literal, Self
+
+import yaml
+from pydantic import Field, NonNegativeInt, PositiveInt, field_validator
+
+from restyle.config.base import Fraction, Name, Strict, merge
+from restyle.config.registry import (
+    DOWNLOADS,
+    DatasetEntry,
+    DataSettings,
+    Download,
+    Origin,
+    Pool,
+    Recipe,
+    Release,
+)
+from restyle.config.run import COPY, Run, TrainingJob
+from restyle.config.settings import (
+    AutoencoderSettings,
+    JudgeSettings,
+    MethodSettings,
+    WarmStartJob,
+    WarmStartSettings,
+)
+from restyle.config.study import Match, Study
+from restyle.errors import RestyleError
+from restyle.methods import METHODS, registration
+
+
+class Override(Strict):
+    when: Match
+    set: dict[str, Any]
+
+
+class Judges(Strict):
+    style: JudgeSettings = JudgeSettings()
+    domain: JudgeSettings = JudgeSettings()
+
+
+class Experiment(Strict):
+    name: Name
+    """Results go to `results/<name>/`."""
+    methods: list[Name]
+    """Methods to train."""
+    variants: list[str] = Field(default=[""], min_length=1)
+    """Named changes of settings, each defined in `overrides`. The empty name is the method itself."""
+    sources: list[Name] = Field(default_factory=list)
+    """Source domains, for the methods that use one."""
+    targets: list[Name] = Field(min_length=1)
+    """Target domains."""
+    fractions: list[Fraction] = Field(min_length=1)
+    """Shares of the target's training set, above 0 and up to 1."""
+    seeds: list[NonNegativeInt] = Field(default=[1], min_length=1)
+    """A seed decides the subset, the first weights and the batches."""
+    exclude: list[Match] = Field(default_factory=list)
+    """Runs to leave out, such as `{method: dast-c, fraction: [0.1, 1]}`."""
+    studies: dict[Name, Study] = Field(min_length=1)
+    """Tables and figures by name. The first is printed at the end."""
+    data: dict[Name, DataSettings] = Field(default_factory=dict)
+    """How to prepare each data set."""
+    judges: Judges = Judges()
+    """How to train the `style` and `domain` judges."""
+    training: dict[str, Any] = Field(default_factory=dict)
+    """Training settings of all runs."""
+    overrides: list[Override] = Field(default_factory=list)
+    """Changes to `training` for some runs: `{when: {method: dast}, set: {...}}`. Later ones win."""
+    device: Literal["auto", "cpu", "cuda"] = "auto"
+    """Where to train. `auto` is CUDA if there is a device."""
+    threads: PositiveInt = 1
+    """Of each training job. Two jobs with one thread each get more done than one job with two."""
+    take_over: bool = False
+    """Use the runs in `results/reference/<name>/` in place of training them."""
+    train: bool = True
+    """If false, make tables and figures from the runs that exist, and mark the rest as missing."""
+    origins: dict[Name, Origin]
+    """Downloads, added to those in `config/datasets.yaml`."""
+    datasets: dict[Name, DatasetEntry]
+    """Data sets, added to those in `config/datasets.yaml`."""
+
+    @field_validator("name")
+    @classmethod
+    def _not_reserved(cls, name: str) -> str:
+        if name == "reference":
+            raise ValueError("`reference` is the folder of committed results; choose another name")
+        return name
+
+    @field_validator("studies")
+    @classmethod
+    def _not_targets(cls, studies: dict[str, Study]) -> dict[str, Study]:
+        if taken := {"all", "judges", "reference"} & set(studies):
+            raise ValueError(f"`{min(taken)}` is a target of the workflow already; choose another name")
+        return studies
+
+    @classmethod
+    def load(cls, config: Mapping[str, Any], registry: Path) -> Self:
+        """Check everything, down to each run's settings, before any job starts."""
+        entries = yaml.safe_load(registry.read_text(encoding="utf-8"))
+        experiment = cls.parse(merge(entries, config), "configuration")
+        experiment._check_names()
+        for run in experiment.runs():
+            experiment.settings(run)
+        return experiment
+
+    def _check_names(self) -> None:
+        def check(where: str, names: Any, known: Any) -> None:
+            for name in names or ():
+                if name not in known:
+                    choices = ", ".join(repr(choice) for choice in known)
+                    raise RestyleError(f"Bad configuration:\n  {where}: '{name}' is not one of {choices}")
+
+        defined = [
+            str(name) for override in self.overrides for name in override.when.wanted().get("variant", [])
+        ]
+        known: dict[str, Any] = {
+            "method": METHODS,
+            "variant": dict.fromkeys(["", *defined]),
+            "source": self.datasets,
+            "target": self.datasets,
+        }
+        matches = [*self.exclude, *(override.when for override in self.overrides)]
+        owners: dict[str, Experiment | Study] = {
+            f"studies.{name}.": study for name, study in self.studies.items()
+        }
+        for prefix, owner in {"": self, **owners}.items():
+            matches += owner.exclude
+            for axis, names in known.items():
+                check(f"{prefix}{axis}s", getattr(owner, f"{axis}s"), names)
+        for match, (axis, names) in product(matches, known.items()):
+            check(f"{axis} in exclude or overrides", filter(None, match.wanted().get(axis, ())), names)
+        check("data", self.data, self.datasets)
+        for name, settings in self.data.items():
+            check(f"data.{name}.pool", filter(None, [settings.pool]), self.datasets[name].pools)
+        files = {path.removeprefix(f"{DOWNLOADS}/") for path in self.downloads()}
+        for name, entry in self.datasets.items():
+            for part in entry.parts():
+                if part.file is not None and part.file not in files:
+                    raise RestyleError(f"Bad configuration:\n  datasets.{name}: no origin has {part.file}")
+
+    def axis(self, study: Study, name: str) -> list[Any]:
+        own = getattr(study, name)
+        return list(dict.fromkeys(getattr(self, name) if own is None else own))
+
+    def _expand(self, study: Study) -> Iterator[Run]:
+        axes = (self.axis(study, name) for name in ("targets", "fractions", "methods", "variants", "seeds"))
+        for target, fraction, method, variant, seed in product(*axes):
+            sources = [""]
+            if registration(method).uses_source:
+                sources = [source for source in self.axis(study, "sources") if source != target]
+                if not self.axis(study, "sources"):
+                    raise RestyleError(f"Bad configuration:\n  sources: {method} needs a source domain")
+            for source in sources:
+                run = Run(
+                    method=method, variant=variant, source=source, target=target, fraction=fraction, seed=seed
+                )
+                if not any(match(run) for match in (*self.exclude, *study.exclude)):
+                    yield run
+
+    def runs(self, study: Study | None = None) -> list[Run]:
+        """The runs that one study, or all of them, train."""
+        studies = [study] if study else self.studies.values()
+        return list(dict.fromkeys(run for each in studies for run in self._expand(each)))
+
+    def releases(self, study: Study) -> dict[Run, Release]:
+        own = {(run.method, run.source, run.target, run.fraction) for run in self.runs(study)}
+        found = {}
+        for target in self.axis(study, "targets") if study.published != "none" else ():
+            for release in self.datasets[target].published:
+                run = Run.of_release(release, target)
+                if study.published == "all" or (release.method, run.source, target, run.fraction) in own:
+                    found[run] = release
+        return found
+
+    def rows(self, study: Study) -> list[Run]:
+        """Every row of a study's table: copying the input, its runs and its released outputs."""
+        copies = [Run(method=COPY, target=target) for target in self.axis(study, "targets")]
+        return [*copies, *self.runs(study), *self.releases(study)]
+
+    def settings(self, run: Run) -> MethodSettings:
+        values = self.training
+        for override in self.overrides:
+            if override.when(run):
+                values = merge(values, override.set)
+        settings = registration(run.method).settings.parse(
+            values, f"`training` or `overrides` for {run.name}"
+        )
+        if not run.source and isinstance(settings, AutoencoderSettings):
+            # There is nothing to start from, and a change to the warm start must not rerun this run.
+            return settings.model_copy(update={"warm_start": WarmStartSettings()})
+        return settings
+
+    def job(self, run: Run) -> TrainingJob:
+        data = {name: self.data_settings(name) for name in (run.target, run.source) if name}
+        return TrainingJob(run=run, settings=self.settings(run).model_dump(mode="json"), data=data)
+
+    def warm_start(self, run: Run) -> WarmStartJob | None:
+        settings = self.settings(run)
+        if not (isinstance(settings, AutoencoderSettings) and settings.warm_start.steps):
+            return None
+        shared = {name: getattr(settings, name) for name in WarmStartJob.model_fields if name != "seed"}
+        return WarmStartJob(seed=run.seed or 0, **shared)
+
+    def data_settings(self, name: str) -> DataSettings:
+        settings = self.data.get(name, DataSettings())
+        return settings.model_copy(update={"pool": settings.pool or next(iter(self.datasets[name].pools))})
+
+    def pool(self, name: str) -> Pool:
+        return self.datasets[name].pools[str(self.data_settings(name).pool)]
+
+    def recipe(self, name: str) -> Recipe:
+        entry, settings = self.datasets[name], self.data_settings(name)
+        shared = {key: getattr(entry, key) for key in ("styles", "paper_size", "dev", "test", "references")}
+        return Recipe(
+            name=name, train=self.pool(name).parts, max_words=settings.max_words, seed=settings.seed, **shared
+        )
+
+    def downloads(self) -> dict[str, Download]:
+        """By the path that each is saved at."""
+        return {
+            f"{DOWNLOADS}/{name}/{path}": Download(
+                path=path,
+                checksum=checksum,
+                repository=origin.repository,
+                commit=origin.commit,
+                package=origin.package,
+            )
+            for name, origin in self.origins.items()
+            for path, checksum in origin.files.items()
+        }

@@ -1,0 +1,145 @@
+"""The data set registry: where files come from, and how they make up a data set."""
+
+from pathlib import Path
+from typing import Annotated, Literal, Self
+
+from pydantic import Field, NonNegativeInt, PositiveInt, StringConstraints, model_validator
+
+from restyle.config.base import Fraction, Name, Strict
+
+DOWNLOADS = Path("resources")
+
+Checksum = Annotated[str, StringConstraints(pattern=r"^(sha256:[0-9a-f]{64}|git-blob:[0-9a-f]{40})$")]
+
+
+class Origin(Strict):
+    """A GitHub repository at one commit, or a Python package at one version."""
+
+    repository: str | None = None
+    commit: str | None = None
+    package: str | None = None
+    licence: str
+    credit: str
+    files: dict[str, Checksum]
+
+    @model_validator(mode="after")
+    def _one_address(self) -> Self:
+        if bool(self.package) == bool(self.repository and self.commit):
+            raise ValueError("give either `package`, or `repository` and `commit`")
+        return self
+
+
+class Download(Strict):
+    path: str
+    checksum: Checksum
+    repository: str | None = None
+    commit: str | None = None
+    package: str | None = None
+
+
+class Part(Strict):
+    """One file and how to read it."""
+
+    file: str | None = None
+    """`<origin>/<path>` of a file in the registry."""
+    path: Path | None = None
+    """A local file, in place of `file`."""
+    members: tuple[str, ...] = ()
+    """The way to the file through nested archives."""
+    reader: Literal["lines", "scored-json", "rated-sentences", "reviews"] = "lines"
+    style: Name | None = None
+    """Style of the file's sentences; for outputs and references, that of their sources."""
+
+    @model_validator(mode="after")
+    def _one_place(self) -> Self:
+        if (self.file is None) == (self.path is None):
+            raise ValueError("give either `file` or `path`")
+        return self
+
+    @property
+    def location(self) -> Path:
+        return self.path or DOWNLOADS / str(self.file)
+
+
+class Rewrites(Part):
+    """Rewritten test sentences: human references or a system's outputs."""
+
+    column: NonNegativeInt | None = None
+    """Their tab-separated column, counted from 0, with the source in column 0. Empty: lines in test order."""
+    raw: bool = False
+    """The text is not tokenised yet."""
+
+
+class Pool(Strict):
+    parts: tuple[Part, ...] = Field(min_length=1)
+    note: str = ""
+    """How the pool differs from the paper's. Printed under every table that it affects."""
+
+
+class Release(Strict):
+    """Test outputs that other people published."""
+
+    method: Name
+    label: str
+    source: Name | None = None
+    fraction: Fraction = 1
+    parts: tuple[Rewrites, ...] = Field(min_length=1)
+    in_paper: bool = False
+    """This is the very run behind the paper's figures."""
+
+
+class DatasetEntry(Strict):
+    label: str
+    styles: tuple[Name, Name]
+    paper_size: PositiveInt | None = None
+    """Training sentences in the paper, of which a fraction is a share. Empty: the pool's size."""
+    pools: dict[Name, Pool] = Field(min_length=1)
+    """Alternative training pools. The first is the default."""
+    dev: tuple[Part, ...] | PositiveInt
+    """Files, or a number of sentences to draw from the pool."""
+    test: tuple[Part, ...] | PositiveInt
+    references: tuple[Rewrites, ...] = ()
+    published: tuple[Release, ...] = ()
+
+    @model_validator(mode="after")
+    def _styles_are_known(self) -> Self:
+        if self.styles[0] == self.styles[1] or "both" in self.styles:
+            raise ValueError("`styles` needs two different names, and neither may be `both`")
+        for part in self.parts():
+            if part.style not in (None, *self.styles):
+                raise ValueError(f"{part.location} has style {part.style}, not one of {self.styles}")
+        return self
+
+    def parts(self) -> list[Part]:
+        splits = [split for split in (self.dev, self.test) if not isinstance(split, int)]
+        groups = [pool.parts for pool in self.pools.values()] + [each.parts for each in self.published]
+        return [part for group in (*groups, *splits, self.references) for part in group]
+
+
+class DataSettings(Strict):
+    pool: Name | None = None
+    """Which of the data set's training pools to use. Empty: its first."""
+    max_words: PositiveInt = 20
+    """Longer sentences are left out of the pool."""
+    seed: NonNegativeInt = 0
+    """Seed of the dev and test splits, where they are drawn from the pool."""
+
+
+class Recipe(Strict):
+    """All that preparing one data set depends on."""
+
+    name: Name
+    styles: tuple[Name, Name]
+    paper_size: PositiveInt | None
+    train: tuple[Part, ...]
+    dev: tuple[Part, ...] | PositiveInt
+    test: tuple[Part, ...] | PositiveInt
+    references: tuple[Rewrites, ...]
+    max_words: PositiveInt
+    seed: NonNegativeInt
+
+    def files(self) -> list[str]:
+        groups = (self.train, self.dev, self.test, self.references)
+        return sorted(
+            {str(part.location) for group in groups if not isinstance(group, int) for part in group}
+        )

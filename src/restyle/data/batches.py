@@ -1,0 +1,88 @@
+"""Sentences as tensors, and the order in which training sees them."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from restyle.data.corpus import Corpus
+from restyle.data.vocabulary import PAD, Vocabulary
+
+TARGET, SOURCE = 0, 1
+
+# A sentence's word numbers, style and domain.
+Example = tuple[list[int], int, int]
+
+
+@dataclass(frozen=True)
+class Batch:
+    """Sentences from longest to shortest, so that those still running at any position are the first rows."""
+
+    words: Tensor  # (batch, time), padded
+    lengths: Tensor  # (batch,), on the CPU, where packing needs it
+    styles: Tensor  # (batch,)
+    domains: Tensor  # (batch,)
+
+    @classmethod
+    def of(cls, examples: Sequence[Example], device: torch.device) -> Self:
+        words, styles, domains = zip(*sorted(examples, key=lambda example: -len(example[0])), strict=True)
+        padded = np.full((len(words), len(words[0])), PAD)
+        for row, sentence in zip(padded, words, strict=True):
+            row[: len(sentence)] = sentence
+        return cls(
+            words=torch.from_numpy(padded).to(device),
+            lengths=torch.tensor([len(sentence) for sentence in words]),
+            styles=torch.tensor(styles, device=device),
+            domains=torch.tensor(domains, device=device),
+        )
+
+
+def encode(
+    corpus: Corpus, vocabulary: Vocabulary, styles: Sequence[str], domain: int = TARGET
+) -> list[Example]:
+    return [(vocabulary.encode(text), styles.index(style), domain) for style, text in corpus]
+
+
+def by_length(
+    examples: Sequence[Example], device: torch.device, size: int = 256
+) -> Iterator[tuple[list[int], Batch]]:
+    """Batches of all the examples that have words, each with the places of its rows in `examples`."""
+    order = sorted(
+        (i for i, example in enumerate(examples) if example[0]), key=lambda i: -len(examples[i][0])
+    )
+    for start in range(0, len(order), size):
+        places = order[start : start + size]
+        yield places, Batch.of([examples[place] for place in places], device)
+
+
+class Sampler:
+    """Batches with equally many sentences of each style and domain. Smaller groups repeat sooner.
+
+    A batch depends on the seed and the step alone, so a resumed job sees what an unbroken one would.
+    """
+
+    def __init__(self, examples: Sequence[Example], size: int, seed: int, device: torch.device) -> None:
+        groups: dict[tuple[int, int], list[Example]] = {}
+        for example in examples:
+            groups.setdefault(example[1:], []).append(example)
+        self._groups = [groups[key] for key in sorted(groups)]
+        self._each = size // len(groups)
+        self._seed = seed
+        self._device = device
+        self._orders: dict[int, tuple[int, list[int]]] = {}
+
+    def __call__(self, step: int) -> Batch:
+        places = range(step * self._each, (step + 1) * self._each)
+        examples = [self._draw(group, place) for group in range(len(self._groups)) for place in places]
+        return Batch.of(examples, self._device)
+
+    def _draw(self, group: int, place: int) -> Example:
+        examples = self._groups[group]
+        epoch, offset = divmod(place, len(examples))
+        if group not in self._orders or self._orders[group][0] != epoch:
+            order = np.random.default_rng([self._seed, group, epoch]).permutation(len(examples))
+            self._orders[group] = epoch, order.tolist()
+        return examples[self._orders[group][1][offset]]

@@ -1,0 +1,61 @@
+"""Labelled sentences, and the folder that holds a prepared data set."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from restyle.errors import RestyleError
+from restyle.files import read_record, read_rows, write_rows
+
+
+class Sentence(NamedTuple):
+    style: str
+    text: str
+
+
+Corpus = list[Sentence]
+
+
+def read_corpus(path: Path) -> Corpus:
+    return [Sentence(*row) for row in read_rows(path, Sentence._fields)]
+
+
+def write_corpus(path: Path, corpus: Iterable[Sentence]) -> None:
+    write_rows(path, Sentence._fields, corpus)
+
+
+def texts(corpus: Iterable[Sentence]) -> list[str]:
+    return [sentence.text for sentence in corpus]
+
+
+def opposite(style: str, styles: Sequence[str]) -> str:
+    return styles[1 - styles.index(style)]
+
+
+def require_both_styles(corpus: Corpus, styles: Sequence[str], what: str) -> None:
+    if missing := set(styles) - {sentence.style for sentence in corpus}:
+        raise RestyleError(f"{what} has no {' or '.join(sorted(missing))} sentence.")
+
+
+@dataclass(frozen=True)
+class Dataset:
+    """A folder that `prepare` wrote."""
+
+    folder: Path
+
+    @property
+    def record(self) -> dict[str, Any]:
+        return read_record(self.folder / "dataset.json", "dataset")
+
+    @property
+    def styles(self) -> tuple[str, str]:
+        first, second = self.record["styles"]
+        return first, second
+
+    def split(self, name: str) -> Corpus:
+        return read_corpus(self.folder / f"{name}.tsv")
+
+    def references(self) -> list[list[str]]:
+        """Each set of references, in test order."""
+        return [texts(self.split(f"references{index}")) for index in range(self.record["references"])]

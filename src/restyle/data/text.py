@@ -1,0 +1,53 @@
+"""Tokenising, and deciding when two sentences are the same."""
+
+import re
+import unicodedata
+from collections.abc import Container
+from functools import cache
+from typing import Any
+
+# Punctuation or a clitic that is attached to a word.
+_UNTOKENISED = re.compile(r"\w[.!?]\s*$|\w[,;!?]\s|\wn't\b|\w'(s|m|d|re|ve|ll)\b")
+
+
+@cache
+def _tokeniser() -> Any:
+    # Importing NLTK takes a second, and most commands read text that is already tokenised.
+    from nltk.tokenize import NLTKWordTokenizer
+
+    return NLTKWordTokenizer()
+
+
+def tokenise(sentence: str) -> str:
+    """Penn Treebank tokens, as in the papers' corpora, joined by spaces. Case is kept."""
+    return " ".join(_tokeniser().tokenize(sentence))
+
+
+def squeeze(sentence: str) -> str:
+    return " ".join(sentence.split())
+
+
+def identity(sentence: str) -> str:
+    """What remains of a sentence without case, spacing and punctuation. Equal identities are a leak."""
+    folded = unicodedata.normalize("NFKC", sentence).casefold()
+    return re.sub(r"[\W_]+", "", folded) or "".join(folded.split())
+
+
+def tokenise_reference(reference: str, source: str) -> str:
+    """Bring a raw reference to the form that the DAST paper scored against.
+
+    Its writers often left out the final punctuation, so the source's is added where the ends differ.
+    """
+    reference, end = reference.strip(), source.strip()[-1:]
+    if end in (".", "!", "?") and not reference.endswith(end):
+        reference += end
+    return tokenise(reference)
+
+
+def like_corpus(sentence: str, known: Container[str]) -> str:
+    """Tokenise a sentence unless it is tokenised already, and lower the words that are only known so."""
+    if _UNTOKENISED.search(sentence):
+        sentence = tokenise(sentence)
+    return " ".join(
+        word.lower() if word not in known and word.lower() in known else word for word in sentence.split()
+    )

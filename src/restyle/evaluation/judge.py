@@ -1,0 +1,128 @@
+"""Classifiers that only score: which style a sentence has, or which domain."""
+
+import hashlib
+import logging
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+
+import torch
+
+from restyle.config.settings import JudgeSettings
+from restyle.data.batches import Sampler, by_length, encode
+from restyle.data.corpus import Corpus, Dataset, Sentence, texts
+from restyle.data.subsets import stratified_order
+from restyle.data.vocabulary import Vocabulary
+from restyle.errors import RestyleError
+from restyle.files import atomic, read_record, write_record
+from restyle.networks.textcnn import TextCnn
+from restyle.training.classifier import classifier_phase
+from restyle.training.hardware import Hardware
+from restyle.training.loop import train
+from restyle.training.phase import Check, Verdict
+from restyle.training.weights import load_weights, save_weights
+
+log = logging.getLogger(__name__)
+
+SPLITS = ("train", "dev", "test")
+
+
+@dataclass(frozen=True)
+class Judge:
+    network: TextCnn
+    vocabulary: Vocabulary
+    labels: tuple[str, ...]
+
+    @classmethod
+    def load(cls, folder: Path) -> Self:
+        record = read_record(folder / "judge.json", "judge")
+        vocabulary = Vocabulary(record["words"])
+        network = TextCnn(
+            len(vocabulary), JudgeSettings.parse(record["settings"], str(folder / "judge.json"))
+        )
+        load_weights(network, folder)
+        return cls(network, vocabulary, tuple(record["labels"]))
+
+    @property
+    def fingerprint(self) -> str:
+        digest = hashlib.sha256()
+        for tensor in self.network.state_dict().values():
+            digest.update(tensor.cpu().numpy().tobytes())
+        return digest.hexdigest()[:8]
+
+    @torch.no_grad()
+    def probabilities(self, sentences: Sequence[str], labels: Sequence[str]) -> list[float]:
+        """That each sentence has its label. An empty sentence has no label, so it gets 0."""
+        if unknown := set(labels) - set(self.labels):
+            raise RestyleError(f"The judge knows {' and '.join(self.labels)}, but not '{min(unknown)}'.")
+        corpus = [Sentence(label, text.lower()) for label, text in zip(labels, sentences, strict=True)]
+        found = [0.0] * len(corpus)
+        examples = encode(corpus, self.vocabulary, self.labels)
+        for places, batch in by_length(examples, self.network.output.weight.device):
+            signed = self.network(batch) * (2 * batch.styles - 1)
+            for place, probability in zip(places, signed.sigmoid().tolist(), strict=True):
+                found[place] = probability
+        return found
+
+    def accuracy(self, corpus: Corpus) -> float:
+        found = self.probabilities(texts(corpus), [sentence.style for sentence in corpus])
+        return 100 * sum(probability > 0.5 for probability in found) / len(found)
+
+
+def style_task(dataset: Dataset) -> dict[str, Corpus]:
+    return {split: dataset.split(split) for split in SPLITS}
+
+
+def domain_task(source: Dataset, target: Dataset) -> dict[str, Corpus]:
+    """Sentences labelled `source` or `target`. Dev and test hold equally many of each."""
+    task = {}
+    for split in SPLITS:
+        sides = {"source": source.split(split), "target": target.split(split)}
+        size = None if split == "train" else min(len(side) for side in sides.values())
+        task[split] = [
+            Sentence(label, text)
+            for label, side in sides.items()
+            for _, text in stratified_order(side, 0)[:size]
+        ]
+    return task
+
+
+def train_judge(
+    name: str, task: Mapping[str, Corpus], settings: JudgeSettings, folder: Path, hardware: Hardware
+) -> None:
+    pool = [Sentence(label, text.lower()) for label, text in task["train"]]
+    labels = tuple(sorted({sentence.style for sentence in pool}))
+    vocabulary = Vocabulary.build([texts(pool)], settings.vocabulary)
+    torch.manual_seed(settings.seed)
+    judge = Judge(TextCnn(len(vocabulary), settings).to(hardware.device), vocabulary, labels)
+
+    def measure() -> Verdict:
+        accuracy = judge.accuracy(task["dev"])
+        return Verdict((accuracy,), {"dev_accuracy": accuracy})
+
+    draw = Sampler(encode(pool, vocabulary, labels), settings.batch_size, settings.seed, hardware.device)
+    phase = classifier_phase(name, judge.network, draw, settings, Check(measure, settings.check_every))
+    train(judge.network, [phase], hardware, settings.seed)
+
+    accuracy = {split: judge.accuracy(task[split]) for split in ("dev", "test")}
+    larger_class = 100 * max(Counter(sentence.style for sentence in task["dev"]).values()) / len(task["dev"])
+    if accuracy["dev"] <= larger_class:
+        raise RestyleError(
+            f"The {name} is right on {accuracy['dev']:.1f}% of dev, and always answering the larger class "
+            f"gives {larger_class:.1f}%. Its scores would mean nothing. Check that {' and '.join(labels)} "
+            "sentences differ and are labelled rightly, or give the judge more steps."
+        )
+    log.info("The %s is right on %.1f%% of dev and %.1f%% of test.", name, accuracy["dev"], accuracy["test"])
+    record = {
+        "labels": labels,
+        "accuracy": accuracy,
+        "larger_class": larger_class,
+        "train_sentences": len(pool),
+        "settings": settings.model_dump(mode="json"),
+        "words": vocabulary.words,
+    }
+    with atomic(folder) as partial:
+        save_weights(judge.network, partial)
+        write_record(partial / "judge.json", "judge", record)

@@ -1,0 +1,93 @@
+"""Reading and writing files: lines, tab-separated rows and versioned JSON. Every write is atomic."""
+
+import codecs
+import csv
+import io
+import json
+import shutil
+import tempfile
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from restyle.errors import RestyleError
+
+# The version of each stored format. Raising one needs a migration: see docs/formats.md.
+FORMATS = {"dataset": 1, "model": 1, "judge": 1, "run": 1, "scores": 1, "warm-start": 1}
+
+
+def decode(data: bytes, name: object, encoding: str = "utf-8-sig") -> str:
+    try:
+        return data.decode(encoding)
+    except UnicodeDecodeError as error:
+        line = error.object.count(b"\n", 0, error.start) + 1
+        expected = codecs.lookup(encoding).name.removesuffix("-sig").upper()
+        raise RestyleError(
+            f"{name}, line {line}: not {expected} text ({error.reason}). Save the file as {expected}."
+        ) from error
+
+
+def split_lines(text: str) -> list[str]:
+    """Only a newline ends a line, so that aligned files stay aligned. Empty lines keep their place."""
+    return [line.removesuffix("\r") for line in text.removesuffix("\n").split("\n")] if text else []
+
+
+def read_lines(path: Path) -> list[str]:
+    return split_lines(decode(path.read_bytes(), path))
+
+
+@contextmanager
+def atomic(path: Path) -> Iterator[Path]:
+    """Yield a place to write a file or folder, which takes the name `path` only once it is complete."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=path.parent, prefix=".partial-") as folder:
+        partial = Path(folder) / path.name
+        yield partial
+        if partial.is_dir() and path.is_dir():
+            shutil.move(path, Path(folder) / f"{path.name}.old")
+        partial.replace(path)
+
+
+def write_text(path: Path, text: str) -> None:
+    with atomic(path) as partial:
+        partial.write_text(text, encoding="utf-8", newline="")
+
+
+def write_rows(path: Path, header: Sequence[str], rows: Iterable[Sequence[object]], sep: str = "\t") -> None:
+    text = io.StringIO()
+    csv.writer(text, delimiter=sep, lineterminator="\n").writerows([header, *rows])
+    write_text(path, text.getvalue())
+
+
+def read_rows(path: Path, header: Sequence[str]) -> list[list[str]]:
+    """The rows of a tab-separated file whose first line is `header`."""
+    rows = list(csv.reader(read_lines(path), delimiter="\t"))
+    if not rows or rows[0] != list(header):
+        raise RestyleError(f"{path}, line 1: expected the tab-separated header {', '.join(header)}.")
+    for number, row in enumerate(rows, 1):
+        if len(row) != len(header):
+            raise RestyleError(f"{path}, line {number}: expected {len(header)} columns, found {len(row)}.")
+    return rows[1:]
+
+
+def write_record(path: Path, kind: str, record: dict[str, Any]) -> None:
+    versioned = {"format": kind, "version": FORMATS[kind], **record}
+    write_text(path, json.dumps(versioned, indent=1, ensure_ascii=False) + "\n")
+
+
+def read_record(path: Path, kind: str) -> dict[str, Any]:
+    if not path.is_file():
+        raise RestyleError(f"{path.parent} is not a restyle {kind}: it has no {path.name}.")
+    try:
+        record = json.loads(decode(path.read_bytes(), path))
+    except json.JSONDecodeError as error:
+        raise RestyleError(f"{path}, line {error.lineno}: damaged JSON ({error.msg}).") from error
+    if not isinstance(record, dict) or record.pop("format", None) != kind:
+        raise RestyleError(f"{path} does not describe a restyle {kind}.")
+    if (version := record.pop("version", None)) != FORMATS[kind]:
+        raise RestyleError(
+            f"{path} has {kind} format {version}, and this restyle reads format {FORMATS[kind]}. "
+            "Upgrade restyle."
+        )
+    return record

@@ -1,0 +1,31 @@
+"""The methods. This registry imports none of them, so that planning a workflow needs no torch."""
+
+from dataclasses import dataclass
+
+from restyle.config.settings import AutoencoderSettings, MethodSettings
+from restyle.errors import RestyleError
+
+
+@dataclass(frozen=True)
+class Registration:
+    label: str
+    implementation: str
+    """`module:Class`"""
+    settings: type[MethodSettings]
+    uses_source: bool
+
+
+METHODS = {
+    "controlgen": Registration(
+        "ControlGen", "restyle.methods.controlgen:ControlGen", AutoencoderSettings, False
+    ),
+    "finetune": Registration("Finetune", "restyle.methods.finetune:Finetune", AutoencoderSettings, True),
+    "dast-c": Registration("DAST-C", "restyle.methods.dast_c:DastC", AutoencoderSettings, True),
+    "dast": Registration("DAST", "restyle.methods.dast:Dast", AutoencoderSettings, True),
+}
+
+
+def registration(name: str) -> Registration:
+    if name not in METHODS:
+        raise RestyleError(f"There is no method '{name}'. The methods are {', '.join(METHODS)}.")
+    return METHODS[name]

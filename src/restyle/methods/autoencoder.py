@@ -1,0 +1,118 @@
+"""What ControlGen, Finetune, DAST-C and DAST share. Equation numbers are those of Li et al. 2019."""
+
+from abc import abstractmethod
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+
+import torch
+from torch import Tensor, nn
+
+from restyle.config.settings import AutoencoderSettings
+from restyle.data.batches import Batch, Example, by_length
+from restyle.data.vocabulary import END, Vocabulary
+from restyle.methods.base import Material, Method
+from restyle.methods.warm_start import load_warm_start
+from restyle.networks.seq2seq import Seq2Seq
+from restyle.networks.straight_through import Sample
+from restyle.networks.textcnn import TextCnn
+from restyle.training.classifier import classifier_phase
+from restyle.training.phase import Check, Losses, Phase, Update, Verdict
+
+
+def vectors(count: int, size: int) -> nn.Parameter:
+    return nn.Parameter(0.5 * torch.randn(count, size))
+
+
+class Pass:
+    """One batch through the encoder, from which the paper's losses are made."""
+
+    def __init__(self, method: "Autoencoder", batch: Batch) -> None:
+        self._method, self._network, self._batch = method, method.network, batch
+        self._content = self._network.encode(batch)
+        self._words = self._network.shortlist(batch)
+
+    def _start(self, styles: Tensor) -> Tensor:
+        return torch.cat([self._content, self._method.condition(styles, self._batch.domains)], 1)
+
+    def reconstruction(self) -> Tensor:
+        """-log p(x | c, l) of each sentence: (batch,)."""
+        return self._network.nll(self._start(self._batch.styles), self._batch, self._words)
+
+    def transferred(self, rows: Tensor | None = None) -> Sample:
+        """The sentences, or those where `rows` is true, sampled in the other style."""
+        start, lengths = self._start(1 - self._batch.styles), self._batch.lengths
+        if rows is not None:
+            start, lengths = start[rows], lengths[rows.cpu()]
+        style = self._method.settings.style
+        return self._network.sample(start, lengths, self._words, style.temperature, style.greedy)
+
+
+class Autoencoder(Method[AutoencoderSettings]):
+    def __init__(self, settings: AutoencoderSettings, vocabulary: Vocabulary, styles: Sequence[str]) -> None:
+        super().__init__(settings, vocabulary, styles)
+        self.network = Seq2Seq(len(vocabulary), settings.network)
+        self.classifiers = nn.ModuleDict()
+
+    def add_classifier(self, domain: str) -> None:
+        self.classifiers[domain] = TextCnn(len(self.vocabulary), self.settings.classifier)
+
+    def classifier(self, domain: str) -> TextCnn:
+        classifier = self.classifiers[domain]
+        assert isinstance(classifier, TextCnn)
+        return classifier
+
+    @abstractmethod
+    def condition(self, styles: Tensor, domains: Tensor) -> Tensor:
+        """What follows the content in the decoder's first state: (batch, style + domain)."""
+
+    def rewrite(self, batch: Batch) -> list[list[int]]:
+        start = torch.cat([self.network.encode(batch), self.condition(batch.styles, batch.domains)], 1)
+        return self.network.generate(start, batch.lengths)
+
+    def total(self, reconstruction: Tensor, style: Tensor | None) -> Losses:
+        if style is None:
+            return {"loss": reconstruction}
+        loss = reconstruction + self.settings.style.weight * style
+        return {"loss": loss, "reconstruction": reconstruction, "style": style}
+
+    def begin(self, material: Material) -> Iterator[Phase]:
+        """Take the warm start, if there is one, and train the classifiers, which then stay frozen."""
+        if material.warm_start:
+            load_warm_start(material.warm_start, self.network, self.vocabulary)
+        settings = self.settings.classifier
+        for domain in self.classifiers:
+            name = f"{domain} classifier"
+            examples = material.source if domain == "source" else material.target
+            draw = material.sampler(name, examples, settings.batch_size)
+            yield classifier_phase(name, self.classifier(domain), draw, settings)
+
+    def learn(
+        self,
+        material: Material,
+        examples: list[Example],
+        loss: Callable[..., Losses],
+        prefix: str = "",
+        checked: bool = True,
+    ) -> Iterator[Phase]:
+        """Minimise `loss(batch, with_style)`: first reconstruction alone, then with the style loss."""
+        frozen = set(self.classifiers.parameters())
+        parameters = [parameter for parameter in self.parameters() if parameter not in frozen]
+        first, second = self.settings.reconstruction, self.settings.style
+        plateau = Check(partial(self._reconstructed, material), first.check_every, first.patience)
+        for name, settings, check in (
+            (prefix + "reconstruction", first, plateau if first.patience else None),
+            (prefix + "style", second, material.selection),
+        ):
+            update = Update.adam(partial(loss, with_style=settings is second), parameters, settings.optimiser)
+            draw = material.sampler(name, examples, self.settings.batch_size)
+            yield Phase(name, settings.steps, draw, [update], check if checked else None)
+
+    def _reconstructed(self, material: Material) -> Verdict:
+        """The share of dev words that come back in their place. Dev loss turns too early to stop on."""
+        right = total = 0
+        for places, batch in by_length(material.dev, material.device):
+            for place, output in zip(places, self.rewrite(batch), strict=True):
+                wanted = [*material.dev[place][0], END]
+                right += sum(a == b for a, b in zip(wanted, output, strict=False))
+                total += len(wanted)
+        return Verdict((right / total,), {"dev_reconstructed": 100 * right / total})

@@ -1,0 +1,75 @@
+"""What every method is."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Generic, TypeVar
+
+import torch
+from torch import nn
+
+from restyle.config.settings import MethodSettings
+from restyle.data.batches import Batch, Example, Sampler, by_length
+from restyle.data.vocabulary import Vocabulary
+from restyle.errors import RestyleError
+from restyle.training.loop import derive_seed
+from restyle.training.phase import Check, Phase
+
+SettingsT = TypeVar("SettingsT", bound=MethodSettings)
+
+
+@dataclass(frozen=True)
+class Material:
+    """All that a run may learn from, and the check that chooses its checkpoint."""
+
+    target: list[Example]
+    source: list[Example]
+    dev: list[Example]
+    selection: Check
+    seed: int
+    device: torch.device
+    warm_start: Path | None = None
+
+    def sampler(self, phase: str, examples: list[Example], size: int) -> Sampler:
+        return Sampler(examples, size, derive_seed(self.seed, phase), self.device)
+
+
+class Method(nn.Module, ABC, Generic[SettingsT]):
+    """Networks, the phases that train them, and how they rewrite a batch."""
+
+    def __init__(self, settings: SettingsT, vocabulary: Vocabulary, styles: Sequence[str]) -> None:
+        super().__init__()
+        self.settings = settings
+        self.vocabulary = vocabulary
+        self.styles = tuple(styles)
+
+    @abstractmethod
+    def phases(self, material: Material) -> Iterator[Phase]:
+        """Each is trained before the next is asked for. The last has `material.selection` as its check."""
+
+    @abstractmethod
+    def rewrite(self, batch: Batch) -> list[list[int]]:
+        """Word numbers of each sentence in the style that `batch.styles` asks for."""
+
+    def style_number(self, style: str) -> int:
+        if style not in self.styles:
+            raise RestyleError(
+                f"This model has no style '{style}'. Its styles are {' and '.join(self.styles)}."
+            )
+        return self.styles.index(style)
+
+    @torch.no_grad()
+    def transfer(self, sentences: Sequence[str], to: Sequence[str]) -> list[str]:
+        """Rewrite each tokenised sentence in its style of `to`. An empty sentence stays empty."""
+        examples = [
+            (self.vocabulary.encode(sentence), self.style_number(style), 0)
+            for sentence, style in zip(sentences, to, strict=True)
+        ]
+        outputs = [""] * len(sentences)
+        for places, batch in by_length(examples, next(self.parameters()).device):
+            for place, words in zip(places, self.rewrite(batch), strict=True):
+                outputs[place] = self.vocabulary.decode(
+                    words, sentences[place] if self.settings.copy_unknown else ""
+                )
+        return outputs

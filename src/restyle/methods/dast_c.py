@@ -1,0 +1,39 @@
+"""DAST-C (Li et al. 2019, section 4.2): a source without style labels teaches reconstruction."""
+
+from collections.abc import Iterator, Sequence
+
+from torch import Tensor
+
+from restyle.config.settings import AutoencoderSettings
+from restyle.data.batches import SOURCE, TARGET, Batch
+from restyle.data.vocabulary import Vocabulary
+from restyle.methods.autoencoder import Autoencoder, Pass, vectors
+from restyle.methods.base import Material
+from restyle.training.phase import Losses, Phase
+
+UNKNOWN_STYLE = 2
+
+
+class DastC(Autoencoder):
+    def __init__(self, settings: AutoencoderSettings, vocabulary: Vocabulary, styles: Sequence[str]) -> None:
+        super().__init__(settings, vocabulary, styles)
+        self.style_vectors = vectors(3, settings.network.condition_size)
+        self.add_classifier("target")
+
+    def condition(self, styles: Tensor, domains: Tensor) -> Tensor:
+        return self.style_vectors[styles.masked_fill(domains == SOURCE, UNKNOWN_STYLE)]
+
+    def loss(self, batch: Batch, with_style: bool) -> Losses:
+        encoded, target = Pass(self, batch), batch.domains == TARGET
+        each = encoded.reconstruction()
+        reconstruction = each[target].mean() + each[~target].mean()  # Eq. 2 and Eq. 5
+        style = None
+        if with_style:
+            style = self.classifier("target").loss(
+                encoded.transferred(target), 1 - batch.styles[target]
+            )  # Eq. 3
+        return self.total(reconstruction, style)  # Eq. 6
+
+    def phases(self, material: Material) -> Iterator[Phase]:
+        yield from self.begin(material)
+        yield from self.learn(material, material.target + material.source, self.loss)

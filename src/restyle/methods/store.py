@@ -1,0 +1,39 @@
+"""The model folder: all that is needed to transfer sentences, wherever the folder is moved."""
+
+import pkgutil
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from restyle.config.settings import MethodSettings
+from restyle.data.vocabulary import Vocabulary
+from restyle.errors import RestyleError
+from restyle.files import read_record, write_record
+from restyle.methods import registration
+from restyle.methods.base import Method
+from restyle.training.weights import load_weights, save_weights
+
+
+def build(name: str, settings: MethodSettings, vocabulary: Vocabulary, styles: Sequence[str]) -> Method[Any]:
+    return pkgutil.resolve_name(registration(name).implementation)(settings, vocabulary, styles)
+
+
+def save(name: str, method: Method[Any], folder: Path) -> None:
+    save_weights(method, folder)
+    record = {
+        "method": name,
+        "styles": method.styles,
+        "settings": method.settings.model_dump(mode="json"),
+        "words": method.vocabulary.words,
+    }
+    write_record(folder / "model.json", "model", record)
+
+
+def load(folder: Path) -> Method[Any]:
+    if (folder / "model" / "model.json").is_file():
+        raise RestyleError(f"{folder} is a run. Its model is {folder / 'model'}.")
+    record = read_record(folder / "model.json", "model")
+    settings = registration(record["method"]).settings.parse(record["settings"], str(folder / "model.json"))
+    method = build(record["method"], settings, Vocabulary(record["words"]), record["styles"])
+    load_weights(method, folder)
+    return method

@@ -1,0 +1,1 @@
+"""Neural networks. They know nothing of methods or of training."""

@@ -1,0 +1,50 @@
+"""Kim's (2014) convolutional classifier, for two classes."""
+
+import torch
+from torch import Tensor, nn
+
+from restyle.config.settings import ClassifierSettings
+from restyle.data.batches import Batch
+from restyle.data.vocabulary import UNKNOWN
+from restyle.networks.straight_through import Sample
+
+
+class TextCnn(nn.Module):
+    def __init__(self, vocabulary_size: int, settings: ClassifierSettings) -> None:
+        super().__init__()
+        self.word_dropout = settings.word_dropout
+        self.embedding = nn.Embedding(vocabulary_size, settings.embedding_size)
+        # Small, so that a word that training never showed says next to nothing.
+        nn.init.normal_(self.embedding.weight, std=0.02)
+        self.convolutions = nn.ModuleList(
+            nn.Conv1d(settings.embedding_size, settings.filters, width) for width in settings.widths
+        )
+        self.widths = settings.widths
+        self.dropout = nn.Dropout(settings.dropout)
+        self.output = nn.Linear(settings.filters * len(settings.widths), 1)
+
+    def forward(self, sentences: Batch | Sample) -> Tensor:
+        """Log odds of the second class, (batch,). Padding changes nothing."""
+        if isinstance(sentences, Sample):
+            vectors = sentences.embed(self.embedding.weight)
+        else:
+            words = sentences.words
+            if self.training and self.word_dropout:
+                words = words.masked_fill(
+                    torch.rand_like(words, dtype=torch.float) < self.word_dropout, UNKNOWN
+                )
+            vectors = self.embedding(words)
+        positions = torch.arange(vectors.shape[1], device=vectors.device)
+        lengths = sentences.lengths.to(vectors.device)[:, None, None]
+        vectors = vectors.transpose(1, 2) * (positions < lengths)
+        # A window starts at each word. An empty sentence has one window, of zeros.
+        outside = torch.where(positions < lengths.clamp(min=1), 0.0, -torch.inf)
+        pooled = [
+            (convolution(nn.functional.pad(vectors, (0, width - 1))) + outside).max(2).values
+            for width, convolution in zip(self.widths, self.convolutions, strict=True)
+        ]
+        return self.output(self.dropout(nn.functional.leaky_relu(torch.cat(pooled, 1))))[:, 0].float()
+
+    def loss(self, sentences: Batch | Sample, labels: Tensor) -> Tensor:
+        """Mean of -log P(label | sentence)."""
+        return nn.functional.binary_cross_entropy_with_logits(self(sentences), labels.float())

@@ -1,0 +1,97 @@
+"""Reading score files, and summarising them over seeds."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import pandas as pd
+
+from restyle.config.run import PUBLISHED, percent
+from restyle.config.study import Plan
+from restyle.errors import RestyleError
+from restyle.files import FORMATS, write_text
+from restyle.results import SCORE_COLUMNS
+
+KEYS = ("method", "variant", "source", "target", "fraction")
+
+METRIC_LABELS = {
+    "d_acc": "D-acc",
+    "s_acc": "S-acc",
+    "hbleu": "hBLEU",
+    "self_bleu": "Self-BLEU",
+    "g_score": "G-score",
+    "g_geometric": "G geometric",
+    "unchanged": "Unchanged",
+    "doubled": "Doubled",
+}
+
+
+def read_scores(paths: Sequence[Path]) -> pd.DataFrame:
+    """Every cell as text, so that a commit such as 123e4567 and an empty variant stay as they are."""
+    frames = []
+    for path in paths:
+        frame = pd.read_csv(path, dtype=str, keep_default_na=False)
+        if set(SCORE_COLUMNS) - set(frame.columns) or set(frame["format_version"]) != {
+            str(FORMATS["scores"])
+        }:
+            raise RestyleError(
+                f"{path} is not a score file of format {FORMATS['scores']}. Delete it and run again."
+            )
+        frames.append(frame)
+    return pd.concat(frames, ignore_index=True)
+
+
+def collect(paths: Sequence[Path], destination: Path) -> None:
+    write_text(destination, read_scores(paths).to_csv(index=False, lineterminator="\n"))
+
+
+def summarise(plan: Plan, scores: pd.DataFrame) -> pd.DataFrame:
+    """One row for each planned run with its seeds together, in table order. A missing run has no scores."""
+    both = scores[scores["direction"] == "both"]
+    groups: dict[tuple[object, ...], list[int]] = {}
+    for index, planned in enumerate(plan.rows):
+        groups.setdefault(tuple(getattr(planned.run, key) for key in KEYS), []).append(index)
+    rows = []
+    for key, indices in groups.items():
+        found = both[both["run"].isin([plan.rows[index].run.name for index in indices])]
+        first = plan.rows[indices[0]]
+        row = dict(zip(KEYS, key, strict=True)) | {
+            "train_sentences": pd.to_numeric(found["train_sentences"]).max(),
+            "runs": len(found),
+            "runs_planned": len(indices),
+            "taken_over": int((found["provenance"] == "taken-over").sum()),
+            "below_threshold": int((found["reached_threshold"] == "false").sum()),
+        }
+        for metric in dict.fromkeys([*plan.metrics, *plan.curves]):
+            values = pd.to_numeric(found[metric])
+            row |= {
+                metric: values.mean(),
+                f"{metric}_sd": values.std(),
+                f"{metric}_paper": first.printed.get(metric),
+            }
+        rows.append(row)
+    summary = pd.DataFrame(rows).astype({"fraction": float, "train_sentences": "Int64"})
+    targets = list(dict.fromkeys(summary["target"]))
+    order = summary.assign(
+        target=summary["target"].map(targets.index), fraction=-summary["fraction"].fillna(2)
+    )
+    return summary.loc[order.sort_values(["target", "fraction"], kind="stable").index].reset_index(drop=True)
+
+
+def system_label(plan: Plan, method: str, variant: str, source: str) -> str:
+    several = len({row.run.source for row in plan.rows} - {""}) > 1
+    details = [
+        detail for detail in (variant, plan.data_labels[source] if source and several else "") if detail
+    ]
+    return plan.labels[method] + (f" ({', '.join(details)})" if details else "")
+
+
+def cap_notes(plan: Plan, summary: pd.DataFrame) -> list[str]:
+    ours = summary[summary["train_sentences"].notna() & ~summary["method"].str.startswith(PUBLISHED)]
+    return [
+        f"{plan.data_labels[target]} {percent(fraction)}% is capped by the pool: "
+        f"{size:,} sentences in place of {wanted:,}."
+        for target, fraction, size in ours[["target", "fraction", "train_sentences"]]
+        .drop_duplicates()
+        .to_numpy()
+        if size < (wanted := round(fraction * plan.paper_sizes.get(target, 0)))
+    ]

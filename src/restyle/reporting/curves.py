@@ -1,0 +1,115 @@
+"""Scores against the share of target data: the DAST paper's Figure 2."""
+
+import math
+import textwrap
+from pathlib import Path
+
+import matplotlib as mpl
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+
+from restyle.config.run import COPY, PUBLISHED, percent
+from restyle.config.study import Plan
+from restyle.files import atomic
+from restyle.reporting.collect import METRIC_LABELS, cap_notes, summarise, system_label
+
+# Okabe and Ito's colours, which stay apart for colour-blind readers.
+COLOURS = ("#0072B2", "#E69F00", "#009E73", "#D55E00", "#CC79A7", "#56B4E9", "#000000", "#F0E442")
+MARKERS = "os^DvP<>X"
+
+# A method, a variant and a source. Released outputs share the look of our run of the same system.
+System = tuple[str, str, str]
+
+
+@mpl.rc_context({"text.parse_math": False, "font.size": 10})
+def draw(plan: Plan, scores: pd.DataFrame) -> Figure:
+    summary = summarise(plan, scores)
+    summary = summary[summary["method"] != COPY]
+    summary = summary.assign(released=summary["method"].str.startswith(PUBLISHED))
+    labels: dict[System, str] = {}
+    for method, variant, source in summary[["method", "variant", "source"]].to_numpy():
+        labels.setdefault(
+            (method.removeprefix(PUBLISHED), variant, source), system_label(plan, method, variant, source)
+        )
+    summary["method"] = summary["method"].str.removeprefix(PUBLISHED)
+    targets = list(dict.fromkeys(summary["target"]))
+
+    width = max(3.3 * len(plan.curves), 8)
+    notes = textwrap.fill(" ".join([*cap_notes(plan, summary), *plan.notes]), int(19 * width))
+    figure = Figure(figsize=(width, 3 * len(targets) + 0.9 + 0.13 * notes.count("\n")), layout="constrained")
+    for target, panels in zip(
+        targets, figure.subplots(len(targets), len(plan.curves), squeeze=False), strict=True
+    ):
+        for metric, panel in zip(plan.curves, panels, strict=True):
+            _panel(panel, summary[summary["target"] == target], metric, list(labels))
+            panel.set_xlabel(f"{plan.data_labels[target]} training data (%)")
+
+    legend = [
+        Line2D([], [], color=_colour(index), marker=_marker(index), label=label)
+        for index, label in enumerate(labels.values())
+    ]
+    if summary["released"].any():
+        legend.append(Line2D([], [], color="grey", linestyle="--", label="Released outputs, our judges"))
+    if (summary["runs"] > 1).any():
+        legend.append(Line2D([], [], color="grey", alpha=0.3, linewidth=8, label="± 1 standard deviation"))
+    if (summary["runs"] == 0).any():
+        legend.append(Line2D([], [], color="grey", marker="x", linestyle="", label="Missing run"))
+    figure.legend(handles=legend, loc="outside upper center", ncols=int(width / 1.8), frameon=False)
+    figure.supxlabel(notes, fontsize=7, color="#444444")
+    return figure
+
+
+def _colour(index: int) -> str:
+    return COLOURS[index % len(COLOURS)]
+
+
+def _marker(index: int) -> str:
+    return MARKERS[index % len(MARKERS)]
+
+
+def _panel(panel: Axes, summary: pd.DataFrame, metric: str, systems: list[System]) -> None:
+    for (*system, released), rows in summary.groupby(["method", "variant", "source", "released"], sort=False):
+        index = systems.index(tuple(system))  # type: ignore[arg-type]
+        colour, found = _colour(index), rows.dropna(subset=metric).sort_values("fraction")
+        x, y, spread = 100 * found["fraction"], found[metric], found[f"{metric}_sd"]
+        if released:
+            panel.plot(x, y, "--", color=colour, linewidth=1.1, marker=".", markersize=3)
+        else:
+            panel.plot(x, y, color=colour, linewidth=1.8, marker=_marker(index), markersize=5, zorder=3)
+        if spread.notna().any():
+            panel.fill_between(
+                x, y - spread.fillna(0), y + spread.fillna(0), color=colour, alpha=0.2, linewidth=0
+            )
+        missing = 100 * rows.loc[rows["runs"] == 0, "fraction"]
+        if len(missing):
+            # In a strip under the data, so that a missing run cannot be read as a score.
+            height = [0.025 + 0.035 * index] * len(missing)
+            panel.plot(
+                missing, height, "x", color=colour, markersize=4, transform=panel.get_xaxis_transform()
+            )
+    fractions = sorted(set(summary["fraction"]))
+    panel.set_xscale("log")
+    panel.set_xticks(
+        [100 * fraction for fraction in fractions], [percent(fraction) for fraction in fractions]
+    )
+    panel.set_xlim(100 * fractions[0] / math.sqrt(2), 100 * fractions[-1] * math.sqrt(2))
+    if (summary["runs"] == 0).any():
+        low, high = panel.get_ylim()
+        ticks = [tick for tick in panel.get_yticks() if low <= tick <= high]
+        panel.set_ylim(low - (high - low) * 0.045 * len(systems), high)
+        panel.set_yticks(ticks)
+    panel.minorticks_off()
+    panel.set_title(METRIC_LABELS[metric])
+    panel.grid(alpha=0.25)
+    panel.spines[["top", "right"]].set_visible(False)
+
+
+def write_figure(plan: Plan, scores: pd.DataFrame, stem: Path) -> None:
+    figure = draw(plan, scores)
+    with atomic(Path(f"{stem}.png")) as partial:
+        figure.savefig(partial, dpi=150)
+    with atomic(Path(f"{stem}.pdf")) as partial:
+        # Without a date, the same scores give the same file.
+        figure.savefig(partial, metadata={"CreationDate": None})

@@ -1,0 +1,76 @@
+"""One table as Markdown, CSV and LaTeX."""
+
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+import pandas as pd
+from tabulate import tabulate
+
+from restyle.files import write_text
+
+_LATEX = {
+    **{character: f"\\{character}" for character in "&%$#_{}"},
+    "\\": r"\textbackslash{}",
+    "~": r"\textasciitilde{}",
+    "^": r"\textasciicircum{}",
+    "<": r"\textless{}",
+    ">": r"\textgreater{}",
+    "|": r"\textbar{}",
+    "[": "{[}",
+    "]": "{]}",
+    "*": "{*}",
+    "±": r"$\pm$",
+    "–": "--",
+    "\n": " ",
+}
+
+
+def latex(text: str) -> str:
+    return text.translate(str.maketrans(_LATEX))
+
+
+def markdown(text: str) -> str:
+    return re.sub(r"[\\`*_\[\]<>|$~]|&(?=#?\w+;)", r"\\\g<0>", " ".join(text.split()))
+
+
+@dataclass(frozen=True)
+class Table:
+    title: str
+    header: list[str]
+    cells: list[list[str]]
+    numeric: list[bool]
+    """Which columns are set flush right."""
+    notes: list[str]
+    values: pd.DataFrame
+    """The CSV form, with numbers as numbers."""
+
+    def as_markdown(self) -> str:
+        header, *cells = ([markdown(cell) for cell in row] for row in (self.header, *self.cells))
+        align = ["right" if numeric else "left" for numeric in self.numeric]
+        body = tabulate(cells, header, tablefmt="pipe", colalign=align, disable_numparse=True)
+        notes = "".join(f"- {markdown(note)}\n" for note in self.notes)
+        return f"### {markdown(self.title)}\n\n{body}\n\n{notes}"
+
+    def as_latex(self) -> str:
+        header, *cells = (" & ".join(map(latex, row)) + r" \\" for row in (self.header, *self.cells))
+        align = "".join("r" if numeric else "l" for numeric in self.numeric)
+        lines = [
+            r"% Needs the packages booktabs and adjustbox.",
+            r"\begin{table}",
+            r"\centering",
+            rf"\caption{{{latex(self.title)}}}",
+            r"\begin{adjustbox}{max width=\linewidth, max totalheight=0.8\textheight}",
+            rf"\begin{{tabular}}{{{align}}}",
+            *(r"\toprule", header, r"\midrule", *cells, r"\bottomrule"),
+            r"\end{tabular}",
+            r"\end{adjustbox}",
+            rf"\par\smallskip\raggedright\footnotesize {latex(' '.join(self.notes))}",
+            r"\end{table}",
+        ]
+        return "\n".join(lines) + "\n"
+
+    def write(self, stem: Path) -> None:
+        write_text(Path(f"{stem}.md"), self.as_markdown())
+        write_text(Path(f"{stem}.tex"), self.as_latex())
+        write_text(Path(f"{stem}.csv"), self.values.round(4).to_csv(index=False, lineterminator="\n"))

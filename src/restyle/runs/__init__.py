@@ -1,0 +1,1 @@
+"""What happens to one run: it is trained, transfers the test set, is scored, and is kept for reference."""

@@ -1,0 +1,51 @@
+"""A run's `outputs.tsv` and `run.json`, for our models, for released outputs and for copying the input."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from restyle.config.registry import Release
+from restyle.config.run import COPY, Run
+from restyle.data.corpus import Dataset, opposite, texts
+from restyle.data.rewrites import align
+from restyle.data.text import tokenise
+from restyle.errors import RestyleError
+from restyle.files import read_rows, write_record, write_rows
+from restyle.results import OUTPUT_COLUMNS
+
+
+def requests(dataset: Dataset) -> tuple[list[str], list[str]]:
+    """The test sentences, and the style that each is to be given."""
+    test, styles = dataset.split("test"), dataset.styles
+    return texts(test), [opposite(sentence.style, styles) for sentence in test]
+
+
+def write_outputs(folder: Path, dataset: Dataset, outputs: Sequence[str], record: dict[str, Any]) -> None:
+    write_rows(folder / "outputs.tsv", OUTPUT_COLUMNS, zip(*requests(dataset), outputs, strict=True))
+    write_record(folder / "run.json", "run", record)
+
+
+def read_outputs(folder: Path, dataset: Dataset) -> list[str]:
+    path = folder / "outputs.tsv"
+    rows, wanted = read_rows(path, OUTPUT_COLUMNS), list(zip(*requests(dataset), strict=True))
+    if len(rows) != len(wanted):
+        raise RestyleError(f"{path} has {len(rows)} outputs for {len(wanted)} test sentences.")
+    for number, (row, request) in enumerate(zip(rows, wanted, strict=True), 2):
+        if tuple(row[:2]) != request:
+            raise RestyleError(f"{path}, line {number}: the source or style is not that of {dataset.folder}.")
+    return [output for _, _, output in rows]
+
+
+def write_copy(dataset: Dataset, folder: Path) -> None:
+    run = Run(method=COPY, target=dataset.record["name"])
+    write_outputs(
+        folder, dataset, texts(dataset.split("test")), {"run": run.model_dump(), "provenance": "baseline"}
+    )
+
+
+def write_release(release: Release, dataset: Dataset, folder: Path) -> None:
+    run = Run.of_release(release, dataset.record["name"])
+    outputs = align(release.parts, dataset.split("test"))
+    if any(part.raw for part in release.parts):
+        outputs = [tokenise(output) for output in outputs]
+    write_outputs(folder, dataset, outputs, {"run": run.model_dump(), "provenance": "published"})

@@ -1,0 +1,109 @@
+import logging
+import subprocess
+import time
+from pathlib import Path
+
+import torch
+
+from restyle.config.run import TrainingJob
+from restyle.data.batches import SOURCE, encode
+from restyle.data.corpus import Dataset, read_corpus, texts
+from restyle.data.subsets import stratified_order
+from restyle.data.vocabulary import Vocabulary
+from restyle.errors import RestyleError
+from restyle.evaluation.judge import Judge
+from restyle.evaluation.selection import selection
+from restyle.files import atomic, write_record, write_rows
+from restyle.methods import registration, store
+from restyle.methods.base import Material
+from restyle.methods.warm_start import warm_start_seconds
+from restyle.training.hardware import Hardware
+from restyle.training.loop import History, train
+
+log = logging.getLogger(__name__)
+
+
+def train_run(
+    job: TrainingJob,
+    target: Dataset,
+    subset: Path,
+    judge: Judge,
+    folder: Path,
+    source: Dataset | None = None,
+    warm_start: Path | None = None,
+    device: str = "auto",
+    threads: int | None = None,
+) -> None:
+    """Learn from the subset and the source alone, and write the model. The judge only picks a checkpoint."""
+    began, commit, run = time.monotonic(), current_commit(), job.run
+    settings = registration(run.method).settings.parse(job.settings, f"settings of {run.name}")
+    hardware = Hardware.choose(device, settings.precision, threads)
+    seed, styles = run.seed or 0, target.styles
+    if source and set(source.styles) != set(styles):
+        raise RestyleError(
+            f"The source {run.source} has styles {source.styles}, but {run.target} has {styles}."
+        )
+
+    own, other = read_corpus(subset), source.split("train") if source else []
+    dev = stratified_order(target.split("dev"), 0)[: settings.selection.sentences]
+    vocabulary = Vocabulary.build([texts(own), texts(other)], settings.vocabulary)
+    log.info(
+        "%s: %d target and %d source sentences, %d words", run.name, len(own), len(other), len(vocabulary)
+    )
+    torch.manual_seed(seed)
+    method = store.build(run.method, settings, vocabulary, styles).to(hardware.device)
+    judge.network.to(hardware.device)
+    material = Material(
+        target=encode(own, vocabulary, styles),
+        source=encode(other, vocabulary, styles, SOURCE),
+        dev=encode(dev, vocabulary, styles),
+        selection=selection(method.transfer, dev, judge, settings.selection),
+        seed=seed,
+        device=hardware.device,
+        warm_start=warm_start,
+    )
+    history = train(method, method.phases(material), hardware, seed)
+
+    chosen = list(history.chosen.values())[-1]
+    passed = chosen["dev_s_acc"] >= settings.selection.threshold
+    if not passed:
+        log.warning(
+            "No checkpoint reached dev S-acc %g. Keeping the best S-acc.", settings.selection.threshold
+        )
+    shared = warm_start_seconds(warm_start) if warm_start else 0
+    record = {
+        "run": run.model_dump(),
+        "provenance": "trained",
+        "commit": commit,
+        "train_sentences": len(own),
+        "source_sentences": len(other),
+        "train_seconds": round(time.monotonic() - began + shared, 1),
+        "shared_seconds": round(shared, 1),
+        "hardware": hardware.describe(),
+        "selection": {"reached_threshold": passed, **chosen},
+        "data": job.model_dump()["data"],
+        "settings": settings.model_dump(mode="json"),
+    }
+    with atomic(folder) as partial:
+        store.save(run.method, method, partial)
+        write_record(partial / "run.json", "run", record)
+        _write_history(history, partial / "history.tsv")
+
+
+def current_commit() -> str:
+    """Of this code's checkout, with `-dirty` if the code was changed. Empty outside a checkout."""
+
+    def git(*arguments: str) -> str:
+        return subprocess.check_output(["git", *arguments], cwd=package, text=True, stderr=subprocess.DEVNULL)
+
+    package = Path(__file__).parents[1]
+    try:
+        git("ls-files", "--error-unmatch", "__init__.py")
+        return git("rev-parse", "--short=12", "HEAD").strip() + ("-dirty" if git("status", "-s", ".") else "")
+    except (OSError, subprocess.CalledProcessError):
+        return ""
+
+
+def _write_history(history: History, path: Path) -> None:
+    columns = list(dict.fromkeys(column for row in history.rows for column in row))
+    write_rows(path, columns, ([row.get(column, "") for column in columns] for row in history.rows))

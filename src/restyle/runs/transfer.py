@@ -1,0 +1,11 @@
+from pathlib import Path
+
+from restyle.data.corpus import Dataset
+from restyle.files import read_record
+from restyle.methods import store
+from restyle.runs.outputs import requests, write_outputs
+
+
+def transfer_test(model: Path, dataset: Dataset, folder: Path) -> None:
+    outputs = store.load(model).transfer(*requests(dataset))
+    write_outputs(folder, dataset, outputs, read_record(model / "run.json", "run"))

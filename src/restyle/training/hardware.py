@@ -1,0 +1,56 @@
+"""Choosing the device and the precision."""
+
+import logging
+from dataclasses import dataclass
+from typing import Self
+
+import torch
+
+from restyle.config.settings import Precision
+from restyle.errors import RestyleError
+
+log = logging.getLogger(__name__)
+
+
+def has_native_bf16(device: torch.device) -> bool:
+    """Emulated bf16 works too, but up to forty times slower than fp32."""
+    if device.type == "cuda":
+        return torch.cuda.is_bf16_supported(including_emulation=False)
+    capabilities = torch.cpu.get_capabilities()
+    return bool(capabilities.get("avx512_bf16") or capabilities.get("amx_bf16"))
+
+
+@dataclass(frozen=True)
+class Hardware:
+    device: torch.device
+    bf16: bool
+
+    @classmethod
+    def choose(cls, device: str = "auto", precision: Precision = "auto", threads: int | None = None) -> Self:
+        if device == "auto":
+            device = "cuda" if torch.cuda.is_available() else "cpu"
+        elif device == "cuda" and not torch.cuda.is_available():
+            raise RestyleError(
+                "The device is set to cuda, but PyTorch finds no CUDA device. Use auto or cpu."
+            )
+        if threads:
+            torch.set_num_threads(threads)
+        # Softmax tails and Adam's moments underflow, and processors are very slow on denormal numbers.
+        torch.set_flush_denormal(True)
+        chosen = torch.device(device)
+        hardware = cls(chosen, has_native_bf16(chosen) if precision == "auto" else precision == "bf16")
+        log.info("Hardware: %s", ", ".join(f"{key} {value}" for key, value in hardware.describe().items()))
+        return hardware
+
+    def autocast(self) -> torch.autocast:
+        return torch.autocast(self.device.type, torch.bfloat16, enabled=self.bf16)
+
+    def describe(self) -> dict[str, str | int]:
+        cuda = self.device.type == "cuda"
+        return {
+            "device": self.device.type,
+            "processor": torch.cuda.get_device_name() if cuda else torch.cpu.get_capabilities()["cpu_name"],
+            "precision": "bf16" if self.bf16 else "fp32",
+            "threads": torch.get_num_threads(),
+            "torch": str(torch.__version__),
+        }

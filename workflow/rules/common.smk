@@ -1,0 +1,116 @@
+import re
+import sys
+import time
+from pathlib import Path
+
+from snakemake.exceptions import WorkflowError
+
+ROOT = Path(workflow.basedir)
+
+sys.path.insert(0, str(ROOT / "src"))
+
+from restyle.config.experiment import Experiment
+from restyle.config.run import percent
+from restyle.errors import RestyleError
+from restyle.methods import METHODS
+from restyle.planning.code import fingerprint
+from restyle.planning.jobs import Jobs
+from restyle.planning.plans import judge_plan, load_printed, study_plan
+from restyle.planning.shell import stage, use_this_checkout
+
+use_this_checkout()
+
+try:
+    EXPERIMENT = Experiment.load(config, ROOT / "config/datasets.yaml")
+    PRINTED = load_printed(ROOT / "config/printed.yaml")
+    JOBS = Jobs(EXPERIMENT)
+except RestyleError as error:
+    raise WorkflowError(str(error)) from None
+
+for warning in JOBS.warnings:
+    logger.warning(warning)
+
+AT = JOBS.layout
+DOWNLOADS = EXPERIMENT.downloads()
+STUDIES = EXPERIMENT.studies
+ENV = str(ROOT / "envs/restyle.yaml")
+STARTED = time.time()
+
+
+def one_of(names):
+    return "|".join(re.escape(str(name)) for name in names) or "(?!)"
+
+
+wildcard_constraints:
+    dataset=one_of(EXPERIMENT.datasets),
+    source=one_of(EXPERIMENT.datasets),
+    target=one_of(EXPERIMENT.datasets),
+    percent=r"[0-9.]+",
+    seed=r"[0-9]+",
+    study=one_of(STUDIES),
+
+
+def target_data(wildcards):
+    return AT.data(JOBS.rows[wildcards.run].target)
+
+
+def training_inputs(wildcards):
+    run = JOBS.rows[wildcards.run]
+    inputs = {
+        "subset": AT.subset(run.target, percent(run.fraction), run.seed),
+        "data": AT.data(run.target),
+        "judge": AT.style_judge(run.target),
+    }
+    if run.source:
+        inputs["source"] = AT.source(run.source, run.target)
+    if run.name in JOBS.warm_start_of:
+        inputs["warm_start"] = AT.warm_start(JOBS.warm_start_of[run.name])
+    return inputs
+
+
+def training_options(wildcards):
+    inputs = training_inputs(wildcards)
+    subset = inputs.pop("subset")
+    return [subset, *(f"--{name.replace('_', '-')}={path}" for name, path in inputs.items())]
+
+
+def method_code(wildcards):
+    return METHODS[JOBS.rows[wildcards.run].method].implementation.partition(":")[0]
+
+
+def warm_start_source(wildcards):
+    run, _ = JOBS.warm_starts[wildcards.name]
+    return AT.source(run.source, run.target)
+
+
+def judges_of(wildcards):
+    run = JOBS.rows[wildcards.run]
+    domain = [AT.domain_judge(run.source, run.target)] if run.source else []
+    return [AT.style_judge(run.target), *domain]
+
+
+def score_files(study=None):
+    return [AT.run(name, "scores.csv") for name in JOBS.available(study)]
+
+
+def study_files(name):
+    return AT.tables(name) + (AT.figures(name) if STUDIES[name].curves else [])
+
+
+def result_files():
+    studies = [path for name in STUDIES for path in study_files(name)]
+    return [AT.file("scores.csv"), *studies, *AT.tables("judges")]
+
+
+def shown_run():
+    """The run whose sentences the summary shows: the first study's last method, with the most data."""
+    study = next(iter(STUDIES.values()))
+    runs = [run for run in EXPERIMENT.runs(study) if run.name in JOBS.available(study)]
+    ranked = sorted(runs, key=lambda run: (run.method == runs[-1].method, run.fraction))
+    return [AT.run(run.name) for run in ranked[-1:]]
+
+
+def print_new_summary():
+    path = Path(AT.file("summary.txt"))
+    if path.is_file() and path.stat().st_mtime >= STARTED:
+        print(path.read_text(encoding="utf-8"), flush=True)

@@ -1,0 +1,61 @@
+# `params.code` is not used by a command: a change to it is what makes Snakemake rerun the job.
+
+
+rule fetch_file:
+    output:
+        "resources/{file}",
+    log:
+        "resources/logs/{file}.log",
+    wildcard_constraints:
+        file=one_of(path.removeprefix("resources/") for path in DOWNLOADS),
+    conda:
+        ENV
+    params:
+        settings=lambda w: DOWNLOADS[f"resources/{w.file}"].model_dump_json(),
+    shell:
+        stage("fetch --out {output:q}", settings=True)
+
+
+rule prepare_data:
+    input:
+        lambda w: EXPERIMENT.recipe(w.dataset).files(),
+    output:
+        directory(AT.data("{dataset}")),
+    log:
+        AT.log("prepare/{dataset}"),
+    conda:
+        ENV
+    params:
+        settings=lambda w: EXPERIMENT.recipe(w.dataset).model_dump_json(),
+        code=fingerprint("restyle.data.prepare"),
+    shell:
+        stage("prepare --out {output:q}", settings=True)
+
+
+rule prepare_source:
+    input:
+        source=AT.data("{source}"),
+        data=AT.data("{target}"),
+    output:
+        directory(AT.source("{source}", "{target}")),
+    log:
+        AT.log("prepare/{source}_{target}"),
+    conda:
+        ENV
+    shell:
+        stage("prepare-source {input.source:q} --data {input.data:q} --out {output:q}")
+
+
+rule cut_subset:
+    input:
+        AT.data("{target}"),
+    output:
+        AT.subset("{target}", "{percent}", "{seed}"),
+    log:
+        AT.log("subset/{target}_{percent}pct_seed{seed}"),
+    conda:
+        ENV
+    params:
+        fraction=lambda w: f"{w.percent}e-2",
+    shell:
+        stage("subset {params.fraction} {wildcards.seed} --data {input:q} --out {output:q}")

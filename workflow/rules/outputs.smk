@@ -1,0 +1,80 @@
+# Four ways to a run's outputs. Each run matches at most one: see restyle.planning.jobs.
+
+
+rule transfer_test:
+    input:
+        model=AT.run("{run}", "model"),
+        data=target_data,
+    output:
+        AT.run("{run}", "outputs.tsv"),
+        AT.run("{run}", "run.json"),
+    log:
+        AT.log("transfer/{run}"),
+    wildcard_constraints:
+        run=one_of(JOBS.named("train", "transfer")),
+    conda:
+        ENV
+    params:
+        folder=lambda w: AT.run(w.run),
+        code=fingerprint("restyle.runs.transfer"),
+    shell:
+        stage("transfer {input.model:q} --data {input.data:q} --out {params.folder:q}")
+
+
+rule take_over:
+    input:
+        kept=[AT.kept("{run}", name) for name in ("outputs.edits", "run.json")],
+        data=target_data,
+    output:
+        AT.run("{run}", "outputs.tsv"),
+        AT.run("{run}", "run.json"),
+    log:
+        AT.log("take-over/{run}"),
+    wildcard_constraints:
+        run=one_of(JOBS.named("take-over")),
+    conda:
+        ENV
+    params:
+        folder=lambda w: AT.run(w.run),
+        kept=lambda w: AT.kept(w.run),
+    shell:
+        stage("take-over {params.kept:q} --data {input.data:q} --out {params.folder:q}")
+
+
+rule align_published:
+    input:
+        files=lambda w: [str(part.location) for part in JOBS.releases[w.run].parts],
+        data=target_data,
+    output:
+        AT.run("{run}", "outputs.tsv"),
+        AT.run("{run}", "run.json"),
+    log:
+        AT.log("published/{run}"),
+    wildcard_constraints:
+        run=one_of(JOBS.named("published")),
+    conda:
+        ENV
+    params:
+        folder=lambda w: AT.run(w.run),
+        settings=lambda w: JOBS.releases[w.run].model_dump_json(),
+        code=fingerprint("restyle.runs.outputs"),
+    shell:
+        stage("published --data {input.data:q} --out {params.folder:q}", settings=True)
+
+
+rule copy_input:
+    input:
+        data=target_data,
+    output:
+        AT.run("{run}", "outputs.tsv"),
+        AT.run("{run}", "run.json"),
+    log:
+        AT.log("copy/{run}"),
+    wildcard_constraints:
+        run=one_of(JOBS.named("copy")),
+    conda:
+        ENV
+    params:
+        folder=lambda w: AT.run(w.run),
+    shell:
+        stage("copy --data {input.data:q} --out {params.folder:q}")

@@ -1,0 +1,95 @@
+rule study_table:
+    input:
+        lambda w: score_files(STUDIES[w.study]),
+    output:
+        AT.tables("{study}"),
+    log:
+        AT.log("table/{study}"),
+    conda:
+        ENV
+    params:
+        stem=lambda w, output: Path(output[0]).with_suffix(""),
+        settings=lambda w: study_plan(EXPERIMENT, STUDIES[w.study], PRINTED).model_dump_json(),
+        code=fingerprint("restyle.reporting.tables"),
+    shell:
+        stage("table {input:q} --out {params.stem:q}", settings=True)
+
+
+rule study_figure:
+    input:
+        lambda w: score_files(STUDIES[w.study]),
+    output:
+        AT.figures("{study}"),
+    log:
+        AT.log("figure/{study}"),
+    wildcard_constraints:
+        study=one_of(name for name, study in STUDIES.items() if study.curves),
+    conda:
+        ENV
+    params:
+        stem=lambda w, output: Path(output[0]).with_suffix(""),
+        settings=lambda w: study_plan(EXPERIMENT, STUDIES[w.study], PRINTED).model_dump_json(),
+        code=fingerprint("restyle.reporting.curves"),
+    shell:
+        stage("figure {input:q} --out {params.stem:q}", settings=True)
+
+
+rule judges:
+    input:
+        [row.folder for row in judge_plan(EXPERIMENT, PRINTED).rows],
+    output:
+        AT.tables("judges"),
+    log:
+        AT.log("table/judges"),
+    conda:
+        ENV
+    params:
+        stem=lambda w, output: Path(output[0]).with_suffix(""),
+        settings=judge_plan(EXPERIMENT, PRINTED).model_dump_json(),
+        code=fingerprint("restyle.reporting.tables"),
+    shell:
+        stage("judge-table --out {params.stem:q}", settings=True)
+
+
+for name in STUDIES:
+
+    rule:
+        name:
+            name
+        input:
+            study_files(name),
+
+
+rule write_summary:
+    input:
+        table=AT.tables(next(iter(STUDIES)))[0],
+        files=result_files(),
+    output:
+        AT.file("summary.txt"),
+    log:
+        AT.log("summary"),
+    conda:
+        ENV
+    params:
+        run=[f"--run={folder}" for folder in shown_run()],
+    shell:
+        stage("summary {input.table:q} {input.files:q} {params.run:q} --out {output:q}")
+
+
+# Its files are not declared as outputs, which Snakemake would delete before the job and after a failure.
+rule reference:
+    input:
+        result_files(),
+    log:
+        AT.log("reference"),
+    conda:
+        ENV
+    params:
+        root=lambda w: AT.root,
+        out=lambda w: AT.reference,
+    shell:
+        stage("reference {params.root:q} {input:q} --out {params.out:q}")
+
+
+onsuccess:
+    print_new_summary()

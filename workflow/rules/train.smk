@@ -1,0 +1,43 @@
+rule warm_start:
+    input:
+        warm_start_source,
+    output:
+        directory(AT.warm_start("{name}")),
+    log:
+        AT.log("warm-start/{name}"),
+    wildcard_constraints:
+        name=one_of(JOBS.warm_starts),
+    # Many runs wait for it.
+    priority: 1
+    conda:
+        ENV
+    threads: EXPERIMENT.threads
+    resources:
+        device=EXPERIMENT.device,
+    params:
+        settings=lambda w: JOBS.warm_starts[w.name][1].model_dump_json(),
+        code=fingerprint("restyle.methods.warm_start"),
+    shell:
+        stage("warm-start {input:q} --out {output:q}", settings=True, device=True)
+
+
+rule train_run:
+    input:
+        unpack(training_inputs),
+    output:
+        directory(AT.run("{run}", "model")),
+    log:
+        AT.log("train/{run}"),
+    wildcard_constraints:
+        run=one_of(JOBS.named("train")),
+    conda:
+        ENV
+    threads: EXPERIMENT.threads
+    resources:
+        device=EXPERIMENT.device,
+    params:
+        options=training_options,
+        settings=lambda w: EXPERIMENT.job(JOBS.rows[w.run]).model_dump_json(),
+        code=lambda w: fingerprint("restyle.runs.train", method_code(w)),
+    shell:
+        stage("train {params.options:q} --out {output:q}", settings=True, device=True)
