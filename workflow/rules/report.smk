@@ -2,7 +2,7 @@ rule study_table:
     input:
         lambda w: score_files(STUDIES[w.study]),
     output:
-        AT.tables("{study}"),
+        [report(path, category="Tables") for path in AT.tables("{study}")],
     log:
         AT.log("table/{study}"),
     conda:
@@ -19,7 +19,8 @@ rule study_figure:
     input:
         lambda w: score_files(STUDIES[w.study]),
     output:
-        AT.figures("{study}"),
+        report(AT.figures("{study}")[0], category="Figures"),
+        AT.figures("{study}")[1],
     log:
         AT.log("figure/{study}"),
     wildcard_constraints:

@@ -104,7 +104,15 @@ class Experiment(Strict):
         experiment._check_names()
         for run in experiment.runs():
             experiment.settings(run)
+        experiment._check_idle_overrides()
         return experiment
+
+    def _check_idle_overrides(self) -> None:
+        """An override that no run uses today must still suit a method that it could apply to."""
+        for number, override in enumerate(self.overrides):
+            if not any(map(override.when, self.runs())):
+                for method in override.when.wanted().get("method", self.methods)[:1]:
+                    registration(str(method)).settings.parse(override.set, f"overrides.{number}.set")
 
     def _check_names(self) -> None:
         def check(where: str, names: Any, known: Any) -> None:

@@ -1,0 +1,105 @@
+import json
+
+import pytest
+from helpers import read_csv, restyle
+
+from restyle.results import METRICS
+
+RUN = "results/tiny/runs/dast_films_meals_50pct_seed1"
+
+
+@pytest.fixture
+def files(tmp_path):
+    contents = {
+        "out": "a b c d x\nA B C D\n",
+        "src": "a b c d x\na b c d\n",
+        "ref0": "a b c d e\na b c d\n",
+        "ref1": "z b c d x\nA B C D\n",
+    }
+    for name, text in contents.items():
+        (tmp_path / name).write_text(text)
+    return [tmp_path / name for name in contents]
+
+
+def score(*arguments):
+    done = restyle("score", *arguments, "--json")
+    assert done.returncode == 0, done.stderr
+    return json.loads(done.stdout)
+
+
+def test_score_gives_one_flat_object_without_judges(files):
+    out, src, *references = files
+    scores = score(out, "--sources", src, "--references", *references)
+    assert list(scores) == [*METRICS, "signature"]
+    assert (scores["hbleu"], scores["unchanged"], scores["s_acc"]) == (100, 50, None)
+    assert scores["self_bleu"] == pytest.approx(100 * (5 / 9 * 4 / 7 * 3 / 5 * 2 / 3) ** 0.25)
+    assert scores["signature"].startswith("refs:2|case:mixed")
+    assert score(out, "--sources", src, "--lowercase")["self_bleu"] == 100
+
+
+def test_score_reads_a_file_saved_on_windows_like_a_clean_one(files):
+    out, src, *_ = files
+    clean = score(out, "--sources", src)
+    out.write_bytes(b"\xef\xbb\xbf" + out.read_bytes().replace(b"\n", b"\r\n").rstrip())
+    assert score(out, "--sources", src) == clean
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        (b"a\nb\nc\n", "out has 2 lines, but {} has 3"),
+        (b"a\ncaf\xe9\n", "{}, line 2: not UTF-8"),
+        (None, "{}: No such"),
+    ],
+)
+def test_score_explains_a_bad_file(files, content, message):
+    out, src, *_ = files
+    src.unlink() if content is None else src.write_bytes(content)
+    done = restyle("score", out, "--sources", src)
+    assert done.returncode == 1
+    assert message.format(src) in done.stderr
+    assert "Traceback" not in done.stderr
+
+
+def test_score_warns_of_text_that_is_not_tokenised(files):
+    out, src, reference, _ = files
+    reference.write_text("It is good.\nIt is bad!\n")
+    assert str(reference) in restyle("score", out, "--sources", src, "--references", reference).stderr
+
+
+def test_score_with_judges_equals_the_workflow(finished, tmp_path):
+    rows = read_csv(finished / RUN / "outputs.tsv", "\t")
+    columns = {name: [row[name] for row in rows] for name in ("output", "source", "to")}
+    columns["ref"] = [
+        row["text"] for row in read_csv(finished / "results/tiny/data/meals/references0.tsv", "\t")
+    ]
+    for name, lines in columns.items():
+        (tmp_path / name).write_text("\n".join(lines))
+    judges = finished / "results/tiny/judges"
+    scores = score(
+        *(tmp_path / "output", "--sources", tmp_path / "source", "--references", tmp_path / "ref"),
+        *("--judge", judges / "style_meals", "--to-file", tmp_path / "to"),
+        *("--domain-judge", judges / "domain_films_meals"),
+    )
+    both = read_csv(finished / RUN / "scores.csv")[0]
+    assert scores["signature"] == both["signature"]
+    for metric in ("s_acc", "d_acc", "hbleu", "g_score"):
+        assert scores[metric] == pytest.approx(float(both[metric]), abs=1e-3)
+
+
+def test_transfer_answers_line_for_line(finished, tmp_path):
+    first = next(row for row in read_csv(finished / RUN / "outputs.tsv", "\t") if row["to"] == "positive")
+    ordinary = first["source"].capitalize().replace(" .", ".").replace(" !", "!").replace(" ,", ",")
+    text = f"{first['source']}\r\n\r\n{ordinary}".encode()
+    done = restyle("transfer", finished / RUN / "model", "--to", "positive", stdin=text)
+    assert done.stdout == f"{first['output']}\n\n{first['output']}\n"
+    (tmp_path / "in put.txt").write_bytes(text)
+    assert (
+        restyle("transfer", finished / RUN / "model", "--to", "positive", tmp_path / "in put.txt").stdout
+        == done.stdout
+    )
+
+
+def test_transfer_explains_a_wrong_style_or_folder(finished):
+    assert "negative and positive" in restyle("transfer", finished / RUN / "model", "--to", "happy").stderr
+    assert "has no model.json" in restyle("transfer", finished, "--to", "positive").stderr

@@ -1,0 +1,97 @@
+import pytest
+from helpers import load_experiment, shipped
+
+from restyle.config.base import merge
+from restyle.config.run import Run
+from restyle.errors import RestyleError
+
+BASE = {
+    "name": "x",
+    "methods": ["controlgen", "dast"],
+    "sources": ["imdb"],
+    "targets": ["yelp"],
+    "fractions": [0.01, 1],
+    "studies": {"main": {"title": "Main"}},
+}
+
+
+def names(**changes):
+    return [run.name for run in load_experiment(merge(BASE, changes)).runs()]
+
+
+def test_a_method_without_a_source_is_not_repeated_for_each_source():
+    assert names(sources=["imdb", "products"], fractions=[0.005]) == [
+        "controlgen_yelp_0.5pct_seed1",
+        "dast_imdb_yelp_0.5pct_seed1",
+        "dast_products_yelp_0.5pct_seed1",
+    ]
+
+
+def test_an_added_value_gives_every_combination_less_the_exclusions():
+    changes = {
+        "seeds": [1, 2, 3],
+        "targets": ["yelp", "products"],
+        "variants": ["", "light"],
+        "overrides": [{"when": {"variant": "light"}, "set": {"style": {"weight": 0.1}}}],
+    }
+    assert len(set(names(**changes))) == 2 * 2 * 2 * 2 * 3
+    assert len(names(**changes, exclude=[{"method": "dast", "seed": [2, 3]}])) == 48 - 16
+
+
+def test_studies_share_runs():
+    assert names(studies={"small": {"title": "Small", "fractions": [0.01]}}) == names()
+
+
+def test_later_overrides_win_and_touch_only_their_runs():
+    overrides = [
+        {"when": {"method": "dast"}, "set": {"style": {"weight": 2, "steps": 7}}},
+        {"when": {"fraction": 1}, "set": {"style": {"weight": 3}}},
+    ]
+    experiment = load_experiment(BASE | {"overrides": overrides})
+    found = {(run.method, run.fraction): experiment.settings(run).style for run in experiment.runs()}
+    assert {key: (style.weight, style.steps) for key, style in found.items()} == {
+        ("controlgen", 0.01): (1, 28350),
+        ("dast", 0.01): (2, 7),
+        ("controlgen", 1): (3, 28350),
+        ("dast", 1): (3, 7),
+    }
+
+
+@pytest.mark.parametrize(
+    ("changes", "message"),
+    [
+        ({"fraction": [1]}, "fraction: unknown key"),
+        ({"fractions": [10]}, r"fractions\.0: .*less than or equal to 1 \(got 10\)"),
+        ({"methods": ["dats"]}, "methods: 'dats' is not one of 'controlgen'"),
+        ({"targets": ["yepl"]}, "targets: 'yepl'"),
+        ({"sources": []}, "dast needs a source"),
+        ({"variants": ["light"]}, "variants: 'light'"),
+        ({"exclude": [{"method": "dats"}]}, "'dats'"),
+        ({"name": "a b; rm"}, "name: "),
+        ({"name": "reference"}, "committed results"),
+        ({"studies": {"main": {"metrics": ["blue"]}}}, r"studies\.main\.metrics\.0"),
+        ({"data": {"yelp": {"pool": "big"}}}, r"data\.yelp\.pool: 'big'"),
+        ({"training": {"network": {"droput": 0.1}}}, r"network\.droput: unknown key"),
+        ({"training": {"network": {"dropout": 1.5}}}, r"network\.dropout"),
+        ({"training": {"batch_size": 30}}, "batch_size: 30 cannot be split"),
+        ({"overrides": [{"when": {"seed": 9}, "set": {"stile": {}}}]}, "stile: unknown key"),
+    ],
+)
+def test_a_bad_setting_is_named(changes, message):
+    with pytest.raises(RestyleError, match=message):
+        load_experiment(merge(BASE, changes))
+
+
+def test_the_paper_configuration_has_the_papers_sizes_and_no_departure():
+    experiment = load_experiment(shipped("paper"))
+    assert len(experiment.runs()) == 4 * 6 * 3
+    for run in experiment.runs():
+        settings = experiment.settings(run)
+        network = settings.network
+        assert (network.content_size, network.style_size, network.domain_size) == (500, 150, 50)
+        assert settings.departures() == []
+
+
+@pytest.mark.parametrize(("fraction", "name"), [(0.001, "0.1"), (0.07, "7"), (1, "100"), (0.1, "10")])
+def test_fractions_are_named_without_rounding_noise(fraction, name):
+    assert Run(method="m", target="t", fraction=fraction).name == f"m_t_{name}pct"

@@ -1,0 +1,23 @@
+import pytest
+import torch
+from grammar import write_experiment
+from helpers import snakemake
+from hypothesis import settings
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=50, database=None)
+settings.load_profile("seeded")
+torch.set_num_threads(1)
+
+
+@pytest.fixture(autouse=True)
+def seeded():
+    torch.manual_seed(0)
+
+
+@pytest.fixture(scope="session")
+def finished(tmp_path_factory):
+    """A folder in which the real workflow has run on the generated corpus. Tests must not change it."""
+    folder = tmp_path_factory.mktemp("finished")
+    write_experiment(folder)
+    (folder / "printed.txt").write_text(snakemake(folder))
+    return folder

@@ -1,0 +1,109 @@
+import hashlib
+import subprocess
+import threading
+import zipfile
+from http.server import BaseHTTPRequestHandler, HTTPServer
+
+import pytest
+
+from restyle.config.registry import Download
+from restyle.data import fetch as fetching
+from restyle.data.fetch import address, checksum, fetch
+from restyle.errors import RestyleError
+
+BODY = b"the soup was good .\n"
+FILE = Download(
+    repository="owner/repo",
+    commit="abc",
+    path="data/a b.txt",
+    checksum=f"sha256:{hashlib.sha256(BODY).hexdigest()}",
+)
+
+
+@pytest.fixture
+def server(monkeypatch):
+    """A loopback mirror that gives its `answers` in turn, then repeats the last."""
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_GET(self):
+            served.asked.append(self.path)
+            status, body = served.answers[min(len(served.asked), len(served.answers)) - 1]
+            self.send_response(status)
+            self.send_header("Content-Length", str(len(BODY)))
+            self.end_headers()
+            self.wfile.write(body)
+
+        def log_message(self, *arguments):
+            pass
+
+    served = HTTPServer(("127.0.0.1", 0), Handler)
+    served.asked = []
+    threading.Thread(target=served.serve_forever, args=(0.01,), daemon=True).start()
+    monkeypatch.setenv("RESTYLE_MIRROR", f"http://127.0.0.1:{served.server_port}/mirror/")
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    monkeypatch.setattr(fetching, "FIRST_WAIT_SECONDS", 0)
+    yield served
+    served.shutdown()
+    served.server_close()
+
+
+def test_a_busy_server_and_a_cut_transfer_are_retried(server, tmp_path):
+    server.answers = [(503, BODY), (200, BODY[:5]), (200, BODY)]
+    fetch(FILE, tmp_path / "out")
+    assert (tmp_path / "out").read_bytes() == BODY
+    assert server.asked == ["/mirror/owner/repo/data/a%20b.txt"] * 3
+
+
+@pytest.mark.parametrize(
+    ("answer", "requests", "message"),
+    [
+        ((404, BODY), 1, "404.*Add the file to the mirror"),
+        ((500, BODY), 4, "500"),
+        ((200, BODY.upper()), 1, "expected sha256:.*found sha256:.*discarded"),
+    ],
+)
+def test_a_failure_names_file_and_address_and_leaves_nothing(server, tmp_path, answer, requests, message):
+    server.answers = [answer]
+    with pytest.raises(RestyleError, match=rf"(?s)data/a b\.txt from http://127\.0\.0\.1.*{message}"):
+        fetch(FILE, tmp_path / "out")
+    assert len(server.asked) == requests
+    assert list(tmp_path.iterdir()) == []
+
+
+def test_a_folder_can_be_the_mirror(tmp_path, monkeypatch):
+    monkeypatch.setenv("RESTYLE_MIRROR", str(tmp_path))
+    with pytest.raises(RestyleError, match="nothing else was tried"):
+        fetch(FILE, tmp_path / "out")
+    (tmp_path / "owner/repo/data").mkdir(parents=True)
+    (tmp_path / "owner/repo/data/a b.txt").write_bytes(BODY)
+    fetch(FILE, tmp_path / "out")
+    assert (tmp_path / "out").read_bytes() == BODY
+
+
+def test_without_a_mirror_the_address_is_the_pinned_commit(monkeypatch):
+    monkeypatch.delenv("RESTYLE_MIRROR", raising=False)
+    assert address(FILE) == "https://raw.githubusercontent.com/owner/repo/abc/data/a%20b.txt"
+
+
+def test_the_blob_checksum_is_gits():
+    by_git = subprocess.check_output(["git", "hash-object", "--stdin"], input=BODY).decode().strip()
+    assert checksum(BODY, "git-blob") == f"git-blob:{by_git}"
+
+
+def test_a_package_comes_through_pip_and_its_settings(tmp_path, monkeypatch):
+    wheel = tmp_path / "corpus-1.0-py3-none-any.whl"
+    with zipfile.ZipFile(wheel, "w") as archive:
+        archive.writestr(
+            "corpus-1.0.dist-info/METADATA", "Metadata-Version: 2.1\nName: corpus\nVersion: 1.0\n"
+        )
+        archive.writestr("corpus-1.0.dist-info/WHEEL", "Wheel-Version: 1.0\n")
+    monkeypatch.setenv("PIP_NO_INDEX", "1")
+    monkeypatch.setenv("PIP_FIND_LINKS", str(tmp_path))
+    package = Download(
+        package="corpus==1.0", path=wheel.name, checksum=checksum(wheel.read_bytes(), "sha256")
+    )
+    fetch(package, tmp_path / "good" / wheel.name)
+    assert (tmp_path / "good" / wheel.name).read_bytes() == wheel.read_bytes()
+    with pytest.raises(RestyleError, match=r"(?s)from the package corpus==1\.0.*HASHES"):
+        fetch(package.model_copy(update={"checksum": FILE.checksum}), tmp_path / "bad" / wheel.name)
+    assert list((tmp_path / "bad").iterdir()) == []

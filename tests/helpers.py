@@ -1,0 +1,64 @@
+import csv
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+import torch
+import yaml
+
+from restyle.config.experiment import Experiment
+from restyle.data.batches import Batch
+
+ROOT = Path(__file__).parents[1]
+CPU = torch.device("cpu")
+
+needs_mirror = pytest.mark.skipif(not os.getenv("RESTYLE_MIRROR"), reason="RESTYLE_MIRROR is not set")
+needs_cuda = pytest.mark.skipif(not torch.cuda.is_available(), reason="no CUDA device")
+
+
+def load_experiment(config):
+    return Experiment.load(config, ROOT / "config/datasets.yaml")
+
+
+def shipped(name):
+    return yaml.safe_load((ROOT / f"config/{name}.yaml").read_text())
+
+
+def batch_of(*sentences, styles=None, domains=None):
+    zeros = [0] * len(sentences)
+    return Batch.of(list(zip(sentences, styles or zeros, domains or zeros, strict=True)), CPU)
+
+
+def read_csv(path, delimiter=","):
+    with path.open(newline="") as file:
+        return list(csv.DictReader(file, delimiter=delimiter))
+
+
+def restyle(*arguments, stdin=b""):
+    command = [sys.executable, "-m", "restyle", *map(str, arguments)]
+    done = subprocess.run(command, input=stdin, capture_output=True)
+    return subprocess.CompletedProcess(command, done.returncode, done.stdout.decode(), done.stderr.decode())
+
+
+def snakemake(folder, *arguments, configfile="tiny.yaml", root=ROOT, check=True):
+    """Run the real workflow with `folder` as its working directory, and return all that it printed."""
+    command = [sys.executable, "-m", "snakemake", "--snakefile", root / "Snakefile", "--cores", "2"]
+    command += ["--configfile", configfile] if configfile else []
+    done = subprocess.run(
+        [*command, "--nocolor", *arguments],
+        cwd=folder,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        text=True,
+    )
+    assert (done.returncode == 0) == check, done.stdout[-6000:]
+    return done.stdout
+
+
+def planned(folder, *arguments, **options):
+    """How many jobs of each rule a dry run finds."""
+    _, _, stats = snakemake(folder, "--dry-run", *arguments, **options).rpartition("Job stats:")
+    rows = (line.split() for line in stats.partition("\n\n")[0].splitlines())
+    return {row[0]: int(row[1]) for row in rows if len(row) == 2 and row[1].isdigit() and row[0] != "total"}

@@ -1,0 +1,90 @@
+"""Each method's loss against its equations, written out a sentence at a time."""
+
+import pytest
+import torch
+from helpers import batch_of
+from plain import plain_content, plain_nll, plain_sample
+
+from restyle.config.settings import AutoencoderSettings
+from restyle.data.vocabulary import END, Vocabulary
+from restyle.methods import store
+
+WEIGHT = 0.7
+TARGET = [([4, 5, 6, 7], 0), ([8, 4], 1)]
+SOURCE = [([9, 9, 5], 0), ([6], 1)]
+
+
+def build(name):
+    settings = AutoencoderSettings(
+        network={"embedding_size": 4, "content_size": 6, "style_size": 3, "domain_size": 2},
+        classifier={"embedding_size": 5, "filters": 7, "widths": [1, 2]},
+        style={"weight": WEIGHT, "greedy": True},
+    )
+    method = store.build(name, settings, Vocabulary(list("abcdef")), ("negative", "positive")).eval()
+    method.network.output_bias.data[END] = -9
+    for classifier in method.classifiers.values():
+        torch.nn.init.normal_(classifier.embedding.weight, std=3)
+    return method
+
+
+def batch(*domains):
+    rows = [(words, style, number) for number, domain in enumerate(domains) for words, style in domain]
+    sentences, styles, numbers = zip(*rows, strict=True)
+    return batch_of(*sentences, styles=styles, domains=numbers)
+
+
+def start(method, words, vector):
+    return torch.cat([plain_content(method.network, words), vector])
+
+
+def reconstruction(method, sentences, vector):
+    losses = [
+        plain_nll(method.network, start(method, words, vector(style)), words) for words, style in sentences
+    ]
+    return sum(losses).item() / len(losses)
+
+
+def style_loss(method, sentences, vector, domain):
+    total = 0
+    for words, style in sentences:
+        output = plain_sample(method.network, start(method, words, vector(1 - style)), len(words), 1)
+        positive = method.classifiers[domain](batch_of(output.argmax(1).tolist())).sigmoid()[0]
+        total -= (1 - positive if style else positive).log().item()
+    return total / len(sentences)
+
+
+def check(method, batch, ae, style, **options):
+    assert method.loss(batch, False, **options)["loss"].item() == pytest.approx(ae, rel=1e-5)
+    losses = method.loss(batch, True, **options)
+    assert losses["style"].item() == pytest.approx(style, rel=1e-5)
+    assert losses["loss"].item() == pytest.approx(ae + WEIGHT * style, rel=1e-5)
+
+
+@pytest.mark.parametrize(
+    ("name", "domain"), [("controlgen", "target"), ("finetune", "source"), ("finetune", "target")]
+)
+def test_equations_2_to_4(name, domain):
+    method = build(name)
+    vector = method.style_vectors.__getitem__
+    ae, style = reconstruction(method, TARGET, vector), style_loss(method, TARGET, vector, domain)
+    check(method, batch(TARGET), ae, style, domain=domain)
+
+
+def test_equations_5_and_6_ignore_the_sources_styles():
+    method = build("dast-c")
+    vector = method.style_vectors.__getitem__
+    ae = reconstruction(method, TARGET, vector) + reconstruction(method, SOURCE, lambda _: vector(2))
+    check(method, batch(TARGET, SOURCE), ae, style_loss(method, TARGET, vector, "target"))
+
+
+def test_equations_7_to_9():
+    method = build("dast")
+
+    def in_domain(number):
+        return lambda style: torch.cat([method.style_vectors[style], method.domain_vectors[number]])
+
+    ae = reconstruction(method, TARGET, in_domain(0)) + reconstruction(method, SOURCE, in_domain(1))
+    style = style_loss(method, TARGET, in_domain(0), "target") + style_loss(
+        method, SOURCE, in_domain(1), "source"
+    )
+    check(method, batch(TARGET, SOURCE), ae, style)

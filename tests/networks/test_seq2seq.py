@@ -1,0 +1,94 @@
+import pytest
+import torch
+from helpers import batch_of
+from plain import plain_content, plain_nll, plain_sample
+
+from restyle.config.settings import ClassifierSettings, NetworkSettings
+from restyle.data.vocabulary import END, START
+from restyle.networks.seq2seq import EXTRA_WORDS, Seq2Seq
+from restyle.networks.softmax import shortlist
+from restyle.networks.textcnn import TextCnn
+
+SENTENCES = ([4, 9, 3, 12, 5], [7, 7, 6], [10])
+
+
+def network(words=13, **changes):
+    sizes = {"embedding_size": 4, "content_size": 6, "style_size": 2, "domain_size": 1, "dropout": 0}
+    return Seq2Seq(words, NetworkSettings(**sizes | changes)).double()
+
+
+def gradients(loss, module):
+    return torch.autograd.grad(loss, list(module.parameters()), allow_unused=True, materialize_grads=True)
+
+
+@pytest.mark.parametrize("small", [False, True])
+def test_reconstruction_equals_the_plain_computation(small):
+    net, batch = network(tie_embeddings=small, reverse_input=small), batch_of(*SENTENCES)
+    condition = torch.randn(3, 3, dtype=torch.double)
+    ours = net.nll(torch.cat([net.encode(batch), condition], 1), batch, net.shortlist(batch))
+    starts = [torch.cat([plain_content(net, words), condition[i]]) for i, words in enumerate(SENTENCES)]
+    plain = torch.stack([plain_nll(net, *pair) for pair in zip(starts, SENTENCES, strict=True)])
+    torch.testing.assert_close(ours, plain)
+    torch.testing.assert_close(gradients(ours.sum(), net), gradients(plain.sum(), net))
+
+
+@pytest.mark.parametrize("end_bias", [-9, 0.3])
+def test_hard_sampling_has_the_straight_through_gradient(end_bias):
+    net, batch = network(), batch_of(*SENTENCES)
+    net.output_bias.data[END] = end_bias
+    start, table = torch.randn(3, 9, dtype=torch.double), torch.randn(13, 2, dtype=torch.double)
+    sample = net.sample(start, batch.lengths, net.shortlist(batch), temperature=2, greedy=True)
+    ours = [vectors[:length] for vectors, length in zip(sample.embed(table), sample.lengths, strict=True)]
+    plain = [plain_sample(net, start[i], len(words), 2) @ table for i, words in enumerate(SENTENCES)]
+    torch.testing.assert_close(ours, plain)
+    assert (sample.lengths < batch.lengths).any() == (end_bias > 0)
+    torch.testing.assert_close(*(gradients(torch.cat(each).sin().sum(), net) for each in (ours, plain)))
+
+
+def test_sampled_words_follow_the_decoders_distribution():
+    net, batch = network(words=6), batch_of([4])
+    net.output_weight.data.zero_()
+    net.output_bias.data[END:] = torch.tensor([0.1, 0.0, 0.6, 0.3]).log()
+    sample = net.sample(
+        torch.zeros(4000, 9).double(), torch.ones(4000).long(), net.shortlist(batch), 1, False
+    )
+    shares = sample.candidates[sample.chosen].bincount() / 4000
+    torch.testing.assert_close(shares, torch.tensor([0, 0, 0.1, 0, 0.6, 0.3]), atol=0.025, rtol=0)
+
+
+def test_greedy_decoding_equals_the_plain_computation():
+    net, start = network(), 3 * torch.randn(20, 9, dtype=torch.double)
+    net.output_bias.data[END] = 0.4
+    outputs = [[*words, END] for words in net.generate(start, torch.full((20,), 3))]
+    expected = [plain_sample(net, state, 3 + EXTRA_WORDS, 1).argmax(1).tolist() for state in start]
+    assert [words[: words.index(END)] for words in outputs] == expected
+    assert len({len(words) for words in expected}) > 1
+
+
+def test_the_sampled_softmax_has_an_unbiased_denominator():
+    weight, bias, needed = torch.zeros(200, 1), torch.randn(200), torch.tensor([0, 150, 150, 199])
+    lists = [shortlist(weight, bias, needed, 20) for _ in range(400)]
+    assert all(each.words[each.place[needed[1:]]].equal(needed[1:]) for each in lists)
+    assert all(len(set(each.words.tolist())) == 44 and each.words.min() > START for each in lists)
+    estimate = torch.stack([(each.bias + each.correction).exp().sum() for each in lists]).mean()
+    assert estimate.item() == pytest.approx(bias[END:].exp().sum().item(), rel=0.03)
+
+
+def test_a_warm_start_is_copied_word_by_word():
+    old, new = network(words=8), network(words=11)
+    new.take_over(old, ours=[4, 9], theirs=[7, 5])
+    assert new.embedding[[4, 9]].equal(old.embedding[[7, 5]])
+    assert new.output_weight[[4, 9]].equal(old.output_weight[[7, 5]])
+    assert new.decoder.layer.weight_hh_l0.equal(old.decoder.layer.weight_hh_l0)
+
+
+def test_the_classifier_gives_a_hand_worked_value_whatever_the_padding():
+    classifier = TextCnn(7, ClassifierSettings(embedding_size=1, widths=(2,), filters=1)).eval()
+    classifier.embedding.weight.data = torch.tensor([[99.0], [0], [0], [0], [1], [2], [-3]])
+    classifier.convolutions[0].weight.data = torch.tensor([[[1.0, 10]]])
+    classifier.convolutions[0].bias.data.fill_(0.5)
+    classifier.output.weight.data.fill_(2)
+    classifier.output.bias.data.fill_(-1)
+    # Windows of the first: 1 + 20, 2 - 30, -3 + 0. The second has only -3 + 0, which the leaky ReLU shrinks.
+    expected = [2 * 21.5 - 1, 2 * -0.025 - 1]
+    assert classifier(batch_of([4, 5, 6], [6])).tolist() == pytest.approx(expected)

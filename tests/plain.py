@@ -1,0 +1,39 @@
+"""The papers' computations, one sentence and one word at a time, to test the fast code against."""
+
+import torch
+from torch.nn.functional import one_hot
+
+from restyle.data.vocabulary import END, START
+
+
+def plain_content(net, words):
+    words = words[::-1] if net.settings.reverse_input else words
+    return net.encoder.layer(net.embedding[list(words)])[1][0]
+
+
+def _step(net, vector, state):
+    state = net.decoder.layer(vector[None], state[None])[1][0]
+    table = net.embedding if net.settings.tie_embeddings else net.output_weight
+    logits = table @ net.projection(state) + net.output_bias
+    return state, logits.masked_fill(torch.arange(len(logits)) < END, -torch.inf)
+
+
+def plain_nll(net, state, words):
+    total = 0
+    for previous, word in zip([START, *words], [*words, END], strict=True):
+        state, logits = _step(net, net.embedding[previous], state)
+        total = total - logits.log_softmax(0)[word]
+    return total
+
+
+def plain_sample(net, state, limit, temperature):
+    """One-hot rows of the likeliest words before the end symbol, with the softmax's gradient."""
+    rows, vector = [], net.embedding[START]
+    for _ in range(limit):
+        state, logits = _step(net, vector, state)
+        if logits.argmax() == END:
+            break
+        soft = (logits / temperature).softmax(0)
+        rows.append(one_hot(logits.argmax(), len(logits)) + soft - soft.detach())
+        vector = rows[-1] @ net.embedding
+    return torch.stack(rows) if rows else net.embedding.new_zeros(0, len(net.embedding))

@@ -1,0 +1,86 @@
+import subprocess
+import sys
+
+import pandas as pd
+import pytest
+from helpers import ROOT, load_experiment, shipped
+
+from restyle.planning.plans import load_printed, study_plan
+from restyle.reporting.curves import draw
+from restyle.reporting.render import latex, markdown
+from restyle.reporting.tables import study_table
+from restyle.results import SCORE_COLUMNS
+
+
+def plan(study="curves"):
+    changes = {"methods": ["dast"], "fractions": [0.01, 0.1, 1], "seeds": [1, 2]}
+    experiment = load_experiment(shipped("cpu") | changes)
+    return study_plan(experiment, experiment.studies[study], load_printed(ROOT / "config/printed.yaml"))
+
+
+def scores():
+    rows = [
+        {"run": "dast_imdb_yelp_1pct_seed1", "s_acc": "80", "train_sentences": "4440"},
+        {"run": "dast_imdb_yelp_1pct_seed2", "s_acc": "90", "train_sentences": "4440"},
+        {"run": "dast_imdb_yelp_1pct_seed2", "s_acc": "1", "direction": "negative"},
+        {"run": "dast_imdb_yelp_100pct_seed1", "s_acc": "95", "train_sentences": "1000"}
+        | {"provenance": "taken-over", "reached_threshold": "false"},
+        {"run": "published.dast_imdb_yelp_1pct", "s_acc": "91"},
+        {"run": "copy_yelp", "s_acc": "3"},
+    ]
+    return pd.DataFrame([dict.fromkeys(SCORE_COLUMNS, "") | {"direction": "both"} | row for row in rows])
+
+
+def test_a_table_shows_seeds_the_papers_figure_and_what_is_missing():
+    table = study_table(plan(), scores())
+    rows = [dict(zip(table.header, cells, strict=True)) for cells in table.cells]
+    found = {(row["Data"], row["Method"]): (row["S-acc (paper)"], row["Remarks"]) for row in rows}
+    assert rows[0]["Method"] == "Copy of the input"
+    assert found["Yelp 1%", "DAST"] == ("85.0 ± 7.1 (92.6)", "")
+    assert found["Yelp 1%", "DAST, released"] == ("91.0 (92.6)", "")
+    assert found["Yelp 10%", "DAST"] == ("–", "missing")
+    assert found["Yelp 100%", "DAST"] == ("95.0 (92.3)", "1 of 2 seeds missing, taken over, below threshold")
+    notes = " ".join(table.notes)
+    for phrase in (
+        "capped by the pool: 1,000 sentences in place of 444,000",
+        "stand-in",
+        "(paper: 500 and 700)",
+    ):
+        assert phrase in notes
+
+
+def test_a_printed_figure_stands_only_beside_the_same_run():
+    beside = {row.run.name: row.printed for row in plan("published").rows}
+    assert beside["published.dast_imdb_yelp_1pct"]["hbleu"] == 20.1
+    assert beside["published.crossalign_yelp_100pct"] == beside["published.dast_imdb_yelp_5pct"] == {}
+
+
+def test_curves_have_a_log_axis_a_band_dashed_releases_and_marks_for_missing_runs():
+    panels = draw(plan(), scores()).axes
+    assert [panel.get_title() for panel in panels] == ["S-acc", "hBLEU", "G-score", "D-acc"]
+    assert panels[0].get_xscale() == "log"
+    lines = [
+        (line.get_linestyle(), list(line.get_xdata()), list(line.get_ydata())) for line in panels[0].lines
+    ]
+    assert ("-", [1, 100], [85, 95]) in lines
+    assert ("--", [1], [91]) in lines
+    assert ("None", [10]) in [line[:2] for line in lines]
+    assert panels[0].collections[0].get_paths()[0].vertices[:, 1].min() == pytest.approx(85 - 50**0.5)
+
+
+def test_text_stays_text():
+    assert latex(r"R&D 1% \x_{y}") == r"R\&D 1\% \textbackslash{}x\_\{y\}"
+    assert markdown("a|b <i> *c* R&D &amp;") == r"a\|b \<i\> \*c\* R&D \&amp;"
+
+
+def test_planning_and_reporting_import_no_torch():
+    modules = [
+        "cli",
+        "planning.jobs",
+        "planning.plans",
+        "planning.shell",
+        "reporting.tables",
+        "reporting.curves",
+    ]
+    code = f"import sys, {', '.join(f'restyle.{name}' for name in modules)}; print('torch' in sys.modules)"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True) == "False\n"
