@@ -32,3 +32,39 @@ judges:
     check_every: 500
     optimiser: &judge {learning_rate: 0.002, betas: [0.9, 0.999], cool_down: 0.5}
   domain: {steps: 600, check_every: 200, optimiser: *judge}
+
+training:
+  vocabulary: {size: 8000, min_count: 2}
+  copy_unknown: true
+  network:
+    embedding_size: 128
+    content_size: 320
+    style_size: 48
+    domain_size: 16
+    dropout: 0.25
+    tie_embeddings: true
+    reverse_input: true
+    sampled_softmax: 300
+  classifier:
+    embedding_size: 64
+    widths: [1, 2, 3]
+    filters: 64
+    word_dropout: 0.1
+    steps: 400
+    batch_size: 64
+    optimiser: {learning_rate: 0.003, betas: [0.9, 0.99], cool_down: 1}
+  batch_size: 64
+  warm_start:
+    steps: 7000
+    batch_size: 64
+    optimiser: &long {learning_rate: 0.004, betas: [0.9, 0.98], clip: 5, warm_up: 0.05, cool_down: 0.5}
+  reconstruction:
+    steps: 150
+    optimiser: {learning_rate: 0.002, betas: [0.9, 0.98], clip: 5, warm_up: 0.05}
+  style:
+    steps: 1000
+    weight: 6
+    temperature: 2
+    greedy: true
+    optimiser: {learning_rate: 0.003, betas: [0.9, 0.98], clip: 5, warm_up: 0.05, cool_down: 0.7}
+  selection: {check_every: 50, sentences: 1000}

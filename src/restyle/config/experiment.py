@@ -77,9 +77,9 @@ class Experiment(Strict):
     """Use the runs in `results/reference/<name>/` in place of training them."""
     train: bool = True
     """If false, make tables and figures from the runs that exist, and mark the rest as missing."""
-    origins: dict[Name, Origin]
+    origins: dict[Name, Origin] = Field(default_factory=dict)
     """Downloads, added to those in `config/datasets.yaml`."""
-    datasets: dict[Name, DatasetEntry]
+    datasets: dict[Name, DatasetEntry] = Field(default_factory=dict)
     """Data sets, added to those in `config/datasets.yaml`."""
 
     @field_validator("name")
