@@ -16,3 +16,59 @@ studies:
 
 data:
   imdb: {pool: package}
+
+judges:
+  style: &judge
+    embedding_size: 64
+    widths: [1, 2, 3]
+    filters: 64
+    word_dropout: 0.2
+    steps: 300
+    batch_size: 64
+    check_every: 50
+    optimiser: {learning_rate: 0.003, betas: [0.9, 0.99], cool_down: 1}
+  domain: *judge
+
+training:
+  vocabulary: {size: 6000, min_count: 2}
+  copy_unknown: true
+  network:
+    embedding_size: 128
+    content_size: 256
+    style_size: 48
+    domain_size: 16
+    dropout: 0.1
+    tie_embeddings: true
+    reverse_input: true
+    sampled_softmax: 300
+  classifier:
+    embedding_size: 64
+    widths: [1, 2, 3]
+    filters: 64
+    word_dropout: 0.2
+    steps: 300
+    batch_size: 64
+    optimiser: {learning_rate: 0.003, betas: [0.9, 0.99], cool_down: 1}
+  batch_size: 64
+  warm_start:
+    steps: 2500
+    batch_size: 64
+    optimiser: &long {learning_rate: 0.005, betas: [0.9, 0.98], clip: 5, warm_up: 0.05, cool_down: 0.5}
+  reconstruction:
+    steps: 200
+    optimiser: {learning_rate: 0.002, betas: [0.9, 0.98], clip: 5, warm_up: 0.05}
+  style:
+    steps: 300
+    weight: 3
+    temperature: 2
+    greedy: true
+    optimiser: {learning_rate: 0.002, betas: [0.9, 0.98], clip: 5, warm_up: 0.05, cool_down: 0.7}
+  # The judge is right on only about three quarters of these sentences, so asking for more buys nonsense.
+  selection: {threshold: 65, check_every: 25}
+
+overrides:
+  # It has no warm start, so it may spend those steps on the target. Dev stops gaining long before.
+  - when: {method: controlgen}
+    set:
+      reconstruction: {steps: 2700, optimiser: *long, check_every: 100, patience: 2}
+      style: {weight: 1}

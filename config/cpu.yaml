@@ -59,12 +59,34 @@ training:
     batch_size: 64
     optimiser: &long {learning_rate: 0.004, betas: [0.9, 0.98], clip: 5, warm_up: 0.05, cool_down: 0.5}
   reconstruction:
-    steps: 150
+    steps: 800
     optimiser: {learning_rate: 0.002, betas: [0.9, 0.98], clip: 5, warm_up: 0.05}
   style:
-    steps: 1000
-    weight: 6
+    steps: 800
+    weight: 8
     temperature: 2
     greedy: true
-    optimiser: {learning_rate: 0.003, betas: [0.9, 0.98], clip: 5, warm_up: 0.05, cool_down: 0.7}
-  selection: {check_every: 50, sentences: 1000}
+    optimiser: {learning_rate: 0.002, betas: [0.9, 0.98], clip: 5, warm_up: 0.05, cool_down: 0.7}
+  selection: {check_every: 50, sentences: 2000}
+
+# Each method may take 8,600 steps of 64 sentences in all.
+overrides:
+  # It has no warm start, so it spends those steps on the target, unless dev stops gaining.
+  - when: {method: controlgen}
+    set:
+      reconstruction: {steps: 7800, optimiser: *long, check_every: 250, patience: 4}
+  # It goes through both phases twice: on the source, then on the target.
+  - when: {method: finetune}
+    set:
+      reconstruction: {steps: 400}
+      style: {steps: 400}
+  - when: {fraction: [0.05, 0.1, 1]}
+    set:
+      classifier: {steps: 1500}
+  # The less a model has learnt to copy, the less it takes to change the style.
+  - when: {method: controlgen, fraction: [0.05, 0.1]}
+    set:
+      style: {weight: 5}
+  - when: {method: controlgen, fraction: [0.001, 0.005, 0.01]}
+    set:
+      style: {weight: 1.5}

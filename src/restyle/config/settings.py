@@ -121,7 +121,7 @@ class StyleSettings(Strict):
     temperature: PositiveFloat = 1
     """Of the softmax that carries the straight-through gradient."""
     greedy: bool = False
-    """Give the classifier the likeliest word in place of a sampled one."""
+    """Decode for the classifier as at test time: the likeliest word, not a sampled one, and no dropout."""
 
 
 class WarmStartSettings(Strict):
@@ -162,6 +162,7 @@ class AutoencoderSettings(MethodSettings):
             "tied embeddings": network.tie_embeddings,
             "reversed input": network.reverse_input,
             "sampled softmax": network.sampled_softmax,
+            "greedy words in the style loss": self.style.greedy,
             f"a warm start of {self.warm_start.steps} steps on the source": self.warm_start.steps,
             "up to {} + {} steps (authors: {} + {})".format(*steps, *paper_steps): steps != paper_steps,
         }

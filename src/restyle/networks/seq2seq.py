@@ -87,10 +87,11 @@ class Seq2Seq(nn.Module):
         rows, positions, sizes = packing(lengths, start.device)
         table = nn.functional.embedding(words.words, self.embedding)
         inputs, state = self.embedding[START].expand(len(start), -1), start
+        dropout = nn.Identity() if greedy else self.dropout
         all_chosen, all_soft = [], []
         for size in sizes.tolist():
-            state = self.decoder.step(self.dropout(inputs[:size]), state[:size])
-            logits = linear(self._features(state), words.weight, words.bias).to(table.dtype)
+            state = self.decoder.step(dropout(inputs[:size]), state[:size])
+            logits = linear(self.projection(dropout(state)), words.weight, words.bias).to(table.dtype)
             chosen = logits.argmax(1) if greedy else _draw(logits.detach().softmax(1))
             soft = (logits / temperature).softmax(1)
             inputs = embed_hard(table, chosen, soft)
