@@ -1,6 +1,5 @@
 """Reading and writing files: lines, tab-separated rows and versioned JSON. Every write is atomic."""
 
-import codecs
 import csv
 import io
 import json
@@ -17,20 +16,26 @@ from restyle.errors import RestyleError
 FORMATS = {"dataset": 1, "model": 1, "judge": 1, "run": 1, "scores": 1, "warm-start": 1}
 
 
-def decode(data: bytes, name: object, encoding: str = "utf-8-sig") -> str:
+def decode(data: bytes, name: object) -> str:
+    if b"\n" not in data and b"\r" in data.rstrip():
+        raise RestyleError(f"{name}, line 1: lines end in a bare carriage return. Save it with LF or CRLF.")
     try:
-        return data.decode(encoding)
+        return data.decode("utf-8-sig")
     except UnicodeDecodeError as error:
         line = error.object.count(b"\n", 0, error.start) + 1
-        expected = codecs.lookup(encoding).name.removesuffix("-sig").upper()
         raise RestyleError(
-            f"{name}, line {line}: not {expected} text ({error.reason}). Save the file as {expected}."
+            f"{name}, line {line}: not UTF-8 text ({error.reason}). Save it as UTF-8."
         ) from error
 
 
 def split_lines(text: str) -> list[str]:
     """Only a newline ends a line, so that aligned files stay aligned. Empty lines keep their place."""
     return [line.removesuffix("\r") for line in text.removesuffix("\n").split("\n")] if text else []
+
+
+def last_filled(lines: Sequence[str]) -> int:
+    """The number of the last line that is not blank, or 0."""
+    return max((number for number, line in enumerate(lines, 1) if line.strip()), default=0)
 
 
 def read_lines(path: Path) -> list[str]:

@@ -41,7 +41,14 @@ def test_score_reads_a_file_saved_on_windows_like_a_clean_one(files):
     out, src, *_ = files
     clean = score(out, "--sources", src)
     out.write_bytes(b"\xef\xbb\xbf" + out.read_bytes().replace(b"\n", b"\r\n").rstrip())
+    src.write_text(src.read_text() + "\n \n")
     assert score(out, "--sources", src) == clean
+
+
+def test_score_keeps_an_empty_last_output_in_its_place(files):
+    out, src, *_ = files
+    out.write_text("a b c d x\n\n")
+    assert score(out, "--sources", src)["unchanged"] == 50
 
 
 @pytest.mark.parametrize(
@@ -49,6 +56,7 @@ def test_score_reads_a_file_saved_on_windows_like_a_clean_one(files):
     [
         (b"a\nb\nc\n", "out has 2 lines, but {} has 3"),
         (b"a\ncaf\xe9\n", "{}, line 2: not UTF-8"),
+        (b"a\rb\r", "{}, line 1: lines end in a bare carriage return"),
         (None, "{}: No such"),
     ],
 )

@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from restyle.errors import RestyleError
-from restyle.files import read_lines
+from restyle.files import last_filled, read_lines
 
 # Above this share of sentences that end in punctuation attached to a word, a file is not tokenised.
 RAW_SHARE = 0.25
@@ -38,12 +38,17 @@ def score(
         raise RestyleError("--judge goes with either --to or --to-file, which say what style is wanted.")
     references = references or []
     files = {path: read_lines(path) for path in (outputs, sources, *references, *filter(None, [to_file]))}
-    count = len(files[outputs])
-    for path, lines in files.items():
-        if len(lines) != count:
-            raise RestyleError(
-                f"{outputs} has {count} lines, but {path} has {len(lines)}. They must be aligned."
-            )
+    # An empty line keeps its place, unless no file has any text from there on.
+    count = max(last_filled(lines) for lines in files.values())
+    shortest, longest = (
+        min(files, key=lambda path: len(files[path])),
+        max(files, key=lambda path: last_filled(files[path])),
+    )
+    if len(files[shortest]) < count:
+        raise RestyleError(
+            f"{shortest} has {len(files[shortest])} lines, but {longest} has {len(files[longest])}. They must be aligned."
+        )
+    files = {path: lines[:count] for path, lines in files.items()}
     if not count:
         raise RestyleError(f"{outputs} is empty, so there is nothing to score.")
     _warn_of_raw_text({path: files[path] for path in (outputs, sources, *references)})

@@ -37,8 +37,8 @@ def manual() -> str:
     lines = [
         "# Settings",
         "",
-        "An unknown key or an impossible value stops the workflow before any job. The defaults of training are",
-        "the DAST paper's and, where it is silent, those of its authors' code. \"Empty\" means `null`.",
+        "An unknown key or an impossible value stops the workflow before any job. Training defaults to",
+        "the DAST paper's values and, where it is silent, its authors' code. \"Empty\" means `null`.",
     ]
     for model, title in SECTIONS.items():
         lines += ["", f"## {title}", "", "| Key | Default | Meaning |", "|---|---|---|", *_rows(model)]

@@ -8,7 +8,7 @@ from restyle.data.corpus import Corpus
 from restyle.data.readers import read_text
 from restyle.data.text import squeeze
 from restyle.errors import RestyleError
-from restyle.files import split_lines
+from restyle.files import last_filled, split_lines
 
 
 def _key(source: str) -> str:
@@ -22,6 +22,7 @@ def align(parts: Sequence[Rewrites], test: Corpus) -> list[str]:
     for part in parts:
         places = [index for index, sentence in enumerate(test) if part.style in (None, sentence.style)]
         lines = split_lines(read_text(part))
+        lines = lines[: max(len(places), last_filled(lines))]
         if len(lines) != len(places):
             raise RestyleError(f"{part.location} has {len(lines)} lines for {len(places)} test sentences.")
         if part.column is None:
