@@ -2,7 +2,7 @@ PYTHON ?= python3
 CORES ?= all
 BIN := .venv/bin
 
-.PHONY: starter setup test lint lock
+.PHONY: starter setup test test-slurm lint lock
 
 starter: setup
 	$(BIN)/snakemake --cores $(CORES) --quiet rules
@@ -17,6 +17,10 @@ setup: .venv/installed
 
 test: lint
 	$(BIN)/pytest
+
+# Needs root and Debian's slurm-wlm. See docs/cluster.md.
+test-slurm: setup
+	$(BIN)/pytest tests/slurm.py
 
 lint: setup
 	$(BIN)/ruff check .

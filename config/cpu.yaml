@@ -80,6 +80,10 @@ overrides:
     set:
       reconstruction: {steps: 400}
       style: {steps: 400}
+  # Only the target half of its batch has a style loss.
+  - when: {method: dast-c}
+    set:
+      style: {weight: 12}
   - when: {fraction: [0.05, 0.1, 1]}
     set:
       classifier: {steps: 1500}

@@ -30,6 +30,8 @@ judges:
   domain: {steps: 20000, check_every: 1000}
 
 threads: 4
+minutes: 720
+memory_mb: 16000
 
 overrides:
   # The authors take 64 sentences of each style from each domain.

@@ -83,6 +83,7 @@ def write_experiment(folder: Path, **changes):
         "datasets": {domain: write_domain(folder / "my corpus", domain) for domain in NOUNS},
         "judges": {"style": CLASSIFIER, "domain": CLASSIFIER},
         "training": TRAINING,
+        "device": "cpu",
         **changes,
     }
     (folder / "tiny.yaml").write_text(yaml.safe_dump(config, sort_keys=False))

@@ -14,6 +14,7 @@ from restyle.data.corpus import Sentence, texts
 from restyle.data.vocabulary import Vocabulary
 from restyle.methods import METHODS, store
 from restyle.methods.base import Material
+from restyle.training.checkpoint import Checkpoint
 from restyle.training.hardware import Hardware
 from restyle.training.loop import train
 from restyle.training.phase import Check, Verdict
@@ -21,7 +22,7 @@ from restyle.training.phase import Check, Verdict
 BRIEF = {
     "network": {"dropout": 0.1, "sampled_softmax": 5},
     "classifier": {"steps": 3},
-    "reconstruction": {"steps": 25},
+    "reconstruction": {"steps": 28},
     "style": {"steps": 3, "greedy": False},
 }
 RNG = random.Random(0)
@@ -32,7 +33,7 @@ MEALS, FILMS = (
 TO = ["positive", "negative"] * 30
 
 
-def trained(name, hardware, seed=1):
+def trained(name, hardware, seed=1, checkpoint=None):
     """A briefly trained method, and its weights before training."""
     torch.manual_seed(seed)
     vocabulary = Vocabulary.build([texts(MEALS), texts(FILMS)], VocabularySettings())
@@ -42,7 +43,7 @@ def trained(name, hardware, seed=1):
     target = encode(MEALS, vocabulary, STYLES)
     source = encode(FILMS, vocabulary, STYLES, SOURCE) if METHODS[name].uses_source else []
     material = Material(target, source, target, Check(lambda: Verdict((0,), {}), 100), seed, hardware.device)
-    train(method, method.phases(material), hardware, seed)
+    train(method, method.phases(material), hardware, seed, checkpoint)
     return method, before
 
 
@@ -71,3 +72,26 @@ def test_the_seed_decides_the_weights(name):
     first, again, other = (trained(name, Hardware(CPU, False), seed)[0].state_dict() for seed in (1, 1, 2))
     assert all(first[key].equal(again[key]) for key in first)
     assert not any(first[key].equal(other[key]) for key in first)
+
+
+class Fatal(Checkpoint):
+    """Saves at every chance, and the job dies each time."""
+
+    def due(self):
+        return True
+
+    def save(self, *arguments):
+        super().save(*arguments)
+        raise KeyboardInterrupt
+
+
+@pytest.mark.parametrize("name", METHODS)
+def test_a_job_killed_in_every_phase_ends_with_the_same_weights(name, tmp_path):
+    hardware, deaths, resumed = Hardware(CPU, False), 0, None
+    while resumed is None:
+        try:
+            resumed, _ = trained(name, hardware, checkpoint=Fatal(tmp_path / "model", "same"))
+        except KeyboardInterrupt:
+            deaths += 1
+    assert deaths >= 4
+    torch.testing.assert_close(resumed.state_dict(), trained(name, hardware)[0].state_dict(), rtol=0, atol=0)

@@ -13,7 +13,7 @@ from restyle.config.experiment import Experiment
 from restyle.config.run import percent
 from restyle.errors import RestyleError
 from restyle.methods import METHODS
-from restyle.planning.code import fingerprint
+from restyle.code import fingerprint
 from restyle.planning.jobs import Jobs
 from restyle.planning.plans import judge_plan, load_printed, study_plan
 from restyle.planning.shell import stage, use_this_checkout
@@ -37,8 +37,22 @@ ENV = str(ROOT / "envs/restyle.yaml")
 STARTED = time.time()
 
 
+def growing(amount):
+    """A resource of which each retry asks for more."""
+    return lambda wildcards, attempt: amount * attempt
+
+
 def one_of(names):
     return "|".join(re.escape(str(name)) for name in names) or "(?!)"
+
+
+TRAINING = {
+    "device": EXPERIMENT.device,
+    "gpu": int(EXPERIMENT.device != "cpu"),
+    "mem_mb": growing(EXPERIMENT.memory_mb),
+    "runtime": growing(EXPERIMENT.minutes),
+}
+LIGHT = {"mem_mb": growing(2000), "runtime": growing(15)}
 
 
 wildcard_constraints:

@@ -8,6 +8,7 @@ rule fetch_file:
         "resources/logs/{file}.log",
     wildcard_constraints:
         file=one_of(path.removeprefix("resources/") for path in DOWNLOADS),
+    localrule: True
     conda:
         ENV
     params:
@@ -25,6 +26,9 @@ rule prepare_data:
         AT.log("prepare/{dataset}"),
     conda:
         ENV
+    threads: 1
+    resources:
+        **LIGHT,
     params:
         settings=lambda w: EXPERIMENT.recipe(w.dataset).model_dump_json(),
         code=fingerprint("restyle.data.prepare"),
@@ -40,6 +44,7 @@ rule prepare_source:
         directory(AT.source("{source}", "{target}")),
     log:
         AT.log("prepare/{source}_{target}"),
+    localrule: True
     conda:
         ENV
     shell:
@@ -53,6 +58,7 @@ rule cut_subset:
         AT.subset("{target}", "{percent}", "{seed}"),
     log:
         AT.log("subset/{target}_{percent}pct_seed{seed}"),
+    localrule: True
     conda:
         ENV
     params:

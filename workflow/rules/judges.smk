@@ -9,7 +9,7 @@ rule style_judge:
         ENV
     threads: EXPERIMENT.threads
     resources:
-        device=EXPERIMENT.device,
+        **TRAINING,
     params:
         settings=EXPERIMENT.judges.style.model_dump_json(),
         code=fingerprint("restyle.evaluation.judge"),
@@ -29,7 +29,7 @@ rule domain_judge:
         ENV
     threads: EXPERIMENT.threads
     resources:
-        device=EXPERIMENT.device,
+        **TRAINING,
     params:
         settings=EXPERIMENT.judges.domain.model_dump_json(),
         code=fingerprint("restyle.evaluation.judge"),

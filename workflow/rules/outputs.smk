@@ -14,6 +14,9 @@ rule transfer_test:
         run=one_of(JOBS.named("train", "transfer")),
     conda:
         ENV
+    threads: 1
+    resources:
+        **LIGHT,
     params:
         folder=lambda w: AT.run(w.run),
         code=fingerprint("restyle.runs.transfer"),
@@ -32,6 +35,7 @@ rule take_over:
         AT.log("take-over/{run}"),
     wildcard_constraints:
         run=one_of(JOBS.named("take-over")),
+    localrule: True
     conda:
         ENV
     params:
@@ -52,6 +56,7 @@ rule align_published:
         AT.log("published/{run}"),
     wildcard_constraints:
         run=one_of(JOBS.named("published")),
+    localrule: True
     conda:
         ENV
     params:
@@ -72,6 +77,7 @@ rule copy_input:
         AT.log("copy/{run}"),
     wildcard_constraints:
         run=one_of(JOBS.named("copy")),
+    localrule: True
     conda:
         ENV
     params:

@@ -5,6 +5,7 @@ rule study_table:
         [report(path, category="Tables") for path in AT.tables("{study}")],
     log:
         AT.log("table/{study}"),
+    localrule: True
     conda:
         ENV
     params:
@@ -25,6 +26,7 @@ rule study_figure:
         AT.log("figure/{study}"),
     wildcard_constraints:
         study=one_of(name for name, study in STUDIES.items() if study.curves),
+    localrule: True
     conda:
         ENV
     params:
@@ -42,6 +44,7 @@ rule judges:
         AT.tables("judges"),
     log:
         AT.log("table/judges"),
+    localrule: True
     conda:
         ENV
     params:
@@ -69,6 +72,7 @@ rule write_summary:
         AT.file("summary.txt"),
     log:
         AT.log("summary"),
+    localrule: True
     conda:
         ENV
     params:
@@ -83,6 +87,7 @@ rule reference:
         result_files(),
     log:
         AT.log("reference"),
+    localrule: True
     conda:
         ENV
     params:

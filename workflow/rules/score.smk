@@ -12,6 +12,9 @@ rule score_run:
         run=one_of(JOBS.rows),
     conda:
         ENV
+    threads: 1
+    resources:
+        **LIGHT,
     params:
         folder=lambda w: AT.run(w.run),
         code=fingerprint("restyle.runs.score", "restyle.evaluation.judge"),
@@ -26,6 +29,7 @@ rule collect_scores:
         AT.file("scores.csv"),
     log:
         AT.log("collect"),
+    localrule: True
     conda:
         ENV
     shell:

@@ -13,7 +13,7 @@ rule warm_start:
         ENV
     threads: EXPERIMENT.threads
     resources:
-        device=EXPERIMENT.device,
+        **TRAINING,
     params:
         settings=lambda w: JOBS.warm_starts[w.name][1].model_dump_json(),
         code=fingerprint("restyle.methods.warm_start"),
@@ -34,7 +34,7 @@ rule train_run:
         ENV
     threads: EXPERIMENT.threads
     resources:
-        device=EXPERIMENT.device,
+        **TRAINING,
     params:
         options=training_options,
         settings=lambda w: EXPERIMENT.job(JOBS.rows[w.run]).model_dump_json(),

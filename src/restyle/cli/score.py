@@ -46,7 +46,8 @@ def score(
     )
     if len(files[shortest]) < count:
         raise RestyleError(
-            f"{shortest} has {len(files[shortest])} lines, but {longest} has {len(files[longest])}. They must be aligned."
+            f"{shortest} has {len(files[shortest])} lines, but {longest} has {len(files[longest])}. "
+            "They must be aligned."
         )
     files = {path: lines[:count] for path, lines in files.items()}
     if not count:

@@ -73,6 +73,10 @@ class Experiment(Strict):
     """Where to train. `auto` is CUDA if there is a device."""
     threads: PositiveInt = 1
     """Of each training job. Two jobs with one thread each get more done than one job with two."""
+    minutes: PositiveInt = 60
+    """Time that a training job asks of a cluster. A retry asks for more, and goes on from the checkpoint."""
+    memory_mb: PositiveInt = 4000
+    """Memory that a training job asks of a cluster. A retry asks for more."""
     take_over: bool = False
     """Use the runs in `results/reference/<name>/` in place of training them."""
     train: bool = True

@@ -10,6 +10,7 @@ from typing import Self
 
 import torch
 
+from restyle.code import fingerprint
 from restyle.config.settings import JudgeSettings
 from restyle.data.batches import Sampler, by_length, encode
 from restyle.data.corpus import Corpus, Dataset, Sentence, texts
@@ -18,6 +19,7 @@ from restyle.data.vocabulary import Vocabulary
 from restyle.errors import RestyleError
 from restyle.files import atomic, read_record, write_record
 from restyle.networks.textcnn import TextCnn
+from restyle.training.checkpoint import Checkpoint, identity
 from restyle.training.classifier import classifier_phase
 from restyle.training.hardware import Hardware
 from restyle.training.loop import train
@@ -104,7 +106,8 @@ def train_judge(
 
     draw = Sampler(encode(pool, vocabulary, labels), settings.batch_size, settings.seed, hardware.device)
     phase = classifier_phase(name, judge.network, draw, settings, Check(measure, settings.check_every))
-    train(judge.network, [phase], hardware, settings.seed)
+    checkpoint = Checkpoint(folder, identity(settings, task, fingerprint(__name__)))
+    train(judge.network, [phase], hardware, settings.seed, checkpoint)
 
     accuracy = {split: judge.accuracy(task[split]) for split in ("dev", "test")}
     larger_class = 100 * max(Counter(sentence.style for sentence in task["dev"]).values()) / len(task["dev"])
@@ -126,3 +129,4 @@ def train_judge(
     with atomic(folder) as partial:
         save_weights(judge.network, partial)
         write_record(partial / "judge.json", "judge", record)
+    checkpoint.discard()

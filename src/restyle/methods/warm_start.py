@@ -3,17 +3,18 @@
 Learning to copy a sentence through one vector takes most of a small run's time, and needs no target data.
 """
 
-import time
 from pathlib import Path
 
 import torch
 
+from restyle.code import fingerprint
 from restyle.config.settings import NetworkSettings, WarmStartJob
 from restyle.data.batches import Batch, Sampler
 from restyle.data.corpus import Dataset, texts
 from restyle.data.vocabulary import SPECIALS, Vocabulary
 from restyle.files import atomic, read_record, write_record
 from restyle.networks.seq2seq import Seq2Seq
+from restyle.training.checkpoint import Checkpoint, identity
 from restyle.training.hardware import Hardware
 from restyle.training.loop import train
 from restyle.training.phase import Losses, Phase, Update
@@ -23,7 +24,6 @@ RECORD = "warm-start.json"
 
 
 def train_warm_start(job: WarmStartJob, source: Dataset, folder: Path, hardware: Hardware) -> None:
-    began = time.monotonic()
     sentences = texts(source.split("train"))
     vocabulary = Vocabulary.build([sentences], job.vocabulary)
     torch.manual_seed(job.seed)
@@ -36,11 +36,17 @@ def train_warm_start(job: WarmStartJob, source: Dataset, folder: Path, hardware:
     examples = [(vocabulary.encode(sentence), 0, 0) for sentence in sentences]
     draw = Sampler(examples, job.warm_start.batch_size, job.seed, hardware.device)
     update = Update.adam(loss, network.parameters(), job.warm_start.optimiser)
-    train(network, [Phase("warm start", job.warm_start.steps, draw, [update])], hardware, job.seed)
-    record = {"settings": job.model_dump(mode="json"), "seconds": time.monotonic() - began}
+    checkpoint = Checkpoint(
+        folder, identity(job, fingerprint(__name__), hardware.bf16, inputs=[source.folder])
+    )
+    state = train(
+        network, [Phase("warm start", job.warm_start.steps, draw, [update])], hardware, job.seed, checkpoint
+    )
+    record = {"settings": job.model_dump(mode="json"), "seconds": state.seconds}
     with atomic(folder) as partial:
         save_weights(network, partial)
         write_record(partial / RECORD, "warm-start", record | {"words": vocabulary.words})
+    checkpoint.discard()
 
 
 def warm_start_seconds(folder: Path) -> float:

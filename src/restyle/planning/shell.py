@@ -4,7 +4,7 @@ import os
 import sys
 from pathlib import Path
 
-from restyle.planning.code import PACKAGE
+from restyle.code import PACKAGE
 
 
 def stage(arguments: str, settings: bool = False, device: bool = False) -> str:

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import torch
 
+from restyle.code import fingerprint
 from restyle.config.run import TrainingJob
 from restyle.data.batches import SOURCE, encode
 from restyle.data.corpus import Dataset, read_corpus, texts
@@ -17,8 +18,9 @@ from restyle.files import atomic, write_record, write_rows
 from restyle.methods import registration, store
 from restyle.methods.base import Material
 from restyle.methods.warm_start import warm_start_seconds
+from restyle.training.checkpoint import Checkpoint, State, identity
 from restyle.training.hardware import Hardware
-from restyle.training.loop import History, train
+from restyle.training.loop import train
 
 log = logging.getLogger(__name__)
 
@@ -35,9 +37,10 @@ def train_run(
     threads: int | None = None,
 ) -> None:
     """Learn from the subset and the source alone, and write the model. The judge only picks a checkpoint."""
-    began, commit, run = time.monotonic(), current_commit(), job.run
+    commit, run = current_commit(), job.run
     settings = registration(run.method).settings.parse(job.settings, f"settings of {run.name}")
     hardware = Hardware.choose(device, settings.precision, threads)
+    began = time.monotonic()
     seed, styles = run.seed or 0, target.styles
     if source and set(source.styles) != set(styles):
         raise RestyleError(
@@ -62,7 +65,11 @@ def train_run(
         device=hardware.device,
         warm_start=warm_start,
     )
-    history = train(method, method.phases(material), hardware, seed)
+    code = fingerprint(__name__, type(method).__module__)
+    inputs = (subset, target.folder, source.folder if source else None, warm_start)
+    checkpoint = Checkpoint(folder, identity(job, code, judge.fingerprint, hardware.bf16, inputs=inputs))
+    prepared = time.monotonic() - began
+    history = train(method, method.phases(material), hardware, seed, checkpoint)
 
     chosen = list(history.chosen.values())[-1]
     passed = chosen["dev_s_acc"] >= settings.selection.threshold
@@ -77,7 +84,7 @@ def train_run(
         "commit": commit,
         "train_sentences": len(own),
         "source_sentences": len(other),
-        "train_seconds": round(time.monotonic() - began + shared, 1),
+        "train_seconds": round(prepared + history.seconds + shared, 1),
         "shared_seconds": round(shared, 1),
         "hardware": hardware.describe(),
         "selection": {"reached_threshold": passed, **chosen},
@@ -88,6 +95,7 @@ def train_run(
         store.save(run.method, method, partial)
         write_record(partial / "run.json", "run", record)
         _write_history(history, partial / "history.tsv")
+    checkpoint.discard()
 
 
 def current_commit() -> str:
@@ -104,6 +112,6 @@ def current_commit() -> str:
         return ""
 
 
-def _write_history(history: History, path: Path) -> None:
+def _write_history(history: State, path: Path) -> None:
     columns = list(dict.fromkeys(column for row in history.rows for column in row))
     write_rows(path, columns, ([row.get(column, "") for column in columns] for row in history.rows))

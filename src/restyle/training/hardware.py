@@ -8,6 +8,7 @@ import torch
 
 from restyle.config.settings import Precision
 from restyle.errors import RestyleError
+from restyle.training.gpus import claim
 
 log = logging.getLogger(__name__)
 
@@ -29,9 +30,16 @@ class Hardware:
     def choose(cls, device: str = "auto", precision: Precision = "auto", threads: int | None = None) -> Self:
         if device == "auto":
             device = "cuda" if torch.cuda.is_available() else "cpu"
+            if device == "cpu":
+                log.info("There is no CUDA device, so this job runs on the CPU.")
         elif device == "cuda" and not torch.cuda.is_available():
             raise RestyleError(
                 "The device is set to cuda, but PyTorch finds no CUDA device. Use auto or cpu."
+            )
+        if device == "cuda":
+            visible = range(torch.cuda.device_count())
+            torch.cuda.set_device(
+                claim([str(torch.cuda.get_device_properties(index).uuid) for index in visible])
             )
         if threads:
             torch.set_num_threads(threads)

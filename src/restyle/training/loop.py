@@ -1,20 +1,24 @@
 """Runs phases."""
 
+import logging
 import math
+import time
 import zlib
 from collections import defaultdict
 from collections.abc import Iterable
 from contextlib import closing
-from dataclasses import dataclass, field
 from typing import Any
 
 import torch
 from torch import Tensor, nn
 
 from restyle.errors import RestyleError
+from restyle.training.checkpoint import Checkpoint, State, Tensors
 from restyle.training.hardware import Hardware
-from restyle.training.phase import Phase, Verdict
+from restyle.training.phase import Check, Phase
 from restyle.training.progress import Progress, describe
+
+log = logging.getLogger(__name__)
 
 # Losses are read back only this often, because each reading makes the CPU wait for a GPU.
 REPORT_EVERY = 25
@@ -24,69 +28,116 @@ def derive_seed(*parts: object) -> int:
     return zlib.crc32(repr(parts).encode())
 
 
-@dataclass
-class History:
-    rows: list[dict[str, Any]] = field(default_factory=list)
-    """Mean losses and dev checks, each with its phase and step."""
-    chosen: dict[str, dict[str, float]] = field(default_factory=dict)
-    """For each phase that has a check, the step that was kept and its dev values."""
-
-
-def train(model: nn.Module, phases: Iterable[Phase], hardware: Hardware, seed: int) -> History:
-    history = History()
-    for phase in phases:
-        if phase.steps:
-            with closing(Progress(phase.name, phase.steps)) as progress:
-                _run(model, phase, hardware, seed, history, progress)
+def train(
+    model: nn.Module,
+    phases: Iterable[Phase],
+    hardware: Hardware,
+    seed: int,
+    checkpoint: Checkpoint | None = None,
+) -> State:
+    """Train each phase in turn, going on from the checkpoint if there is one."""
+    loop = _Loop(model, hardware, seed, checkpoint)
+    for number, phase in enumerate(phases):
+        loop.enter(number, phase)
     model.requires_grad_(True).eval()
-    return history
+    return loop.state
 
 
-def _run(
-    model: nn.Module, phase: Phase, hardware: Hardware, seed: int, history: History, progress: Progress
-) -> None:
-    best: Verdict | None = None
-    best_weights: dict[str, Tensor] = {}
-    checks_since_best = 0
-    recent: dict[str, list[Tensor]] = defaultdict(list)
-    _unfreeze(model, phase)
-    for step in range(1, phase.steps + 1):
-        # Seeding each step makes it independent of how much randomness checks and earlier phases used.
-        torch.manual_seed(derive_seed(seed, phase.name, step))
-        for name, value in _step(phase, step, hardware).items():
-            recent[name].append(value)
+class _Loop:
+    def __init__(
+        self, model: nn.Module, hardware: Hardware, seed: int, checkpoint: Checkpoint | None
+    ) -> None:
+        self.model, self.hardware, self.seed, self.checkpoint = model, hardware, seed, checkpoint
+        self.state, self.saved = (checkpoint and checkpoint.load()) or (State(), {})
+        self.began = time.monotonic() - self.state.seconds
+        self.best_weights: Tensors = {}
 
-        check, last = phase.check, step == phase.steps
-        checking = check is not None and (last or step % check.every == 0)
-        if last or checking or step % REPORT_EVERY == 0:
+    def enter(self, number: int, phase: Phase) -> None:
+        state = self.state
+        if self.saved:
+            # Also in the phases that are skipped, for a method may use their results to set up the next.
+            self.model.load_state_dict(self.saved["model"])
+            if number < state.phase:
+                return
+            self._resume(phase)
+        else:
+            state.phase, state.step, state.best_rank, state.checks_since_best = number, 0, None, 0
+            self.best_weights = {}
+        if phase.steps:
+            with closing(Progress(phase.name, phase.steps, state.step)) as progress:
+                self._run(phase, progress)
+        if self.best_weights:
+            self.model.load_state_dict(self.best_weights)
+
+    def _run(self, phase: Phase, progress: Progress) -> None:
+        state, check = self.state, phase.check
+        recent: dict[str, list[Tensor]] = defaultdict(list)
+        _unfreeze(self.model, phase)
+        for step in range(state.step + 1, phase.steps + 1):
+            # Seeding each step makes it independent of earlier phases, of checks, and of being resumed.
+            torch.manual_seed(derive_seed(self.seed, phase.name, step))
+            for name, value in _step(phase, step, self.hardware).items():
+                recent[name].append(value)
+            last = step == phase.steps
+            checking = check is not None and (last or step % check.every == 0)
+            if not (last or checking or step % REPORT_EVERY == 0):
+                continue
+
             losses = {name: torch.stack(values).mean().item() for name, values in recent.items()}
             recent.clear()
-            if not all(math.isfinite(value) for value in losses.values()):
+            largest = nn.utils.get_total_norm(self.model.parameters(), math.inf).item()
+            if not all(map(math.isfinite, [largest, *losses.values()])):
                 raise RestyleError(
                     f"Training diverged in phase '{phase.name}' by step {step} ({describe(losses)}). "
                     "Lower the learning rate."
                 )
-            history.rows.append({"phase": phase.name, "step": step, **losses})
+            state.step = step
+            state.rows.append({"phase": phase.name, "step": step, **losses})
             progress.update(step, losses)
-        if check is None or not checking:
-            continue
+            if check and checking:
+                self._check(phase, check, progress)
+            state.seconds = time.monotonic() - self.began
+            if check and state.checks_since_best == check.patience:
+                progress.say(step, f"ending early: no gain in {check.patience} checks")
+                return
+            if self.checkpoint and self.checkpoint.due():
+                self._save(phase, self.checkpoint)
 
-        model.eval()
+    def _check(self, phase: Phase, check: Check, progress: Progress) -> None:
+        state = self.state
+        self.model.eval()
         with torch.no_grad():
             verdict = check.measure()
-        _unfreeze(model, phase)
-        history.rows[-1] |= verdict.values
-        checks_since_best += 1
-        if best is None or verdict.rank > best.rank:
-            best, checks_since_best = verdict, 0
-            best_weights = {name: tensor.clone() for name, tensor in model.state_dict().items()}
-            history.chosen[phase.name] = {"step": step, **verdict.values}
-        progress.say(step, describe(verdict.values) + (" (best so far)" if best is verdict else ""))
-        if checks_since_best == check.patience:
-            progress.say(step, f"ending early: no gain in {check.patience} checks")
-            break
-    if best_weights:
-        model.load_state_dict(best_weights)
+        _unfreeze(self.model, phase)
+        state.rows[-1] |= verdict.values
+        state.checks_since_best += 1
+        if state.best_rank is None or list(verdict.rank) > state.best_rank:
+            state.best_rank, state.checks_since_best = list(verdict.rank), 0
+            state.chosen[phase.name] = {"step": state.step, **verdict.values}
+            self.best_weights = {name: tensor.clone() for name, tensor in self.model.state_dict().items()}
+        progress.say(
+            state.step, describe(verdict.values) + ("" if state.checks_since_best else " (best so far)")
+        )
+
+    def _save(self, phase: Phase, checkpoint: Checkpoint) -> None:
+        groups = {"model": self.model.state_dict(), "best": self.best_weights}
+        for number, update in enumerate(phase.updates):
+            moments = update.optimiser.state_dict()["state"]
+            groups[f"update{number}"] = {
+                f"{index}.{name}": tensor for index, each in moments.items() for name, tensor in each.items()
+            }
+        checkpoint.save(self.state, groups)
+
+    def _resume(self, phase: Phase) -> None:
+        log.info("Resuming phase '%s' after step %d.", phase.name, self.state.step)
+        self.best_weights = self.saved.get("best", {})
+        for number, update in enumerate(phase.updates):
+            moments: dict[int, dict[str, Any]] = defaultdict(dict)
+            for key, tensor in self.saved.get(f"update{number}", {}).items():
+                index, _, name = key.partition(".")
+                moments[int(index)][name] = tensor
+            update.optimiser.load_state_dict(update.optimiser.state_dict() | {"state": dict(moments)})
+        self.saved = {}
 
 
 def _unfreeze(model: nn.Module, phase: Phase) -> None:

@@ -5,12 +5,18 @@ import hashlib
 from functools import cache
 from pathlib import Path
 
-PACKAGE = Path(__file__).parents[1]
+PACKAGE = Path(__file__).parent
 
 
 def _decides_results(module: str) -> bool:
     # Settings reach a job as values, and registering a method changes no other method.
-    harmless = ("restyle.errors", "restyle.methods", "restyle.training.progress")
+    harmless = (
+        "restyle.code",
+        "restyle.errors",
+        "restyle.methods",
+        "restyle.training.gpus",
+        "restyle.training.progress",
+    )
     return (
         module.startswith("restyle.") and not module.startswith("restyle.config") and module not in harmless
     )

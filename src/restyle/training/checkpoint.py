@@ -1,0 +1,97 @@
+"""The state from which a killed job goes on."""
+
+import hashlib
+import json
+import logging
+import time
+from collections.abc import Iterable
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import Any
+
+from safetensors import SafetensorError, safe_open
+from safetensors.torch import save
+from torch import Tensor
+
+from restyle.errors import RestyleError
+from restyle.files import FORMATS, atomic
+
+log = logging.getLogger(__name__)
+
+SECONDS_BETWEEN_SAVES = 60.0
+
+Tensors = dict[str, Tensor]
+
+
+@dataclass
+class State:
+    """Where training stands. Batches and random numbers follow from the step, so they need no state."""
+
+    phase: int = 0
+    step: int = 0
+    seconds: float = 0
+    best_rank: list[float] | None = None
+    checks_since_best: int = 0
+    rows: list[dict[str, Any]] = field(default_factory=list)
+    """Mean losses and dev checks, each with its phase and step."""
+    chosen: dict[str, dict[str, float]] = field(default_factory=dict)
+    """For each phase that has a check, the step that was kept and its dev values."""
+
+
+def identity(*parts: object, inputs: Iterable[Path | None] = ()) -> str:
+    """A hash of `parts` and of what is in the `inputs`, which are files or folders."""
+    digest = hashlib.sha256(repr(parts).encode())
+    for path in filter(None, inputs):
+        for file in sorted(path.glob("[!.]*")) if path.is_dir() else [path]:
+            digest.update(hashlib.sha256(file.read_bytes()).digest())
+    return digest.hexdigest()
+
+
+class Checkpoint:
+    """One file beside a job's output. No rule declares it, so Snakemake leaves it when the job fails."""
+
+    def __init__(self, output: Path, identity: str) -> None:
+        self.path = output.with_name(f"{output.name}.checkpoint")
+        self._identity = f"{FORMATS['checkpoint']} {identity}"
+        self._last_saved = time.monotonic()
+
+    def due(self) -> bool:
+        return time.monotonic() - self._last_saved >= SECONDS_BETWEEN_SAVES
+
+    def save(self, state: State, groups: dict[str, Tensors]) -> None:
+        tensors = {
+            f"{group}/{name}": tensor.detach().to("cpu", copy=True)
+            for group, members in groups.items()
+            for name, tensor in members.items()
+        }
+        data = save(tensors, {"identity": self._identity, "state": json.dumps(asdict(state))})
+        try:
+            with atomic(self.path) as partial:
+                partial.write_bytes(data)
+        except OSError as error:
+            raise RestyleError(
+                f"Cannot write {self.path}: {error.strerror}. Any earlier checkpoint is kept. "
+                "Put that right, then run again to go on from it."
+            ) from error
+        self._last_saved = time.monotonic()
+
+    def load(self) -> tuple[State, dict[str, Tensors]] | None:
+        if not self.path.is_file():
+            return None
+        groups: dict[str, Tensors] = {}
+        try:
+            with safe_open(self.path, "pt") as file:
+                metadata = file.metadata() or {}
+                if metadata.get("identity") != self._identity:
+                    log.warning("Starting afresh: %s was made with other settings, data or code.", self.path)
+                    return None
+                for key in file.keys():  # noqa: SIM118 (not a dict)
+                    group, _, name = key.partition("/")
+                    groups.setdefault(group, {})[name] = file.get_tensor(key).clone()
+        except SafetensorError as error:
+            log.warning("Starting afresh: %s is damaged (%s).", self.path, error)
+            return None
+        return State(**json.loads(metadata["state"])), groups
+
+    def discard(self) -> None:
+        self.path.unlink(missing_ok=True)

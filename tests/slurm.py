@@ -1,0 +1,108 @@
+"""The tiny experiment through a real one-node SLURM on loopback. `make test-slurm` runs it."""
+
+import os
+import shutil
+import socket
+import stat
+import subprocess
+import sys
+import time
+from contextlib import ExitStack
+from pathlib import Path
+
+import pytest
+from grammar import write_experiment
+from helpers import ROOT, read_csv
+
+# The executor plugin drops SLURM_CONF inside a job, so the configuration must be in its default place.
+ETC = Path("/etc/slurm")
+DAST = "dast_films_meals_50pct_seed1"
+
+
+def wait_for(condition, what, seconds=900):
+    deadline = time.monotonic() + seconds
+    while not (found := condition()):
+        assert time.monotonic() < deadline, f"Timed out waiting for {what}"
+        time.sleep(0.5)
+    return found
+
+
+def output(*command):
+    return subprocess.run(command, capture_output=True, text=True).stdout.strip()
+
+
+@pytest.fixture
+def slurm(tmp_path):
+    if os.getuid() or not shutil.which("slurmctld"):
+        pytest.fail("This test needs root and Debian's slurm-wlm.")
+    if list(ETC.glob("slurm.conf")) or list(ETC.glob("gres.conf")) or os.getenv("SLURM_CONF"):
+        pytest.fail("This machine has a SLURM configuration already, and the test will not touch it.")
+    state, host = tmp_path / "slurm", socket.gethostname().partition(".")[0]
+    state.mkdir()
+    for number in range(2):
+        os.mknod(state / f"gpu{number}", stat.S_IFCHR | 0o600, os.makedev(1, 3 + 2 * number))
+    settings = f"""
+        ClusterName=restyle
+        SlurmctldHost={host}(127.0.0.1)
+        CommunicationParameters=NoCtldInAddrAny,NoInAddrAny
+        AuthType=auth/none
+        CredType=cred/none
+        ProctrackType=proctrack/linuxproc
+        SelectType=select/cons_tres
+        SelectTypeParameters=CR_CPU
+        MpiDefault=none
+        MinJobAge=86400
+        GresTypes=gpu
+        SlurmdParameters=config_overrides
+        StateSaveLocation={state}
+        SlurmdSpoolDir={state}/spool
+        SlurmctldPidFile={state}/slurmctld.pid
+        SlurmdPidFile={state}/slurmd.pid
+        NodeName={host} NodeAddr=127.0.0.1 CPUs=2 RealMemory=16000 Gres=gpu:2
+        PartitionName=other Nodes={host} Default=YES State=DOWN
+        PartitionName=mine Nodes={host} State=UP
+    """
+    with ExitStack() as stack:
+        for name, text in (("slurm.conf", settings), ("gres.conf", f"Name=gpu File={state}/gpu[0-1]")):
+            with (ETC / name).open("x") as file:
+                stack.callback((ETC / name).unlink)
+                file.writelines(f"{line.strip()}\n" for line in text.splitlines())
+        for daemon in ("slurmctld", "slurmd"):
+            log = stack.enter_context((state / f"{daemon}.log").open("w"))
+            process = stack.enter_context(subprocess.Popen([daemon, "-D"], stdout=log, stderr=log))
+            stack.callback(process.terminate)
+        wait_for(lambda: "idle" in output("sinfo", "--noheader"), f"the node; see {state}", 60)
+        stack.callback(wait_for, lambda: not output("squeue", "--noheader"), "jobs to end", 60)
+        stack.callback(output, "scancel", "--partition=mine")
+        yield
+
+
+def test_the_experiment_finishes_though_a_job_is_cancelled(slurm, tmp_path):
+    # DAST gets enough steps to reach its first checkpoint.
+    longer = [{"when": {"method": "dast"}, "set": {"reconstruction": {"steps": 7000}}}]
+    write_experiment(tmp_path, overrides=longer, device="auto")
+    command = [sys.executable, "-m", "snakemake", "--profile", "cluster", "--directory", tmp_path]
+    command += ["--configfile", tmp_path / "tiny.yaml", "--default-resources", "slurm_partition=mine"]
+    command += ["--slurm-status-command", "squeue", "--slurm-no-account"]
+    command += ["--slurm-init-seconds-before-status-checks", "2", "--seconds-between-status-checks", "2"]
+    results = tmp_path / "results/tiny"
+    with ExitStack() as stack:
+        workflow = stack.enter_context(subprocess.Popen(command, cwd=ROOT))
+        stack.callback(workflow.kill)
+        checkpoint = results / "runs" / DAST / "model.checkpoint"
+        wait_for(lambda: checkpoint.exists() or workflow.poll() is not None, "a checkpoint")
+        [job] = [
+            line.split()[0] for line in output("squeue", "-h", "-o", "%i %k").splitlines() if DAST in line
+        ]
+        output("scancel", job)
+        assert workflow.wait(900) == 0
+
+    assert "Resuming phase" in (results / f"logs/train/{DAST}.log").read_text()
+    assert {row["method"] for row in read_csv(results / "scores.csv")} == {"copy", "controlgen", "dast"}
+    jobs = output("squeue", "-h", "--states=all", "--sort=i", "-o", "%T %l %m %b %k").splitlines()
+    attempts = [line.split()[:4] for line in jobs if "train_run" in line and DAST in line]
+    assert attempts == [
+        ["CANCELLED", "1:00:00", "4000M", "gres:gpu:1"],
+        ["COMPLETED", "2:00:00", "8000M", "gres:gpu:1"],
+    ]
+    assert not any("study_table" in line for line in jobs)

@@ -1,0 +1,104 @@
+"""A change reruns the jobs that it affects, and no others. A killed job goes on where it was."""
+
+import json
+import shutil
+import signal
+import subprocess
+import sys
+
+import pytest
+from grammar import write_experiment
+from helpers import ROOT, load_experiment, planned
+
+REPORTS = {"collect_scores": 1, "study_table": 1, "study_figure": 1, "write_summary": 1, "all": 1}
+ONE_RUN = {"train_run": 1, "transfer_test": 1, "score_run": 1, **REPORTS}
+
+
+@pytest.fixture
+def checkout(tmp_path):
+    """A copy of the code that a test may edit."""
+    for name in ("src/restyle", "workflow", "config", "envs"):
+        shutil.copytree(ROOT / name, tmp_path / name)
+    shutil.copy(ROOT / "Snakefile", tmp_path)
+    return tmp_path
+
+
+@pytest.mark.parametrize(
+    ("module", "addition", "jobs"),
+    [
+        ("reporting/curves.py", "CHANGED = 1", {"study_figure": 1, "write_summary": 1, "all": 1}),
+        ("reporting/render.py", "CHANGED = 1", {"study_table": 1, "judges": 1, "write_summary": 1, "all": 1}),
+        ("methods/dast.py", "CHANGED = 1", ONE_RUN),
+        ("methods/__init__.py", "METHODS['new'] = METHODS['dast']", {}),
+        ("training/loop.py", "# A comment.", {}),
+    ],
+)
+def test_a_change_of_code(finished, checkout, module, addition, jobs):
+    with (checkout / "src/restyle" / module).open("a") as file:
+        file.write(f"\n{addition}\n")
+    assert planned(finished, root=checkout) == jobs
+
+
+@pytest.mark.parametrize(
+    ("changes", "jobs"),
+    [
+        ({"overrides": [{"when": {"method": "dast"}, "set": {"style": {"weight": 2}}}]}, ONE_RUN),
+        (
+            {"fractions": [0.5, 1]},
+            {"cut_subset": 1, "train_run": 2, "transfer_test": 2, "score_run": 2, **REPORTS},
+        ),
+        (
+            {"seeds": [1, 2]},
+            {"cut_subset": 1, "warm_start": 1, "train_run": 2, "transfer_test": 2, "score_run": 2, **REPORTS},
+        ),
+        ({"threads": 2, "device": "auto"}, {}),
+    ],
+)
+def test_a_change_of_settings(finished, tmp_path, changes, jobs):
+    (tmp_path / "changes.json").write_text(json.dumps(changes))
+    assert planned(finished, "--configfile", "tiny.yaml", tmp_path / "changes.json", configfile=None) == jobs
+
+
+def test_a_deleted_table_is_all_that_is_rebuilt(finished, tmp_path):
+    table = finished / "results/tiny/tables/main.tex"
+    table.rename(tmp_path / "aside")
+    try:
+        assert planned(finished) == {"study_table": 1, "write_summary": 1, "all": 1}
+    finally:
+        (tmp_path / "aside").rename(table)
+
+
+def test_a_job_ended_by_sigterm_and_sigkill_gives_the_unbroken_jobs_weights(finished, tmp_path):
+    experiment = load_experiment(write_experiment(tmp_path))
+    run, results = experiment.runs()[-1], finished / "results/tiny"
+    (tmp_path / "job.json").write_text(experiment.job(run).model_dump_json())
+    saving_often = (
+        "import restyle.training.checkpoint as c; c.SECONDS_BETWEEN_SAVES = 0; import restyle.__main__"
+    )
+    command = [
+        sys.executable,
+        "-c",
+        saving_often,
+        "stage",
+        "train",
+        results / "subsets/meals_50pct_seed1.tsv",
+    ]
+    command += ["--data", results / "data/meals", "--source", results / "sources/films_meals"]
+    command += ["--judge", results / "judges/style_meals", "--warm-start", *results.glob("warm-starts/*")]
+    command += ["--out", tmp_path / "model", "--threads", "1", "--device", "cpu"]
+
+    for phase, ending in (("target classifier", signal.SIGTERM), ("style 100/", signal.SIGKILL), (None, 0)):
+        with (
+            (tmp_path / "job.json").open() as settings,
+            subprocess.Popen(command, stdin=settings, stderr=subprocess.PIPE, text=True) as job,
+        ):
+            log = ""
+            for line in job.stderr:
+                log += line
+                if phase and phase in line:
+                    job.send_signal(ending)
+        assert job.returncode == -ending, log
+    assert "Resuming phase 'style'" in log
+    assert not (tmp_path / "model.checkpoint").exists()
+    weights = "model/weights.safetensors"
+    assert (tmp_path / weights).read_bytes() == (results / "runs" / run.name / weights).read_bytes()
