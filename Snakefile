@@ -20,4 +20,5 @@ include: "workflow/rules/report.smk"
 rule all:
     default_target: True
     input:
+        result_files(),
         rules.write_summary.output,
