@@ -20,6 +20,11 @@ studies:
     title: Released Yelp outputs, scored by our judges
     methods: []
     published: all
+  approximations:
+    title: DAST with and without tied embeddings and a sampled softmax
+    methods: [dast]
+    variants: ["", exact]
+    fractions: [0.01]
 
 data:
   # No Yelp sentence has more than 15 tokens, so longer source sentences would spend the encoder on nothing.
@@ -55,7 +60,7 @@ training:
     optimiser: {learning_rate: 0.003, betas: [0.9, 0.99], cool_down: 1}
   batch_size: 64
   warm_start:
-    steps: 7000
+    steps: 8000
     batch_size: 64
     optimiser: &long {learning_rate: 0.004, betas: [0.9, 0.98], clip: 5, warm_up: 0.05, cool_down: 0.5}
   reconstruction:
@@ -69,12 +74,12 @@ training:
     optimiser: {learning_rate: 0.002, betas: [0.9, 0.98], clip: 5, warm_up: 0.05, cool_down: 0.7}
   selection: {check_every: 50, sentences: 2000}
 
-# Each method may take 8,600 steps of 64 sentences in all.
+# Each method may take 9,600 steps of 64 sentences in all.
 overrides:
   # It has no warm start, so it spends those steps on the target, unless dev stops gaining.
   - when: {method: controlgen}
     set:
-      reconstruction: {steps: 7800, optimiser: *long, check_every: 250, patience: 4}
+      reconstruction: {steps: 8800, optimiser: *long, check_every: 250, patience: 4}
   # It goes through both phases twice: on the source, then on the target.
   - when: {method: finetune}
     set:
@@ -94,3 +99,6 @@ overrides:
   - when: {method: controlgen, fraction: [0.001, 0.005, 0.01]}
     set:
       style: {weight: 1.5}
+  - when: {variant: exact}
+    set:
+      network: {tie_embeddings: false, sampled_softmax: null}

@@ -28,7 +28,7 @@ def shipped(name):
 
 def batch_of(*sentences, styles=None, domains=None):
     zeros = [0] * len(sentences)
-    return Batch.of(list(zip(sentences, styles or zeros, domains or zeros, strict=True)), CPU)
+    return Batch.of(list(zip(sentences, styles or zeros, domains or zeros, strict=True)))
 
 
 def read_csv(path, delimiter=","):

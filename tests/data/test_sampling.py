@@ -1,7 +1,6 @@
 from collections import Counter
 
 import pytest
-from helpers import CPU
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -42,7 +41,7 @@ def test_subsets_are_shares_of_the_papers_size_nested_seeded_and_capped(tmp_path
 def test_batches_have_equal_halves_and_depend_on_the_step_alone():
     sizes = {(0, 0): 3, (1, 0): 5, (0, 1): 40, (1, 1): 8}
     examples = [([10 + i] * (1 + i % 3), *key) for key, size in sizes.items() for i in range(size)]
-    sampler = Sampler(examples, 16, 7, CPU)
+    sampler = Sampler(examples, 16, 7)
     batches = [sampler(step) for step in range(10)]
     for batch in batches:
         assert Counter(zip(batch.styles.tolist(), batch.domains.tolist(), strict=True)) == dict.fromkeys(
@@ -51,7 +50,7 @@ def test_batches_have_equal_halves_and_depend_on_the_step_alone():
         assert batch.lengths.tolist() == sorted((batch.words != 0).sum(1).tolist(), reverse=True)
     seen = [word for b in batches for word in b.words[(b.styles == 0) & (b.domains == 1), 0].tolist()]
     assert sorted(seen) == list(range(10, 50))
-    assert Sampler(examples, 16, 7, CPU)(6).words.equal(batches[6].words)
+    assert Sampler(examples, 16, 7)(6).words.equal(batches[6].words)
 
 
 def test_each_domain_gets_its_own_share_of_the_vocabulary():

@@ -42,7 +42,7 @@ def trained(name, hardware, seed=1, checkpoint=None):
     before = {key: weight.clone() for key, weight in method.named_parameters()}
     target = encode(MEALS, vocabulary, STYLES)
     source = encode(FILMS, vocabulary, STYLES, SOURCE) if METHODS[name].uses_source else []
-    material = Material(target, source, target, Check(lambda: Verdict((0,), {}), 100), seed, hardware.device)
+    material = Material(target, source, target, Check(lambda: Verdict((0,), {}), 100), seed)
     train(method, method.phases(material), hardware, seed, checkpoint)
     return method, before
 

@@ -4,9 +4,9 @@ from helpers import batch_of
 from plain import plain_content, plain_nll, plain_sample
 
 from restyle.config.settings import ClassifierSettings, NetworkSettings
-from restyle.data.vocabulary import END, START
-from restyle.networks.seq2seq import EXTRA_WORDS, Seq2Seq
-from restyle.networks.softmax import shortlist
+from restyle.data.vocabulary import END
+from restyle.networks.seq2seq import Seq2Seq
+from restyle.networks.softmax import SIZE_STEP
 from restyle.networks.textcnn import TextCnn
 
 SENTENCES = ([4, 9, 3, 12, 5], [7, 7, 6], [10])
@@ -17,32 +17,40 @@ def network(words=13, **changes):
     return Seq2Seq(words, NetworkSettings(**sizes | changes)).double()
 
 
-def gradients(loss, module):
-    return torch.autograd.grad(loss, list(module.parameters()), allow_unused=True, materialize_grads=True)
+def gradients(loss, module, *others):
+    return torch.autograd.grad(
+        loss, [*module.parameters(), *others], allow_unused=True, materialize_grads=True
+    )
 
 
 @pytest.mark.parametrize("small", [False, True])
 def test_reconstruction_equals_the_plain_computation(small):
     net, batch = network(tie_embeddings=small, reverse_input=small), batch_of(*SENTENCES)
     condition = torch.randn(3, 3, dtype=torch.double)
-    ours = net.nll(torch.cat([net.encode(batch), condition], 1), batch, net.shortlist(batch))
+    shortlist = net.shortlist(batch)
+    ours = net.nll(torch.cat([net.encode(batch, shortlist), condition], 1), batch, shortlist)
     starts = [torch.cat([plain_content(net, words), condition[i]]) for i, words in enumerate(SENTENCES)]
     plain = torch.stack([plain_nll(net, *pair) for pair in zip(starts, SENTENCES, strict=True)])
     torch.testing.assert_close(ours, plain)
     torch.testing.assert_close(gradients(ours.sum(), net), gradients(plain.sum(), net))
 
 
-@pytest.mark.parametrize("end_bias", [-9, 0.3])
-def test_hard_sampling_has_the_straight_through_gradient(end_bias):
-    net, batch = network(), batch_of(*SENTENCES)
+@pytest.mark.parametrize(
+    ("end_bias", "tied", "temperature"), [(-9, True, 2), (-9, False, 1), (0.5, False, 2)]
+)
+def test_hard_sampling_has_the_straight_through_gradient(end_bias, tied, temperature):
+    net, batch = network(tie_embeddings=tied), batch_of(*SENTENCES)
     net.output_bias.data[END] = end_bias
-    start, table = torch.randn(3, 9, dtype=torch.double), torch.randn(13, 2, dtype=torch.double)
-    sample = net.sample(start, batch.lengths, net.shortlist(batch), temperature=2, greedy=True)
+    start, table = torch.randn(3, 9).double().requires_grad_(), torch.randn(13, 2).double()
+    sample = net.sample(start, batch.lengths, net.shortlist(batch), temperature, greedy=True)
     ours = [vectors[:length] for vectors, length in zip(sample.embed(table), sample.lengths, strict=True)]
-    plain = [plain_sample(net, start[i], len(words), 2) @ table for i, words in enumerate(SENTENCES)]
+    plain = [
+        plain_sample(net, start[i], len(words), temperature) @ table for i, words in enumerate(SENTENCES)
+    ]
     torch.testing.assert_close(ours, plain)
     assert (sample.lengths < batch.lengths).any() == (end_bias > 0)
-    torch.testing.assert_close(*(gradients(torch.cat(each).sin().sum(), net) for each in (ours, plain)))
+    losses = [torch.cat(each).sin().sum() for each in (ours, plain)]
+    torch.testing.assert_close(*(gradients(loss, net, start) for loss in losses))
 
 
 def test_sampled_words_follow_the_decoders_distribution():
@@ -59,19 +67,34 @@ def test_sampled_words_follow_the_decoders_distribution():
 def test_greedy_decoding_equals_the_plain_computation():
     net, start = network(), 3 * torch.randn(20, 9, dtype=torch.double)
     net.output_bias.data[END] = 0.4
-    outputs = [[*words, END] for words in net.generate(start, torch.full((20,), 3))]
-    expected = [plain_sample(net, state, 3 + EXTRA_WORDS, 1).argmax(1).tolist() for state in start]
+    outputs = [[*words, END] for words in net.generate(start, torch.full((20,), 8))]
+    expected = [plain_sample(net, state, 8, 1).argmax(1).tolist() for state in start]
     assert [words[: words.index(END)] for words in outputs] == expected
     assert len({len(words) for words in expected}) > 1
 
 
 def test_the_sampled_softmax_has_an_unbiased_denominator():
-    weight, bias, needed = torch.zeros(200, 1), torch.randn(200), torch.tensor([0, 150, 150, 199])
-    lists = [shortlist(weight, bias, needed, 20) for _ in range(400)]
-    assert all(each.words[each.place[needed[1:]]].equal(needed[1:]) for each in lists)
-    assert all(len(set(each.words.tolist())) == 44 and each.words.min() > START for each in lists)
+    net, needed = network(words=200, sampled_softmax=20), torch.tensor([150, 150, 199])
+    bias = torch.nn.init.normal_(net.output_bias)
+    lists = [net.shortlist(batch_of(needed.tolist(), [9])) for _ in range(400)]
+    assert all(each.words[each.place[needed]].equal(needed) for each in lists)
+    assert all(len(each.words) == len(set(each.words.tolist())) == SIZE_STEP for each in lists)
     estimate = torch.stack([(each.bias + each.correction).exp().sum() for each in lists]).mean()
     assert estimate.item() == pytest.approx(bias[END:].exp().sum().item(), rel=0.03)
+
+
+@pytest.mark.parametrize("tied", [False, True])
+def test_a_shortlist_of_every_word_in_any_order_changes_nothing(tied):
+    net, batch = network(tie_embeddings=tied, sampled_softmax=1), batch_of(*SENTENCES)
+    table, found = torch.randn(13, 2).double(), []
+    for training in (True, False):
+        shortlist = net.train(training).shortlist(batch)
+        assert shortlist.words.equal(torch.arange(13)) != training
+        start = torch.nn.functional.pad(net.encode(batch, shortlist), (0, 3))
+        sample = net.sample(start, batch.lengths, shortlist, 2, greedy=True)
+        loss = net.nll(start, batch, shortlist).sum() + sample.embed(table).sin().sum()
+        found.append([loss, *gradients(loss, net)])
+    torch.testing.assert_close(*found)
 
 
 def test_a_warm_start_is_copied_word_by_word():

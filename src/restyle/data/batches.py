@@ -19,25 +19,31 @@ Example = tuple[list[int], int, int]
 
 @dataclass(frozen=True)
 class Batch:
-    """Sentences from longest to shortest, so that those still running at any position are the first rows."""
+    """Sentences from longest to shortest, so that those still running at any position are the first rows.
+
+    A batch stays on the CPU. The networks send to their device what they need of it.
+    """
 
     words: Tensor  # (batch, time), padded
-    lengths: Tensor  # (batch,), on the CPU, where packing needs it
+    lengths: Tensor  # (batch,)
     styles: Tensor  # (batch,)
     domains: Tensor  # (batch,)
 
     @classmethod
-    def of(cls, examples: Sequence[Example], device: torch.device) -> Self:
+    def of(cls, examples: Sequence[Example]) -> Self:
         words, styles, domains = zip(*sorted(examples, key=lambda example: -len(example[0])), strict=True)
         padded = np.full((len(words), len(words[0])), PAD)
         for row, sentence in zip(padded, words, strict=True):
             row[: len(sentence)] = sentence
         return cls(
-            words=torch.from_numpy(padded).to(device),
+            words=torch.from_numpy(padded),
             lengths=torch.tensor([len(sentence) for sentence in words]),
-            styles=torch.tensor(styles, device=device),
-            domains=torch.tensor(domains, device=device),
+            styles=torch.tensor(styles),
+            domains=torch.tensor(domains),
         )
+
+    def rows(self, domain: int) -> Tensor:
+        return torch.nonzero(self.domains == domain)[:, 0]
 
 
 def encode(
@@ -46,16 +52,14 @@ def encode(
     return [(vocabulary.encode(text), styles.index(style), domain) for style, text in corpus]
 
 
-def by_length(
-    examples: Sequence[Example], device: torch.device, size: int = 256
-) -> Iterator[tuple[list[int], Batch]]:
+def by_length(examples: Sequence[Example], size: int = 256) -> Iterator[tuple[list[int], Batch]]:
     """Batches of all the examples that have words, each with the places of its rows in `examples`."""
     order = sorted(
         (i for i, example in enumerate(examples) if example[0]), key=lambda i: -len(examples[i][0])
     )
     for start in range(0, len(order), size):
         places = order[start : start + size]
-        yield places, Batch.of([examples[place] for place in places], device)
+        yield places, Batch.of([examples[place] for place in places])
 
 
 class Sampler:
@@ -64,20 +68,19 @@ class Sampler:
     A batch depends on the seed and the step alone, so a resumed job sees what an unbroken one would.
     """
 
-    def __init__(self, examples: Sequence[Example], size: int, seed: int, device: torch.device) -> None:
+    def __init__(self, examples: Sequence[Example], size: int, seed: int) -> None:
         groups: dict[tuple[int, int], list[Example]] = {}
         for example in examples:
             groups.setdefault(example[1:], []).append(example)
         self._groups = [groups[key] for key in sorted(groups)]
         self._each = size // len(groups)
         self._seed = seed
-        self._device = device
         self._orders: dict[int, tuple[int, list[int]]] = {}
 
     def __call__(self, step: int) -> Batch:
         places = range(step * self._each, (step + 1) * self._each)
         examples = [self._draw(group, place) for group in range(len(self._groups)) for place in places]
-        return Batch.of(examples, self._device)
+        return Batch.of(examples)
 
     def _draw(self, group: int, place: int) -> Example:
         examples = self._groups[group]

@@ -62,8 +62,8 @@ class Judge:
         corpus = [Sentence(label, text.lower()) for label, text in zip(labels, sentences, strict=True)]
         found = [0.0] * len(corpus)
         examples = encode(corpus, self.vocabulary, self.labels)
-        for places, batch in by_length(examples, self.network.output.weight.device):
-            signed = self.network(batch) * (2 * batch.styles - 1)
+        for places, batch in by_length(examples):
+            signed = self.network(batch).cpu() * (2 * batch.styles - 1)
             for place, probability in zip(places, signed.sigmoid().tolist(), strict=True):
                 found[place] = probability
         return found
@@ -104,7 +104,7 @@ def train_judge(
         accuracy = judge.accuracy(task["dev"])
         return Verdict((accuracy,), {"dev_accuracy": accuracy})
 
-    draw = Sampler(encode(pool, vocabulary, labels), settings.batch_size, settings.seed, hardware.device)
+    draw = Sampler(encode(pool, vocabulary, labels), settings.batch_size, settings.seed)
     phase = classifier_phase(name, judge.network, draw, settings, Check(measure, settings.check_every))
     checkpoint = Checkpoint(folder, identity(settings, task, fingerprint(__name__)))
     train(judge.network, [phase], hardware, settings.seed, checkpoint)

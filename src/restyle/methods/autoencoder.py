@@ -12,11 +12,15 @@ from restyle.data.batches import Batch, Example, by_length
 from restyle.data.vocabulary import END, Vocabulary
 from restyle.methods.base import Material, Method
 from restyle.methods.warm_start import load_warm_start
+from restyle.networks.devices import take
 from restyle.networks.seq2seq import Seq2Seq
 from restyle.networks.straight_through import Sample
 from restyle.networks.textcnn import TextCnn
 from restyle.training.classifier import classifier_phase
 from restyle.training.phase import Check, Losses, Phase, Update, Verdict
+
+# An output may be this many words longer than its input.
+EXTRA_WORDS = 5
 
 
 def vectors(count: int, size: int) -> nn.Parameter:
@@ -28,21 +32,22 @@ class Pass:
 
     def __init__(self, method: "Autoencoder", batch: Batch) -> None:
         self._method, self._network, self._batch = method, method.network, batch
-        self._content = self._network.encode(batch)
         self._words = self._network.shortlist(batch)
+        self._content = self._network.encode(batch, self._words)
 
-    def _start(self, styles: Tensor) -> Tensor:
+    def start(self, styles: Tensor) -> Tensor:
+        """The decoder's first state."""
         return torch.cat([self._content, self._method.condition(styles, self._batch.domains)], 1)
 
     def reconstruction(self) -> Tensor:
         """-log p(x | c, l) of each sentence: (batch,)."""
-        return self._network.nll(self._start(self._batch.styles), self._batch, self._words)
+        return self._network.nll(self.start(self._batch.styles), self._batch, self._words)
 
     def transferred(self, rows: Tensor | None = None) -> Sample:
-        """The sentences, or those where `rows` is true, sampled in the other style."""
-        start, lengths = self._start(1 - self._batch.styles), self._batch.lengths
+        """The sentences, or those at `rows`, sampled in the other style."""
+        start, lengths = self.start(1 - self._batch.styles), self._batch.lengths
         if rows is not None:
-            start, lengths = start[rows], lengths[rows.cpu()]
+            start, lengths = take(start, rows), lengths[rows]
         style = self._method.settings.style
         return self._network.sample(start, lengths, self._words, style.temperature, style.greedy)
 
@@ -66,8 +71,7 @@ class Autoencoder(Method[AutoencoderSettings]):
         """What follows the content in the decoder's first state: (batch, style + domain)."""
 
     def rewrite(self, batch: Batch) -> list[list[int]]:
-        start = torch.cat([self.network.encode(batch), self.condition(batch.styles, batch.domains)], 1)
-        return self.network.generate(start, batch.lengths)
+        return self.network.generate(Pass(self, batch).start(batch.styles), batch.lengths + EXTRA_WORDS)
 
     def total(self, reconstruction: Tensor, style: Tensor | None) -> Losses:
         if style is None:
@@ -110,7 +114,7 @@ class Autoencoder(Method[AutoencoderSettings]):
     def _reconstructed(self, material: Material) -> Verdict:
         """The share of dev words that come back in their place. Dev loss turns too early to stop on."""
         right = total = 0
-        for places, batch in by_length(material.dev, material.device):
+        for places, batch in by_length(material.dev):
             for place, output in zip(places, self.rewrite(batch), strict=True):
                 wanted = [*material.dev[place][0], END]
                 right += sum(a == b for a, b in zip(wanted, output, strict=False))

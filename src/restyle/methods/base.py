@@ -28,11 +28,10 @@ class Material:
     dev: list[Example]
     selection: Check
     seed: int
-    device: torch.device
     warm_start: Path | None = None
 
     def sampler(self, phase: str, examples: list[Example], size: int) -> Sampler:
-        return Sampler(examples, size, derive_seed(self.seed, phase), self.device)
+        return Sampler(examples, size, derive_seed(self.seed, phase))
 
 
 class Method(nn.Module, ABC, Generic[SettingsT]):
@@ -67,7 +66,7 @@ class Method(nn.Module, ABC, Generic[SettingsT]):
             for sentence, style in zip(sentences, to, strict=True)
         ]
         outputs = [""] * len(sentences)
-        for places, batch in by_length(examples, next(self.parameters()).device):
+        for places, batch in by_length(examples):
             for place, words in zip(places, self.rewrite(batch), strict=True):
                 outputs[place] = self.vocabulary.decode(
                     words, sentences[place] if self.settings.copy_unknown else ""

@@ -9,6 +9,7 @@ from restyle.data.batches import Batch
 from restyle.data.vocabulary import Vocabulary
 from restyle.methods.autoencoder import Autoencoder, Pass, vectors
 from restyle.methods.base import Material
+from restyle.networks.devices import take
 from restyle.training.phase import Losses, Phase
 
 
@@ -19,7 +20,7 @@ class ControlGen(Autoencoder):
         self.add_classifier("target")
 
     def condition(self, styles: Tensor, domains: Tensor) -> Tensor:
-        return self.style_vectors[styles]
+        return take(self.style_vectors, styles)
 
     def loss(self, batch: Batch, with_style: bool, domain: str = "target") -> Losses:
         encoded = Pass(self, batch)

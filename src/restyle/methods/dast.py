@@ -6,10 +6,11 @@ import torch
 from torch import Tensor
 
 from restyle.config.settings import AutoencoderSettings
-from restyle.data.batches import TARGET, Batch
+from restyle.data.batches import SOURCE, TARGET, Batch
 from restyle.data.vocabulary import Vocabulary
 from restyle.methods.autoencoder import Autoencoder, Pass, vectors
 from restyle.methods.base import Material
+from restyle.networks.devices import take
 from restyle.training.phase import Losses, Phase
 
 
@@ -22,16 +23,16 @@ class Dast(Autoencoder):
         self.add_classifier("source")
 
     def condition(self, styles: Tensor, domains: Tensor) -> Tensor:
-        return torch.cat([self.style_vectors[styles], self.domain_vectors[domains]], 1)
+        return torch.cat([take(self.style_vectors, styles), take(self.domain_vectors, domains)], 1)
 
     def loss(self, batch: Batch, with_style: bool) -> Losses:
-        encoded, target = Pass(self, batch), batch.domains == TARGET
+        encoded, source, target = Pass(self, batch), batch.rows(SOURCE), batch.rows(TARGET)
         each = encoded.reconstruction()
-        reconstruction = each[~target].mean() + each[target].mean()  # Eq. 7
+        reconstruction = take(each, source).mean() + take(each, target).mean()  # Eq. 7
         style = None
         if with_style:  # Eq. 8
             transferred, wanted = encoded.transferred(), 1 - batch.styles
-            style = self.classifier("source").loss(transferred.select(~target), wanted[~target])
+            style = self.classifier("source").loss(transferred.select(source), wanted[source])
             style = style + self.classifier("target").loss(transferred.select(target), wanted[target])
         return self.total(reconstruction, style)  # Eq. 9
 

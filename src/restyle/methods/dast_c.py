@@ -9,6 +9,7 @@ from restyle.data.batches import SOURCE, TARGET, Batch
 from restyle.data.vocabulary import Vocabulary
 from restyle.methods.autoencoder import Autoencoder, Pass, vectors
 from restyle.methods.base import Material
+from restyle.networks.devices import take
 from restyle.training.phase import Losses, Phase
 
 UNKNOWN_STYLE = 2
@@ -21,17 +22,16 @@ class DastC(Autoencoder):
         self.add_classifier("target")
 
     def condition(self, styles: Tensor, domains: Tensor) -> Tensor:
-        return self.style_vectors[styles.masked_fill(domains == SOURCE, UNKNOWN_STYLE)]
+        return take(self.style_vectors, styles.masked_fill(domains == SOURCE, UNKNOWN_STYLE))
 
     def loss(self, batch: Batch, with_style: bool) -> Losses:
-        encoded, target = Pass(self, batch), batch.domains == TARGET
+        encoded, target = Pass(self, batch), batch.rows(TARGET)
         each = encoded.reconstruction()
-        reconstruction = each[target].mean() + each[~target].mean()  # Eq. 2 and Eq. 5
+        reconstruction = take(each, target).mean() + take(each, batch.rows(SOURCE)).mean()  # Eq. 2 and Eq. 5
         style = None
         if with_style:
-            style = self.classifier("target").loss(
-                encoded.transferred(target), 1 - batch.styles[target]
-            )  # Eq. 3
+            wanted = 1 - batch.styles[target]
+            style = self.classifier("target").loss(encoded.transferred(target), wanted)  # Eq. 3
         return self.total(reconstruction, style)  # Eq. 6
 
     def phases(self, material: Material) -> Iterator[Phase]:

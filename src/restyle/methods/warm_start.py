@@ -30,11 +30,12 @@ def train_warm_start(job: WarmStartJob, source: Dataset, folder: Path, hardware:
     network = Seq2Seq(len(vocabulary), job.network).to(hardware.device)
 
     def loss(batch: Batch) -> Losses:
-        start = torch.nn.functional.pad(network.encode(batch), (0, job.network.condition_size))
-        return {"loss": network.nll(start, batch, network.shortlist(batch)).mean()}
+        words = network.shortlist(batch)
+        start = torch.nn.functional.pad(network.encode(batch, words), (0, job.network.condition_size))
+        return {"loss": network.nll(start, batch, words).mean()}
 
     examples = [(vocabulary.encode(sentence), 0, 0) for sentence in sentences]
-    draw = Sampler(examples, job.warm_start.batch_size, job.seed, hardware.device)
+    draw = Sampler(examples, job.warm_start.batch_size, job.seed)
     update = Update.adam(loss, network.parameters(), job.warm_start.optimiser)
     checkpoint = Checkpoint(
         folder, identity(job, fingerprint(__name__), hardware.bf16, inputs=[source.folder])

@@ -6,13 +6,15 @@ import torch
 from torch import Tensor, nn
 from torch.nn.utils.rnn import PackedSequence
 
+from restyle.networks.devices import product_type
+
 
 class Gru(nn.Module):
     def __init__(self, input_size: int, size: int) -> None:
         super().__init__()
         self.size = size
         self.layer = nn.GRU(input_size, size)
-        _, recurrent, input_bias, recurrent_bias = self._weights()
+        _, recurrent, input_bias, recurrent_bias = self.weights()
         with torch.no_grad():
             for gate in recurrent.chunk(3):
                 nn.init.orthogonal_(gate)
@@ -21,7 +23,8 @@ class Gru(nn.Module):
             # Reset and update gates start open, as in TensorFlow's cell, which the DAST authors used.
             input_bias[: 2 * size] = 1
 
-    def _weights(self) -> list[Tensor]:
+    def weights(self) -> list[Tensor]:
+        """The input's weight, the state's weight, and their biases."""
         return list(self.layer.parameters())
 
     def forward(self, inputs: Tensor, sizes: Tensor, state: Tensor) -> Tensor:
@@ -31,66 +34,74 @@ class Gru(nn.Module):
         """
         if inputs.is_cuda:
             return self.layer(PackedSequence(inputs, sizes), state[None].contiguous())[0].data
-        weight, recurrent, bias, recurrent_bias = self._weights()
-        projected = nn.functional.linear(inputs, weight, bias)
-        return _Recurrence.apply(
-            projected, state.to(recurrent.dtype), recurrent, recurrent_bias, sizes.tolist()
-        )
+        return _Recurrence.apply(sizes.tolist(), inputs, state, *self.weights())
 
     def step(self, inputs: Tensor, state: Tensor) -> Tensor:
         """One position: (batch, input) and (batch, size) to (batch, size)."""
-        return torch.gru_cell(inputs, state, *self._weights())
+        return torch.gru_cell(inputs, state, *self.weights())
+
+
+def cell_(from_input: Tensor, from_state: Tensor, old: Tensor) -> Tensor:
+    """The new state. Both products (batch, 3 × size) are overwritten with what `cell_backward_` needs."""
+    both = 2 * old.shape[1]
+    from_state[:, :both].add_(from_input[:, :both]).sigmoid_()
+    reset, update, recurrent = from_state.chunk(3, 1)
+    return torch.lerp(from_input[:, both:].addcmul_(reset, recurrent).tanh_(), old, update)
+
+
+def cell_backward_(d_new: Tensor, from_input: Tensor, from_state: Tensor, old: Tensor) -> Tensor:
+    """Overwrite both products with their gradients, and return the one that passes straight to `old`.
+
+    Fresh memory costs more than this arithmetic does. The price is that a graph allows one backward pass.
+    """
+    both = 2 * old.shape[1]
+    (reset, update, recurrent), proposal = from_state.chunk(3, 1), from_input[:, both:]
+    d_old = d_new * update
+    d_through_proposal = d_new - d_old
+    update.mul_(old - proposal).mul_(d_through_proposal)
+    proposal.copy_(torch.ops.aten.tanh_backward(d_through_proposal, proposal))
+    d_recurrent = proposal * reset
+    reset.neg_().add_(1).mul_(recurrent).mul_(d_recurrent)
+    recurrent.copy_(d_recurrent)
+    from_input[:, :both] = from_state[:, :both]
+    return d_old
 
 
 class _Recurrence(torch.autograd.Function):
     """The GRU's loop with a hand-written backward pass.
 
     PyTorch's own on the CPU makes a full-size gradient for each position's slice, and one small product for
-    each position's share of the weight gradient. Here that is one large product. Matrix products run in the
-    type of `projected`, so they follow autocast, while the state keeps the weights' type.
+    each position's share of the weight gradient. Here that is one large product. Matrix products follow
+    autocast, while the gates and the state keep the weights' type.
     """
 
     @staticmethod
-    def forward(
-        ctx: Any, projected: Tensor, state: Tensor, weight: Tensor, bias: Tensor, sizes: list[int]
-    ) -> Tensor:
-        size, fast = state.shape[1], projected.dtype
-        weight = weight.to(fast)
-        transposed, bias = weight.t().contiguous(), bias.to(fast)
-        states, before, proposals = (state.new_empty(len(projected), size) for _ in range(3))
-        # Columns: reset gate, update gate, and the recurrent part of the proposal.
-        gates = state.new_empty(len(projected), 3 * size)
-        for x, gate, old, proposal, new in zip(
-            *(tensor.split(sizes) for tensor in (projected, gates, before, proposals, states)), strict=True
+    def forward(ctx: Any, sizes: list[int], inputs: Tensor, state: Tensor, *parameters: Tensor) -> Tensor:
+        full, fast = parameters[0].dtype, product_type(parameters[0])
+        inputs, input_weight, weight, input_bias, bias = (each.to(fast) for each in (inputs, *parameters))
+        from_inputs = nn.functional.linear(inputs, input_weight, input_bias).to(full)
+        from_states, olds = torch.empty_like(from_inputs), from_inputs.new_empty(len(inputs), state.shape[1])
+        transposed, states = weight.t().contiguous(), []
+        for from_input, from_state, old in zip(
+            *(each.split(sizes) for each in (from_inputs, from_states, olds)), strict=True
         ):
-            old.copy_(state[: len(x)])
-            gate.copy_(torch.addmm(bias, old.to(fast), transposed))
-            gate[:, : 2 * size].add_(x[:, : 2 * size]).sigmoid_()
-            reset, update, recurrent = gate.chunk(3, 1)
-            torch.addcmul(x[:, 2 * size :], reset, recurrent, out=proposal).tanh_()
-            state = torch.lerp(proposal, old, update, out=new)
-        ctx.save_for_backward(gates, before, proposals, weight)
+            old.copy_(state[: len(old)])
+            torch.add(old.to(fast) @ transposed, bias, out=from_state)
+            states.append(state := cell_(from_input, from_state, old))
+        ctx.save_for_backward(from_inputs, from_states, olds, inputs, input_weight, weight)
         ctx.sizes = sizes
-        return states
+        return torch.cat(states)
 
     @staticmethod
     def backward(ctx: Any, *gradients: Tensor) -> tuple[Tensor | None, ...]:
-        gates, before, proposals, weight = ctx.saved_tensors
-        sizes, size, fast = ctx.sizes, before.shape[1], weight.dtype
-        d_gates, d_proposals = torch.empty_like(gates), torch.empty_like(proposals)
-        d_state = before.new_zeros(sizes[0], size)
-        tensors = (gradients[0], gates, before, proposals, d_gates, d_proposals)
-        for d_output, gate, old, proposal, d_gate, d_proposal in reversed(
-            list(zip(*(tensor.split(sizes) for tensor in tensors), strict=True))
-        ):
+        from_inputs, from_states, olds, inputs, input_weight, weight = ctx.saved_tensors
+        fast, d_state = weight.dtype, olds.new_zeros(ctx.sizes[0], olds.shape[1])
+        split = (each.split(ctx.sizes)[::-1] for each in (gradients[0], from_inputs, from_states, olds))
+        for d_output, from_input, from_state, old in zip(*split, strict=True):
             d_new = d_state[: len(old)].add_(d_output)
-            reset, update, recurrent = gate.chunk(3, 1)
-            d_reset, d_update, d_recurrent = d_gate.chunk(3, 1)
-            torch.ops.aten.tanh_backward(d_new * (1 - update), proposal, grad_input=d_proposal)
-            torch.ops.aten.sigmoid_backward(d_new * (old - proposal), update, grad_input=d_update)
-            torch.ops.aten.sigmoid_backward(d_proposal * recurrent, reset, grad_input=d_reset)
-            torch.mul(d_proposal, reset, out=d_recurrent)
-            d_new.mul_(update).add_(d_gate.to(fast) @ weight)
-        d_weight, d_bias = d_gates.to(fast).t() @ before.to(fast), d_gates.sum(0)
-        d_gates[:, 2 * size :] = d_proposals
-        return d_gates, d_state, d_weight, d_bias, None
+            torch.add(
+                cell_backward_(d_new, from_input, from_state, old), from_state.to(fast) @ weight, out=d_new
+            )
+        d_from_inputs, d_from_states = from_inputs.to(fast), from_states.to(fast)
+        d_weights = d_from_inputs.t() @ inputs, d_from_states.t() @ olds.to(fast)
+        return None, d_from_inputs @ input_weight, d_state, *d_weights, from_inputs.sum(0), from_states.sum(0)

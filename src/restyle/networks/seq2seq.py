@@ -7,19 +7,19 @@ from torch.nn.functional import linear, pad
 from restyle.config.settings import NetworkSettings
 from restyle.data.batches import Batch
 from restyle.data.vocabulary import END, PAD, START
+from restyle.networks.devices import send, take
+from restyle.networks.dropout import Dropout
 from restyle.networks.gru import Gru
-from restyle.networks.softmax import Shortlist, shortlist
-from restyle.networks.straight_through import Sample, embed_hard
-
-# An output may be this many words longer than its input.
-EXTRA_WORDS = 5
+from restyle.networks.softmax import Shortlist, draw_candidates, likeliest, only_words
+from restyle.networks.stepwise import Noise, decode
+from restyle.networks.straight_through import Sample
 
 
-def packing(lengths: Tensor, device: torch.device) -> tuple[Tensor, Tensor, Tensor]:
+def packing(lengths: Tensor) -> tuple[Tensor, Tensor, Tensor]:
     """For descending `lengths`: the row and position of each packed word, and the rows at each position."""
     inside = torch.arange(int(lengths[0]))[:, None] < lengths
     positions, rows = torch.nonzero(inside, as_tuple=True)
-    return rows.to(device), positions.to(device), inside.sum(1)
+    return rows, positions, inside.sum(1)
 
 
 class Seq2Seq(nn.Module):
@@ -32,7 +32,7 @@ class Seq2Seq(nn.Module):
         self.embedding = nn.Parameter(torch.empty(vocabulary_size, width).uniform_(-0.5, 0.5))
         self.encoder = Gru(width, settings.content_size)
         self.decoder = Gru(width, state_size)
-        self.dropout = nn.Dropout(settings.dropout)
+        self.dropout = Dropout(settings.dropout)
         self.output_bias = nn.Parameter(torch.zeros(vocabulary_size))
         self.projection = nn.Linear(state_size, width) if settings.tie_embeddings else nn.Identity()
         self.output_weight = (
@@ -45,37 +45,40 @@ class Seq2Seq(nn.Module):
     def _output_table(self) -> Tensor:
         return self.embedding if self.output_weight is None else self.output_weight
 
-    def _embed(self, words: Tensor) -> Tensor:
-        return self.dropout(nn.functional.embedding(words, self.embedding))
-
-    def _features(self, states: Tensor) -> Tensor:
-        return self.projection(self.dropout(states))
-
-    def encode(self, batch: Batch) -> Tensor:
-        """Content vectors, (batch, content)."""
-        device = batch.words.device
-        rows, positions, sizes = packing(batch.lengths, device)
-        if self.settings.reverse_input:
-            positions = batch.lengths.to(device)[rows] - 1 - positions
-        first = self.embedding.new_zeros(len(batch.words), self.encoder.size)
-        states = self.encoder(self._embed(batch.words[rows, positions]), sizes, first)
-        last = (sizes.cumsum(0) - sizes)[batch.lengths - 1] + torch.arange(len(batch.lengths))
-        return states.index_select(0, last.to(device))
+    def _embed(self, numbers: Tensor, words: Shortlist) -> Tensor:
+        return self.dropout(take(words.vectors, words.place[numbers]))
 
     def shortlist(self, batch: Batch) -> Shortlist:
-        sampled = self.settings.sampled_softmax if self.training else None
-        return shortlist(self._output_table, self.output_bias, batch.words.flatten(), sampled)
+        """Made once for a step, since each look-up in a whole table has a gradient as large as the table."""
+        size, sampled = len(self.embedding), self.settings.sampled_softmax
+        words, correction = torch.arange(size), torch.zeros(size)
+        vectors, weight, bias = self.embedding, self._output_table, only_words(self.output_bias)
+        if sampled and self.training:
+            words, correction = draw_candidates(size, batch.words.flatten(), sampled)
+            vectors, bias = take(vectors, words), take(bias, words)
+            weight = vectors if self.settings.tie_embeddings else take(weight, words)
+        place = torch.zeros(size, dtype=torch.long).index_put_((words,), torch.arange(len(words)))
+        return Shortlist(words, place, vectors, weight, bias, send(correction, bias.device))
+
+    def encode(self, batch: Batch, words: Shortlist) -> Tensor:
+        """Content vectors, (batch, content)."""
+        rows, positions, sizes = packing(batch.lengths)
+        if self.settings.reverse_input:
+            positions = batch.lengths[rows] - 1 - positions
+        first = self.embedding.new_zeros(len(batch.words), self.encoder.size)
+        states = self.encoder(self._embed(batch.words[rows, positions], words), sizes, first)
+        return take(states, (sizes.cumsum(0) - sizes)[batch.lengths - 1] + torch.arange(len(batch.lengths)))
 
     def nll(self, start: Tensor, batch: Batch, words: Shortlist) -> Tensor:
         """-log p(sentence | start) by teacher forcing, summed over words and end symbol: (batch,)."""
-        rows, positions, sizes = packing(batch.lengths + 1, start.device)
+        rows, positions, sizes = packing(batch.lengths + 1)
         inputs = pad(batch.words, (1, 0), value=START)[rows, positions]
         wanted = pad(batch.words, (0, 1), value=PAD)[rows, positions]
-        wanted = wanted.masked_fill(wanted == PAD, END)
-        states = self.decoder(self._embed(inputs), sizes, start)
-        logits = linear(self._features(states), words.weight, words.bias + words.correction)
-        losses = nn.functional.cross_entropy(logits, words.place[wanted], reduction="none")
-        return losses.new_zeros(len(start)).index_add(0, rows, losses)
+        wanted = send(words.place[wanted.masked_fill(wanted == PAD, END)], start.device)
+        states = self.decoder(self._embed(inputs, words), sizes, start)
+        logits = linear(self.projection(self.dropout(states)), words.weight, words.bias + words.correction)
+        losses = nn.functional.cross_entropy(logits, wanted, reduction="none")
+        return losses.new_zeros(len(start)).index_add(0, send(rows, start.device), losses)
 
     def sample(
         self, start: Tensor, lengths: Tensor, words: Shortlist, temperature: float, greedy: bool
@@ -84,40 +87,37 @@ class Seq2Seq(nn.Module):
 
         The limit is the authors'. Without it a decoder pleases the classifier by appending words.
         """
-        rows, positions, sizes = packing(lengths, start.device)
-        table = nn.functional.embedding(words.words, self.embedding)
-        inputs, state = self.embedding[START].expand(len(start), -1), start
-        dropout = nn.Identity() if greedy else self.dropout
-        all_chosen, all_soft = [], []
-        for size in sizes.tolist():
-            state = self.decoder.step(dropout(inputs[:size]), state[:size])
-            logits = linear(self.projection(dropout(state)), words.weight, words.bias).to(table.dtype)
-            chosen = logits.argmax(1) if greedy else _draw(logits.detach().softmax(1))
-            soft = (logits / temperature).softmax(1)
-            inputs = embed_hard(table, chosen, soft)
-            all_chosen.append(chosen)
-            all_soft.append(soft)
-        chosen = torch.cat(all_chosen)
-        ends = torch.where(words.words[chosen] == END, positions, len(sizes))
-        lengths = lengths.to(start.device).scatter_reduce(0, rows, ends, "amin")
-        return Sample(words.words, chosen, torch.cat(all_soft), rows, positions, lengths, len(sizes))
+        rows, positions, sizes = packing(lengths)
+        table, device, noise = words.vectors, start.device, None
+        if not greedy:
+            inputs, states = (
+                self.dropout(table.new_ones(len(rows), each.shape[1])) for each in (table, start)
+            )
+            noise = Noise(inputs, states, torch.rand(len(rows), 1, device=device))
+        gru = self.decoder.weights()
+        head = (
+            [(self.projection.weight, self.projection.bias)] if isinstance(self.projection, nn.Linear) else []
+        )
+        layers = [(gru[0], gru[2]), (gru[1], gru[3]), *head, (words.weight, words.bias)]
+        chosen, soft = decode(start.to(table.dtype), table, layers, sizes.tolist(), temperature, noise)
+        ends = torch.where(chosen == END, send(positions, device), len(sizes))
+        lengths = send(lengths, device).scatter_reduce(0, send(rows, device), ends, "amin")
+        return Sample(words.words, chosen, soft, rows, positions, lengths, len(sizes))
 
     @torch.no_grad()
-    def generate(self, start: Tensor, lengths: Tensor) -> list[list[int]]:
-        """Greedy decoding over the whole vocabulary. Finished sentences leave the batch."""
-        limits = lengths.to(start.device) + EXTRA_WORDS
+    def generate(self, start: Tensor, limits: Tensor) -> list[list[int]]:
+        """Greedy decoding over the whole vocabulary, up to `limits`. Finished sentences leave the batch."""
         output = torch.full((len(start), int(limits.max())), END, device=start.device)
-        running = torch.arange(len(start), device=start.device)
-        previous, state = torch.full_like(running, START), start
+        running, limits = torch.arange(len(start), device=start.device), send(limits, start.device)
+        previous, state, bias = torch.full_like(running, START), start, only_words(self.output_bias)
         for position in range(output.shape[1]):
-            state = self.decoder.step(self._embed(previous), state)
-            logits = linear(self._features(state), self._output_table[END:], self.output_bias[END:])
-            previous = logits.max(1).indices + END
+            state = self.decoder.step(self.embedding[previous], state)
+            previous = likeliest(linear(self.projection(state), self._output_table, bias))
             output[running, position] = previous
-            goes_on = (previous != END) & (position + 1 < limits[running])
-            running, previous, state = running[goes_on], previous[goes_on], state[goes_on]
-            if not len(running):
+            [going] = torch.nonzero((previous != END) & (position + 1 < limits[running]), as_tuple=True)
+            if not len(going):
                 break
+            running, previous, state = running[going], previous[going], state[going]
         return output.tolist()
 
     @torch.no_grad()
@@ -132,10 +132,3 @@ class Seq2Seq(nn.Module):
                 weight[ours] = given[theirs]
             else:
                 weight.copy_(given)
-
-
-def _draw(probabilities: Tensor) -> Tensor:
-    """One column of each row. Unlike `torch.multinomial`, this needs only one random number a row."""
-    cumulative = probabilities.cumsum(1)
-    point = torch.rand_like(cumulative[:, :1]) * cumulative[:, -1:]
-    return torch.searchsorted(cumulative, point)[:, 0]

@@ -4,39 +4,50 @@ import math
 from dataclasses import dataclass
 
 import torch
-from torch import Tensor, nn
+from torch import Tensor
 
 from restyle.data.vocabulary import END, SPECIALS
+
+# Matrix libraries build and cache a kernel for each shape, so shortlists come in few sizes.
+SIZE_STEP = 64
 
 
 @dataclass(frozen=True)
 class Shortlist:
-    """The words that one training step can predict."""
+    """The words that one training step reads and predicts. The special symbols keep their numbers."""
 
-    words: Tensor  # (candidates,) their numbers in the vocabulary
-    place: Tensor  # (vocabulary,) each candidate's place in `words`
+    words: Tensor  # (candidates,) their numbers in the vocabulary, on the CPU
+    place: Tensor  # (vocabulary,) each candidate's place in `words`, on the CPU
+    vectors: Tensor  # (candidates, embedding)
     weight: Tensor  # (candidates, features)
     bias: Tensor  # (candidates,)
     # (candidates,) log of how many words each stands for, so that the softmax's denominator is unbiased.
     correction: Tensor
 
 
-def shortlist(weight: Tensor, bias: Tensor, needed: Tensor, sampled: int | None) -> Shortlist:
-    """The `needed` words, the `sampled` commonest and as many at random. With None, the whole vocabulary.
-
-    Padding and the start symbol are never candidates.
-    """
-    size = len(bias)
-    certain = torch.zeros(size, dtype=torch.bool, device=bias.device)
+def draw_candidates(size: int, needed: Tensor, sampled: int) -> tuple[Tensor, Tensor]:
+    """The `needed` words, the `sampled` commonest and at least as many at random; and their corrections."""
+    certain = torch.arange(size) < len(SPECIALS) + sampled
     certain[needed] = True
-    certain[: size if sampled is None else len(SPECIALS) + sampled] = True
-    [others] = torch.nonzero(~certain, as_tuple=True)
-    certain[:END] = False
-    drawn = others[torch.randperm(len(others), device=bias.device)[:sampled]]
-    words = torch.cat([torch.nonzero(certain)[:, 0], drawn])
-    correction = bias.new_zeros(len(words))
+    kept, others = torch.nonzero(certain)[:, 0], torch.nonzero(~certain)[:, 0]
+    drawn = others[torch.randperm(len(others))[: sampled + -(len(kept) + sampled) % SIZE_STEP]]
+    correction = torch.zeros(len(kept) + len(drawn))
     if len(drawn):
-        correction[-len(drawn) :] = math.log(len(others) / len(drawn))
-    place = torch.zeros(size, dtype=torch.long, device=bias.device)
-    place[words] = torch.arange(len(words), device=bias.device)
-    return Shortlist(words, place, nn.functional.embedding(words, weight), bias[words], correction)
+        correction[len(kept) :] = math.log(len(others) / len(drawn))
+    return torch.cat([kept, drawn]), correction
+
+
+def only_words(bias: Tensor) -> Tensor:
+    """The bias with which padding and the start symbol are never predicted."""
+    return bias.masked_fill(torch.arange(len(bias), device=bias.device) < END, -torch.inf)
+
+
+def likeliest(logits: Tensor) -> Tensor:
+    """`logits.argmax(1)`. On the CPU, NumPy's is vectorised and PyTorch's is not."""
+    return torch.from_numpy(logits.numpy().argmax(1)) if logits.is_cpu else logits.argmax(1)
+
+
+def draw(probabilities: Tensor, points: Tensor) -> Tensor:
+    """A column of each row, given uniform `points` (rows, 1). `torch.multinomial` needs one for each cell."""
+    cumulative = probabilities.cumsum(1)
+    return (cumulative < (1 - points) * cumulative[:, -1:]).sum(1)

@@ -6,16 +6,12 @@ from typing import Any, Self
 import torch
 from torch import Tensor
 
-
-def embed_hard(table: Tensor, chosen: Tensor, probabilities: Tensor) -> Tensor:
-    """`table[chosen]`, with the gradients of `(one_hot(chosen) + p - p.detach()) @ table`.
-
-    Shapes: table (candidates, width), chosen (words,), probabilities (words, candidates).
-    """
-    return _EmbedHard.apply(table, chosen, probabilities)
+from restyle.networks.devices import send, take
 
 
 class _EmbedHard(torch.autograd.Function):
+    """`table[chosen]`, with the gradients of `(one_hot(chosen) + p - p.detach()) @ table`."""
+
     @staticmethod
     def forward(ctx: Any, table: Tensor, chosen: Tensor, probabilities: Tensor) -> Tensor:
         ctx.save_for_backward(table, chosen)
@@ -33,29 +29,33 @@ class _EmbedHard(torch.autograd.Function):
 class Sample:
     """Generated sentences, as a flat list of their words, through which a gradient can flow."""
 
-    candidates: Tensor  # (candidates,) numbers in the vocabulary
+    candidates: Tensor  # (candidates,) numbers in the vocabulary, on the CPU
     chosen: Tensor  # (words,) places in `candidates`
     probabilities: Tensor  # (words, candidates)
-    rows: Tensor  # (words,) each word's sentence
-    positions: Tensor  # (words,) and its position there
+    rows: Tensor  # (words,) each word's sentence, on the CPU
+    positions: Tensor  # (words,) its position there, on the CPU
     lengths: Tensor  # (batch,) words before the end symbol
     width: int  # the most positions in a sentence
 
-    def select(self, keep: Tensor) -> Self:
-        """The sentences for which `keep` (batch,) is true."""
-        [words] = torch.nonzero(keep[self.rows], as_tuple=True)
+    def select(self, rows: Tensor) -> Self:
+        """The sentences at `rows` (count,), which is on the CPU."""
+        renumbered = torch.full((len(self.lengths),), -1).index_put_((rows,), torch.arange(len(rows)))[
+            self.rows
+        ]
+        [words] = torch.nonzero(renumbered >= 0, as_tuple=True)
         return type(self)(
             self.candidates,
-            self.chosen[words],
-            self.probabilities.index_select(0, words),
-            (keep.cumsum(0) - 1)[self.rows[words]],
+            take(self.chosen, words),
+            take(self.probabilities, words),
+            renumbered[words],
             self.positions[words],
-            self.lengths[keep],
+            take(self.lengths, rows),
             self.width,
         )
 
     def embed(self, table: Tensor) -> Tensor:
         """(batch, time, width), from a table (vocabulary, width)."""
-        vectors = embed_hard(table[self.candidates], self.chosen, self.probabilities)
-        padded = vectors.new_zeros(len(self.lengths), self.width, table.shape[1])
-        return padded.index_put((self.rows, self.positions), vectors)
+        vectors = _EmbedHard.apply(take(table, self.candidates), self.chosen, self.probabilities)
+        padded = vectors.new_zeros(len(self.lengths) * self.width, table.shape[1])
+        places = send(self.rows * self.width + self.positions, table.device)
+        return padded.index_copy(0, places, vectors).unflatten(0, (-1, self.width))

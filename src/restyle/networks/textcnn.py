@@ -6,6 +6,7 @@ from torch import Tensor, nn
 from restyle.config.settings import ClassifierSettings
 from restyle.data.batches import Batch
 from restyle.data.vocabulary import UNKNOWN
+from restyle.networks.devices import send
 from restyle.networks.straight_through import Sample
 
 
@@ -25,17 +26,17 @@ class TextCnn(nn.Module):
 
     def forward(self, sentences: Batch | Sample) -> Tensor:
         """Log odds of the second class, (batch,). Padding changes nothing."""
+        device = self.output.weight.device
         if isinstance(sentences, Sample):
-            vectors = sentences.embed(self.embedding.weight)
+            vectors, lengths = sentences.embed(self.embedding.weight), sentences.lengths
         else:
             words = sentences.words
             if self.training and self.word_dropout:
                 words = words.masked_fill(
                     torch.rand_like(words, dtype=torch.float) < self.word_dropout, UNKNOWN
                 )
-            vectors = self.embedding(words)
-        positions = torch.arange(vectors.shape[1], device=vectors.device)
-        lengths = sentences.lengths.to(vectors.device)[:, None, None]
+            vectors, lengths = self.embedding(send(words, device)), send(sentences.lengths, device)
+        positions, lengths = torch.arange(vectors.shape[1], device=device), lengths[:, None, None]
         vectors = vectors.transpose(1, 2) * (positions < lengths)
         # A window starts at each word. An empty sentence has one window, of zeros.
         outside = torch.where(positions < lengths.clamp(min=1), 0.0, -torch.inf)
@@ -47,4 +48,5 @@ class TextCnn(nn.Module):
 
     def loss(self, sentences: Batch | Sample, labels: Tensor) -> Tensor:
         """Mean of -log P(label | sentence)."""
-        return nn.functional.binary_cross_entropy_with_logits(self(sentences), labels.float())
+        logits = self(sentences)
+        return nn.functional.binary_cross_entropy_with_logits(logits, send(labels.float(), logits.device))

@@ -62,7 +62,6 @@ def train_run(
         dev=encode(dev, vocabulary, styles),
         selection=selection(method.transfer, dev, judge, settings.selection),
         seed=seed,
-        device=hardware.device,
         warm_start=warm_start,
     )
     code = fingerprint(__name__, type(method).__module__)
