@@ -29,6 +29,10 @@ judges:
   style: {steps: 20000, check_every: 1000}
   domain: {steps: 20000, check_every: 1000}
 
+training:
+  # `auto` is mixed precision where the hardware has it: faster, but not the paper's arithmetic.
+  precision: fp32
+
 threads: 4
 minutes: 720
 memory_mb: 16000

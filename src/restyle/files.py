@@ -13,7 +13,17 @@ from typing import Any
 from restyle.errors import RestyleError
 
 # The version of each stored format. Raising one needs a migration: see docs/formats.md.
-FORMATS = {"dataset": 1, "model": 1, "judge": 1, "run": 1, "scores": 1, "warm-start": 1, "checkpoint": 1}
+FORMATS = {
+    "dataset": 1,
+    "model": 1,
+    "judge": 1,
+    "run": 1,
+    "scores": 1,
+    "warm-start": 1,
+    "classifier": 1,
+    "checkpoint": 1,
+    "benchmark": 1,
+}
 
 
 def decode(data: bytes, name: object) -> str:

@@ -123,13 +123,23 @@ def test_a_fresh_clone_rebuilds_the_table_from_the_reference_and_marks_what_is_m
 def test_the_papers_grid_is_planned_without_any_data(tmp_path):
     jobs = planned(tmp_path, configfile=ROOT / "config/paper.yaml")
     assert (jobs["train_run"], jobs["align_published"]) == (72, 31)
+    # For each of three seeds: six fractions of the target, and the source.
+    assert jobs["style_classifier"] == 21
 
 
 def test_a_single_output_needs_only_its_own_jobs(tmp_path):
     jobs = planned(
         tmp_path, "results/starter/runs/controlgen_products_25pct_seed1/outputs.tsv", configfile=None
     )
-    rules = ["fetch_file", "prepare_data", "cut_subset", "style_judge", "train_run", "transfer_test"]
+    rules = [
+        "fetch_file",
+        "prepare_data",
+        "cut_subset",
+        "style_judge",
+        "style_classifier",
+        "train_run",
+        "transfer_test",
+    ]
     assert jobs == dict.fromkeys(rules, 1)
 
 

@@ -12,6 +12,7 @@ from helpers import ROOT, load_experiment, planned
 
 REPORTS = {"collect_scores": 1, "study_table": 1, "study_figure": 1, "write_summary": 1, "all": 1}
 ONE_RUN = {"train_run": 1, "transfer_test": 1, "score_run": 1, **REPORTS}
+TWO_RUNS = {"cut_subset": 1, "train_run": 2, "transfer_test": 2, "score_run": 2, **REPORTS}
 
 
 @pytest.fixture
@@ -45,11 +46,11 @@ def test_a_change_of_code(finished, checkout, module, addition, jobs):
         ({"overrides": [{"when": {"method": "dast"}, "set": {"style": {"weight": 2}}}]}, ONE_RUN),
         (
             {"fractions": [0.5, 1]},
-            {"cut_subset": 1, "train_run": 2, "transfer_test": 2, "score_run": 2, **REPORTS},
+            {"style_classifier": 1, **TWO_RUNS},
         ),
         (
             {"seeds": [1, 2]},
-            {"cut_subset": 1, "warm_start": 1, "train_run": 2, "transfer_test": 2, "score_run": 2, **REPORTS},
+            {"style_classifier": 2, "warm_start": 1, **TWO_RUNS},
         ),
         ({"threads": 2, "device": "auto"}, {}),
     ],
@@ -86,8 +87,12 @@ def test_a_job_ended_by_sigterm_and_sigkill_gives_the_unbroken_jobs_weights(fini
     command += ["--data", results / "data/meals", "--source", results / "sources/films_meals"]
     command += ["--judge", results / "judges/style_meals", "--warm-start", *results.glob("warm-starts/*")]
     command += ["--out", tmp_path / "model", "--threads", "1", "--device", "cpu"]
+    command += ["--target-classifier", *results.glob("classifiers/meals_*")]
+    refused = subprocess.run(command, input=(tmp_path / "job.json").read_bytes(), capture_output=True)
+    assert b"needs --source-classifier" in refused.stderr
+    command += ["--source-classifier", *results.glob("classifiers/films_*")]
 
-    for phase, ending in (("target classifier", signal.SIGTERM), ("style 100/", signal.SIGKILL), (None, 0)):
+    for phase, ending in (("reconstruction 200/", signal.SIGTERM), ("style 100/", signal.SIGKILL), (None, 0)):
         with (
             (tmp_path / "job.json").open() as settings,
             subprocess.Popen(command, stdin=settings, stderr=subprocess.PIPE, text=True) as job,

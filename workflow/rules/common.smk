@@ -79,6 +79,8 @@ def training_inputs(wildcards):
         inputs["source"] = AT.source(run.source, run.target)
     if run.name in JOBS.warm_start_of:
         inputs["warm_start"] = AT.warm_start(JOBS.warm_start_of[run.name])
+    for domain, name in JOBS.classifiers_of[run.name].items():
+        inputs[f"{domain}_classifier"] = AT.classifier(name)
     return inputs
 
 
@@ -95,6 +97,11 @@ def method_code(wildcards):
 def warm_start_source(wildcards):
     run, _ = JOBS.warm_starts[wildcards.name]
     return AT.source(run.source, run.target)
+
+
+def classifier_inputs(wildcards):
+    sentences, run, _ = JOBS.classifiers[wildcards.name]
+    return {"sentences": sentences, "data": AT.data(run.target)}
 
 
 def judges_of(wildcards):

@@ -21,6 +21,31 @@ rule warm_start:
         stage("warm-start {input:q} --out {output:q}", settings=True, device=True)
 
 
+rule style_classifier:
+    input:
+        unpack(classifier_inputs),
+    output:
+        directory(AT.classifier("{name}")),
+    log:
+        AT.log("classifier/{name}"),
+    wildcard_constraints:
+        name=one_of(JOBS.classifiers),
+    conda:
+        ENV
+    threads: EXPERIMENT.threads
+    resources:
+        **TRAINING,
+    params:
+        settings=lambda w: JOBS.classifiers[w.name][2].model_dump_json(),
+        code=fingerprint("restyle.methods.style_classifier"),
+    shell:
+        stage(
+            "classifier {input.sentences:q} --data {input.data:q} --out {output:q}",
+            settings=True,
+            device=True,
+        )
+
+
 rule train_run:
     input:
         unpack(training_inputs),

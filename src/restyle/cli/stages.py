@@ -96,6 +96,26 @@ def warm_start(source: Path, out: Out, device: Device = "auto", threads: Threads
 
 
 @app.command()
+def classifier(
+    sentences: Annotated[Path, typer.Argument(help="A subset of the target, or a prepared source.")],
+    data: Data,
+    out: Out,
+    device: Device = "auto",
+    threads: Threads = None,
+) -> None:
+    """Train the style classifier that guides several runs."""
+    from restyle.config.settings import ClassifierJob
+    from restyle.data.corpus import Dataset, read_corpus
+    from restyle.methods.style_classifier import train_classifier
+    from restyle.training.hardware import Hardware
+
+    log_as(out.name)
+    job = _settings(ClassifierJob)
+    corpus = Dataset(sentences).split("train") if sentences.is_dir() else read_corpus(sentences)
+    train_classifier(job, corpus, Dataset(data).styles, out, Hardware.choose(device, job.precision, threads))
+
+
+@app.command()
 def train(
     subset: Path,
     data: Data,
@@ -103,6 +123,8 @@ def train(
     out: Out,
     source: Source = None,
     warm_start: Annotated[Path | None, typer.Option(help="Weights to start from.")] = None,
+    target_classifier: Annotated[Path | None, typer.Option(help="Trained on the subset.")] = None,
+    source_classifier: Annotated[Path | None, typer.Option(help="Trained on the source.")] = None,
     device: Device = "auto",
     threads: Threads = None,
 ) -> None:
@@ -115,7 +137,11 @@ def train(
     job = _settings(TrainingJob)
     log_as(job.run.name)
     other = Dataset(source) if source else None
-    train_run(job, Dataset(data), subset, Judge.load(judge), out, other, warm_start, device, threads)
+    given = {"target": target_classifier, "source": source_classifier}
+    classifiers = {domain: folder for domain, folder in given.items() if folder}
+    train_run(
+        job, Dataset(data), subset, Judge.load(judge), out, other, warm_start, classifiers, device, threads
+    )
 
 
 @app.command()

@@ -22,6 +22,7 @@ from restyle.config.registry import (
 from restyle.config.run import COPY, Run, TrainingJob
 from restyle.config.settings import (
     AutoencoderSettings,
+    ClassifierJob,
     JudgeSettings,
     MethodSettings,
     WarmStartJob,
@@ -215,6 +216,10 @@ class Experiment(Strict):
             return None
         shared = {name: getattr(settings, name) for name in WarmStartJob.model_fields if name != "seed"}
         return WarmStartJob(seed=run.seed or 0, **shared)
+
+    def classifier(self, run: Run) -> ClassifierJob:
+        shared = self.settings(run).model_dump(include=set(ClassifierJob.model_fields))
+        return ClassifierJob(seed=run.seed or 0, **shared)
 
     def data_settings(self, name: str) -> DataSettings:
         settings = self.data.get(name, DataSettings())

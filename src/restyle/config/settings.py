@@ -177,3 +177,11 @@ class WarmStartJob(Strict):
     warm_start: WarmStartSettings
     precision: Precision
     seed: int
+
+
+class ClassifierJob(Strict):
+    """All that a shared style classifier depends on, apart from its sentences."""
+
+    classifier: ClassifierSettings
+    precision: Precision
+    seed: int

@@ -13,15 +13,21 @@ class Registration:
     """`module:Class`"""
     settings: type[MethodSettings]
     uses_source: bool
+    classifiers: tuple[str, ...] = ()
+    """The domains, `target` or `source`, whose shared style classifier it needs."""
 
 
 METHODS = {
     "controlgen": Registration(
-        "ControlGen", "restyle.methods.controlgen:ControlGen", AutoencoderSettings, False
+        "ControlGen", "restyle.methods.controlgen:ControlGen", AutoencoderSettings, False, ("target",)
     ),
-    "finetune": Registration("Finetune", "restyle.methods.finetune:Finetune", AutoencoderSettings, True),
-    "dast-c": Registration("DAST-C", "restyle.methods.dast_c:DastC", AutoencoderSettings, True),
-    "dast": Registration("DAST", "restyle.methods.dast:Dast", AutoencoderSettings, True),
+    "finetune": Registration(
+        "Finetune", "restyle.methods.finetune:Finetune", AutoencoderSettings, True, ("target", "source")
+    ),
+    "dast-c": Registration("DAST-C", "restyle.methods.dast_c:DastC", AutoencoderSettings, True, ("target",)),
+    "dast": Registration(
+        "DAST", "restyle.methods.dast:Dast", AutoencoderSettings, True, ("target", "source")
+    ),
 }
 
 

@@ -11,12 +11,12 @@ from restyle.config.settings import AutoencoderSettings
 from restyle.data.batches import Batch, Example, by_length
 from restyle.data.vocabulary import END, Vocabulary
 from restyle.methods.base import Material, Method
+from restyle.methods.style_classifier import load_classifier
 from restyle.methods.warm_start import load_warm_start
 from restyle.networks.devices import take
 from restyle.networks.seq2seq import Seq2Seq
 from restyle.networks.straight_through import Sample
 from restyle.networks.textcnn import TextCnn
-from restyle.training.classifier import classifier_phase
 from restyle.training.phase import Check, Losses, Phase, Update, Verdict
 
 # An output may be this many words longer than its input.
@@ -66,6 +66,10 @@ class Autoencoder(Method[AutoencoderSettings]):
         assert isinstance(classifier, TextCnn)
         return classifier
 
+    def learnt(self) -> list[nn.Parameter]:
+        frozen = set(self.classifiers.parameters())
+        return [parameter for parameter in self.parameters() if parameter not in frozen]
+
     @abstractmethod
     def condition(self, styles: Tensor, domains: Tensor) -> Tensor:
         """What follows the content in the decoder's first state: (batch, style + domain)."""
@@ -79,16 +83,12 @@ class Autoencoder(Method[AutoencoderSettings]):
         loss = reconstruction + self.settings.style.weight * style
         return {"loss": loss, "reconstruction": reconstruction, "style": style}
 
-    def begin(self, material: Material) -> Iterator[Phase]:
-        """Take the warm start, if there is one, and train the classifiers, which then stay frozen."""
+    def begin(self, material: Material) -> None:
+        """Take the warm start, if there is one, and the classifiers, which stay frozen."""
         if material.warm_start:
             load_warm_start(material.warm_start, self.network, self.vocabulary)
-        settings = self.settings.classifier
         for domain in self.classifiers:
-            name = f"{domain} classifier"
-            examples = material.source if domain == "source" else material.target
-            draw = material.sampler(name, examples, settings.batch_size)
-            yield classifier_phase(name, self.classifier(domain), draw, settings)
+            load_classifier(material.classifiers[domain], self.classifier(domain), self.vocabulary)
 
     def learn(
         self,
@@ -99,15 +99,15 @@ class Autoencoder(Method[AutoencoderSettings]):
         checked: bool = True,
     ) -> Iterator[Phase]:
         """Minimise `loss(batch, with_style)`: first reconstruction alone, then with the style loss."""
-        frozen = set(self.classifiers.parameters())
-        parameters = [parameter for parameter in self.parameters() if parameter not in frozen]
         first, second = self.settings.reconstruction, self.settings.style
         plateau = Check(partial(self._reconstructed, material), first.check_every, first.patience)
         for name, settings, check in (
             (prefix + "reconstruction", first, plateau if first.patience else None),
             (prefix + "style", second, material.selection),
         ):
-            update = Update.adam(partial(loss, with_style=settings is second), parameters, settings.optimiser)
+            update = Update.adam(
+                partial(loss, with_style=settings is second), self.learnt(), settings.optimiser
+            )
             draw = material.sampler(name, examples, self.settings.batch_size)
             yield Phase(name, settings.steps, draw, [update], check if checked else None)
 

@@ -1,8 +1,8 @@
 """What every method is."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Generic, TypeVar
 
@@ -29,6 +29,8 @@ class Material:
     selection: Check
     seed: int
     warm_start: Path | None = None
+    classifiers: Mapping[str, Path] = field(default_factory=dict)
+    """The shared style classifiers that the method's registration asks for, by domain."""
 
     def sampler(self, phase: str, examples: list[Example], size: int) -> Sampler:
         return Sampler(examples, size, derive_seed(self.seed, phase))

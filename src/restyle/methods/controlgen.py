@@ -31,5 +31,5 @@ class ControlGen(Autoencoder):
         return self.total(reconstruction, style)  # Eq. 4
 
     def phases(self, material: Material) -> Iterator[Phase]:
-        yield from self.begin(material)
+        self.begin(material)
         yield from self.learn(material, material.target, self.loss)

@@ -37,5 +37,5 @@ class Dast(Autoencoder):
         return self.total(reconstruction, style)  # Eq. 9
 
     def phases(self, material: Material) -> Iterator[Phase]:
-        yield from self.begin(material)
+        self.begin(material)
         yield from self.learn(material, material.target + material.source, self.loss)

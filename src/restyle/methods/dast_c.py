@@ -35,5 +35,5 @@ class DastC(Autoencoder):
         return self.total(reconstruction, style)  # Eq. 6
 
     def phases(self, material: Material) -> Iterator[Phase]:
-        yield from self.begin(material)
+        self.begin(material)
         yield from self.learn(material, material.target + material.source, self.loss)

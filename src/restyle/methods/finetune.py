@@ -16,7 +16,7 @@ class Finetune(ControlGen):
         self.add_classifier("source")
 
     def phases(self, material: Material) -> Iterator[Phase]:
-        yield from self.begin(material)
+        self.begin(material)
         on_source = partial(self.loss, domain="source")
         yield from self.learn(material, material.source, on_source, prefix="source ", checked=False)
         yield from self.learn(material, material.target, self.loss)

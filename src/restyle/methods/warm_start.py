@@ -8,19 +8,16 @@ from pathlib import Path
 import torch
 
 from restyle.code import fingerprint
-from restyle.config.settings import NetworkSettings, WarmStartJob
+from restyle.config.settings import WarmStartJob
 from restyle.data.batches import Batch, Sampler
 from restyle.data.corpus import Dataset, texts
-from restyle.data.vocabulary import SPECIALS, Vocabulary
-from restyle.files import atomic, read_record, write_record
+from restyle.data.vocabulary import Vocabulary
+from restyle.methods.shared import common_words, read_shared, train_shared
 from restyle.networks.seq2seq import Seq2Seq
-from restyle.training.checkpoint import Checkpoint, identity
+from restyle.training.checkpoint import identity
 from restyle.training.hardware import Hardware
-from restyle.training.loop import train
 from restyle.training.phase import Losses, Phase, Update
-from restyle.training.weights import load_weights, save_weights
-
-RECORD = "warm-start.json"
+from restyle.training.weights import load_weights
 
 
 def train_warm_start(job: WarmStartJob, source: Dataset, folder: Path, hardware: Hardware) -> None:
@@ -37,31 +34,14 @@ def train_warm_start(job: WarmStartJob, source: Dataset, folder: Path, hardware:
     examples = [(vocabulary.encode(sentence), 0, 0) for sentence in sentences]
     draw = Sampler(examples, job.warm_start.batch_size, job.seed)
     update = Update.adam(loss, network.parameters(), job.warm_start.optimiser)
-    checkpoint = Checkpoint(
-        folder, identity(job, fingerprint(__name__), hardware.bf16, inputs=[source.folder])
-    )
-    state = train(
-        network, [Phase("warm start", job.warm_start.steps, draw, [update])], hardware, job.seed, checkpoint
-    )
-    record = {"settings": job.model_dump(mode="json"), "seconds": state.seconds}
-    with atomic(folder) as partial:
-        save_weights(network, partial)
-        write_record(partial / RECORD, "warm-start", record | {"words": vocabulary.words})
-    checkpoint.discard()
-
-
-def warm_start_seconds(folder: Path) -> float:
-    return read_record(folder / RECORD, "warm-start")["seconds"]
+    phase = Phase("warm start", job.warm_start.steps, draw, [update])
+    made_from = identity(job, fingerprint(__name__), hardware.bf16, inputs=[source.folder])
+    train_shared("warm-start", job, network, vocabulary, phase, folder, hardware, made_from)
 
 
 def load_warm_start(folder: Path, network: Seq2Seq, vocabulary: Vocabulary) -> None:
-    record = read_record(folder / RECORD, "warm-start")
+    record = read_shared("warm-start", folder)
     known = Vocabulary(record["words"])
-    trained = Seq2Seq(len(known), NetworkSettings.parse(record["settings"]["network"], str(folder / RECORD)))
+    trained = Seq2Seq(len(known), WarmStartJob.parse(record["settings"], str(folder)).network)
     load_weights(trained, folder)
-    specials, shared = range(len(SPECIALS)), [word for word in known.words if word in vocabulary.index]
-    network.take_over(
-        trained,
-        ours=[*specials, *(vocabulary.index[word] for word in shared)],
-        theirs=[*specials, *(known.index[word] for word in shared)],
-    )
+    network.take_over(trained, *common_words(vocabulary, known))

@@ -52,7 +52,8 @@ class Seq2Seq(nn.Module):
         """Made once for a step, since each look-up in a whole table has a gradient as large as the table."""
         size, sampled = len(self.embedding), self.settings.sampled_softmax
         words, correction = torch.arange(size), torch.zeros(size)
-        vectors, weight, bias = self.embedding, self._output_table, only_words(self.output_bias)
+        vectors: Tensor = self.embedding
+        weight, bias = self._output_table, only_words(self.output_bias)
         if sampled and self.training:
             words, correction = draw_candidates(size, batch.words.flatten(), sampled)
             vectors, bias = take(vectors, words), take(bias, words)

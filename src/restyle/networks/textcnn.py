@@ -36,7 +36,11 @@ class TextCnn(nn.Module):
                     torch.rand_like(words, dtype=torch.float) < self.word_dropout, UNKNOWN
                 )
             vectors, lengths = self.embedding(send(words, device)), send(sentences.lengths, device)
-        positions, lengths = torch.arange(vectors.shape[1], device=device), lengths[:, None, None]
+        return self.classify(vectors, lengths)
+
+    def classify(self, vectors: Tensor, lengths: Tensor) -> Tensor:
+        """The same, of word vectors (batch, time, width)."""
+        positions, lengths = torch.arange(vectors.shape[1], device=vectors.device), lengths[:, None, None]
         vectors = vectors.transpose(1, 2) * (positions < lengths)
         # A window starts at each word. An empty sentence has one window, of zeros.
         outside = torch.where(positions < lengths.clamp(min=1), 0.0, -torch.inf)

@@ -1,18 +1,23 @@
 """Which runs are trained, taken over, used as they are, or missing."""
 
 import hashlib
+from collections import defaultdict
 from pathlib import Path
 from typing import Literal
 
 from restyle.config.experiment import Experiment
-from restyle.config.run import COPY, Run
-from restyle.config.settings import WarmStartJob
+from restyle.config.run import COPY, Run, percent
+from restyle.config.settings import ClassifierJob, WarmStartJob
 from restyle.config.study import Study
 from restyle.files import read_record
 from restyle.methods import registration
 from restyle.planning.layout import Layout
 
 Route = Literal["train", "transfer", "take-over", "as-is", "missing", "published", "copy"]
+
+
+def _shared_name(label: str, job: WarmStartJob | ClassifierJob) -> str:
+    return f"{label}_{hashlib.sha256(job.model_dump_json().encode()).hexdigest()[:8]}"
 
 
 class Jobs:
@@ -28,11 +33,27 @@ class Jobs:
         self.routes = {name: self._route(run) for name, run in self.rows.items()}
         self.warm_starts: dict[str, tuple[Run, WarmStartJob]] = {}
         self.warm_start_of: dict[str, str] = {}
+        self.classifiers: dict[str, tuple[str, Run, ClassifierJob]] = {}
+        """Each with the path of its sentences."""
+        self.classifiers_of: dict[str, dict[str, str]] = defaultdict(dict)
         for run in experiment.runs():
-            if job := experiment.warm_start(run):
-                digest = hashlib.sha256(job.model_dump_json().encode()).hexdigest()[:8]
-                self.warm_start_of[run.name] = name = f"{run.source}_{run.target}_seed{run.seed}_{digest}"
-                self.warm_starts[name] = run, job
+            self._share(run)
+
+    def _share(self, run: Run) -> None:
+        """Runs share a job when they would give it the same sentences and settings."""
+        source, from_source = (
+            self.layout.source(run.source, run.target),
+            f"{run.source}_{run.target}_seed{run.seed}",
+        )
+        if warm_start := self.experiment.warm_start(run):
+            self.warm_start_of[run.name] = name = _shared_name(from_source, warm_start)
+            self.warm_starts[name] = run, warm_start
+        subset = self.layout.subset(run.target, percent(run.fraction or 1), run.seed)
+        sentences = {"target": (subset, Path(subset).stem), "source": (source, from_source)}
+        for domain in registration(run.method).classifiers:
+            (path, label), job = sentences[domain], self.experiment.classifier(run)
+            self.classifiers_of[run.name][domain] = name = _shared_name(label, job)
+            self.classifiers[name] = path, run, job
 
     def _route(self, run: Run) -> Route:
         if run.method == COPY:

@@ -33,6 +33,9 @@ class Layout:
     def warm_start(self, name: str) -> str:
         return f"{self.root}/warm-starts/{name}"
 
+    def classifier(self, name: str) -> str:
+        return f"{self.root}/classifiers/{name}"
+
     def file(self, name: str) -> str:
         return f"{self.root}/{name}"
 

@@ -1,12 +1,14 @@
 import logging
 import subprocess
 import time
+from collections.abc import Mapping
 from pathlib import Path
 
 import torch
 
 from restyle.code import fingerprint
-from restyle.config.run import TrainingJob
+from restyle.config.run import Run, TrainingJob
+from restyle.config.settings import AutoencoderSettings, MethodSettings
 from restyle.data.batches import SOURCE, encode
 from restyle.data.corpus import Dataset, read_corpus, texts
 from restyle.data.subsets import stratified_order
@@ -17,7 +19,7 @@ from restyle.evaluation.selection import selection
 from restyle.files import atomic, write_record, write_rows
 from restyle.methods import registration, store
 from restyle.methods.base import Material
-from restyle.methods.warm_start import warm_start_seconds
+from restyle.methods.shared import read_shared
 from restyle.training.checkpoint import Checkpoint, State, identity
 from restyle.training.hardware import Hardware
 from restyle.training.loop import train
@@ -33,12 +35,15 @@ def train_run(
     folder: Path,
     source: Dataset | None = None,
     warm_start: Path | None = None,
+    classifiers: Mapping[str, Path] | None = None,
     device: str = "auto",
     threads: int | None = None,
 ) -> None:
     """Learn from the subset and the source alone, and write the model. The judge only picks a checkpoint."""
     commit, run = current_commit(), job.run
     settings = registration(run.method).settings.parse(job.settings, f"settings of {run.name}")
+    classifiers = classifiers or {}
+    _require_inputs(run, settings, source, warm_start, classifiers)
     hardware = Hardware.choose(device, settings.precision, threads)
     began = time.monotonic()
     seed, styles = run.seed or 0, target.styles
@@ -63,9 +68,10 @@ def train_run(
         selection=selection(method.transfer, dev, judge, settings.selection),
         seed=seed,
         warm_start=warm_start,
+        classifiers=classifiers,
     )
     code = fingerprint(__name__, type(method).__module__)
-    inputs = (subset, target.folder, source.folder if source else None, warm_start)
+    inputs = (subset, target.folder, source.folder if source else None, warm_start, *classifiers.values())
     checkpoint = Checkpoint(folder, identity(job, code, judge.fingerprint, hardware.bf16, inputs=inputs))
     prepared = time.monotonic() - began
     history = train(method, method.phases(material), hardware, seed, checkpoint)
@@ -76,7 +82,8 @@ def train_run(
         log.warning(
             "No checkpoint reached dev S-acc %g. Keeping the best S-acc.", settings.selection.threshold
         )
-    shared = warm_start_seconds(warm_start) if warm_start else 0
+    shared = sum(read_shared("classifier", each)["seconds"] for each in classifiers.values())
+    shared += read_shared("warm-start", warm_start)["seconds"] if warm_start else 0
     record = {
         "run": run.model_dump(),
         "provenance": "trained",
@@ -95,6 +102,28 @@ def train_run(
         write_record(partial / "run.json", "run", record)
         _write_history(history, partial / "history.tsv")
     checkpoint.discard()
+
+
+def _require_inputs(
+    run: Run,
+    settings: MethodSettings,
+    source: Dataset | None,
+    warm_start: Path | None,
+    classifiers: Mapping[str, Path],
+) -> None:
+    """A job that is started by hand must get just what its record will say that it had."""
+    warm = isinstance(settings, AutoencoderSettings) and settings.warm_start.steps > 0
+    options = {"source": (bool(run.source), source), "warm-start": (warm, warm_start)}
+    for domain in ("target", "source"):
+        options[f"{domain}-classifier"] = (
+            domain in registration(run.method).classifiers,
+            classifiers.get(domain),
+        )
+    for option, (needed, given) in options.items():
+        if needed != (given is not None):
+            raise RestyleError(
+                f"With these settings, {run.name} {'needs' if needed else 'takes no'} --{option}."
+            )
 
 
 def current_commit() -> str:

@@ -4,7 +4,7 @@ import fcntl
 import logging
 import os
 import time
-from collections.abc import Sequence
+from functools import cache
 from pathlib import Path
 
 log = logging.getLogger(__name__)
@@ -14,10 +14,11 @@ LOCKS = Path("/tmp")
 SECONDS_BETWEEN_TRIES = 0.5
 
 
-def claim(devices: Sequence[str], folder: Path = LOCKS) -> int:
+@cache
+def claim(devices: tuple[str, ...], folder: Path = LOCKS) -> int:
     """Wait for one of the devices, given by their unique ids, and return its index.
 
-    The claim is a lock that ends with the process, however that ends.
+    The claim is a lock that ends with the process, however that ends. Asking again gives the same device.
     """
     paths = [folder / f"restyle-{os.getuid()}-gpu-{device}.lock" for device in devices]
     locks = [os.open(path, os.O_CREAT | os.O_RDONLY | os.O_NOFOLLOW, 0o600) for path in paths]

@@ -1,6 +1,7 @@
 """Choosing the device and the precision."""
 
 import logging
+import os
 from dataclasses import dataclass
 from typing import Self
 
@@ -39,8 +40,11 @@ class Hardware:
         if device == "cuda":
             visible = range(torch.cuda.device_count())
             torch.cuda.set_device(
-                claim([str(torch.cuda.get_device_properties(index).uuid) for index in visible])
+                claim(tuple(str(torch.cuda.get_device_properties(index).uuid) for index in visible))
             )
+            # Otherwise sums on a GPU have no fixed order, and the seed does not decide the result.
+            os.environ.setdefault("CUBLAS_WORKSPACE_CONFIG", ":4096:8")
+            torch.use_deterministic_algorithms(True, warn_only=True)
         if threads:
             torch.set_num_threads(threads)
         # Softmax tails and Adam's moments underflow, and processors are very slow on denormal numbers.

@@ -72,11 +72,11 @@ class _Loop:
     def _run(self, phase: Phase, progress: Progress) -> None:
         state, check = self.state, phase.check
         recent: dict[str, list[Tensor]] = defaultdict(list)
-        _unfreeze(self.model, phase)
+        unfreeze(self.model, phase)
         for step in range(state.step + 1, phase.steps + 1):
             # Seeding each step makes it independent of earlier phases, of checks, and of being resumed.
             torch.manual_seed(derive_seed(self.seed, phase.name, step))
-            for name, value in _step(phase, step, self.hardware).items():
+            for name, value in train_step(phase, step, self.hardware).items():
                 recent[name].append(value)
             last = step == phase.steps
             checking = check is not None and (last or step % check.every == 0)
@@ -108,7 +108,7 @@ class _Loop:
         self.model.eval()
         with torch.no_grad():
             verdict = check.measure()
-        _unfreeze(self.model, phase)
+        unfreeze(self.model, phase)
         state.rows[-1] |= verdict.values
         state.checks_since_best += 1
         if state.best_rank is None or list(verdict.rank) > state.best_rank:
@@ -140,7 +140,7 @@ class _Loop:
         self.saved = {}
 
 
-def _unfreeze(model: nn.Module, phase: Phase) -> None:
+def unfreeze(model: nn.Module, phase: Phase) -> None:
     """Freeze all that the phase does not train. A module without weights follows its parent."""
     trained = {parameter for update in phase.updates for parameter in update.parameters}
     for parameter in model.parameters():
@@ -150,7 +150,8 @@ def _unfreeze(model: nn.Module, phase: Phase) -> None:
             module.train(not trained.isdisjoint(parameters))
 
 
-def _step(phase: Phase, step: int, hardware: Hardware) -> dict[str, Tensor]:
+def train_step(phase: Phase, step: int, hardware: Hardware) -> dict[str, Tensor]:
+    """Make each update once. Steps count from 1."""
     batch = phase.draw(step - 1)
     logged: dict[str, Tensor] = {}
     for number, update in enumerate(phase.updates, 1):
