@@ -2,7 +2,7 @@ PYTHON ?= python3
 CORES ?= all
 BIN := .venv/bin
 
-.PHONY: starter setup test test-slurm lint lock
+.PHONY: starter setup benchmark test test-slurm lint lock
 
 starter: setup
 	$(BIN)/snakemake --cores $(CORES) --quiet rules
@@ -14,6 +14,10 @@ setup: .venv/installed
 	$(BIN)/pip install --disable-pip-version-check --quiet --requirement envs/requirements.txt
 	$(BIN)/pip install --disable-pip-version-check --quiet --no-deps --editable .
 	touch $@
+
+benchmark: setup
+	$(BIN)/snakemake results/cpu/sources/imdb_yelp --cores $(CORES) --quiet rules --configfile config/cpu.yaml
+	$(BIN)/restyle benchmark
 
 test: lint
 	$(BIN)/pytest

@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from restyle.cli import score, stages, transfer
+from restyle.cli import benchmark, score, stages, transfer
 from restyle.cli.logs import log_as
 from restyle.errors import RestyleError
 
@@ -17,6 +17,7 @@ app = typer.Typer(
 )
 app.command()(score.score)
 app.command()(transfer.transfer)
+app.command()(benchmark.benchmark)
 app.add_typer(stages.app, name="stage")
 
 

@@ -1,0 +1,1 @@
+"""Speed and memory, measured by `restyle benchmark`. docs/speed.md gives the method."""

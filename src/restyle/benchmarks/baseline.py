@@ -1,0 +1,96 @@
+"""DAST as one would first write it in PyTorch: fp32, padded to 20, `nn.GRU` and a full softmax.
+
+It borrows the parameters of an untied `Dast`, so that a test can show that both compute the same.
+"""
+
+import torch
+from torch import Tensor, nn
+from torch.nn.functional import binary_cross_entropy_with_logits, cross_entropy, linear, pad
+
+from restyle.data.batches import SOURCE, TARGET, Batch
+from restyle.data.vocabulary import END, PAD, START
+from restyle.methods.dast import Dast
+
+WIDTH = 20
+
+
+class Baseline:
+    def __init__(self, model: Dast) -> None:
+        self.model, self.network = model, model.network
+        self.device = model.style_vectors.device
+        model.classifiers.requires_grad_(False).eval()
+        self.parameters = [parameter for parameter in model.parameters() if parameter.requires_grad]
+        self.optimiser = torch.optim.Adam(self.parameters, model.settings.style.optimiser.learning_rate)
+
+    def step(self, batch: Batch, with_style: bool) -> None:
+        self.optimiser.zero_grad()
+        self.loss(batch, with_style).backward()
+        nn.utils.clip_grad_norm_(self.parameters, self.model.settings.style.optimiser.clip)
+        self.optimiser.step()
+
+    def loss(self, batch: Batch, with_style: bool) -> Tensor:
+        words, lengths, styles, domains = self._padded(batch)
+        content = self._encode(words, lengths)
+        inputs = self._dropout(self._embed(pad(words[:, :-1], (1, 0), value=START)))
+        states, _ = self.network.decoder.layer(inputs.transpose(0, 1), self._start(content, styles, domains))
+        wanted = words.scatter(1, lengths[:, None], END).t()
+        each = cross_entropy(
+            self._logits(states).flatten(0, 1), wanted.flatten(), ignore_index=PAD, reduction="none"
+        )
+        each = each.view_as(wanted).sum(0)
+        loss = each[domains == SOURCE].mean() + each[domains == TARGET].mean()
+        if with_style:
+            one_hot = self._sample(self._start(content, 1 - styles, domains))
+            ended = (one_hot[:, :, END].cumsum(1) > 0.5).sum(1)
+            lengths = torch.minimum(lengths, WIDTH - ended)
+            for name, rows in (("source", domains == SOURCE), ("target", domains == TARGET)):
+                classifier = self.model.classifier(name)
+                logits = classifier.classify(one_hot[rows] @ classifier.embedding.weight, lengths[rows])
+                loss = loss + binary_cross_entropy_with_logits(logits, 1.0 - styles[rows])
+        return loss
+
+    @torch.no_grad()
+    def decode(self, batch: Batch) -> list[list[int]]:
+        words, lengths, styles, domains = self._padded(batch)
+        state, outputs = (
+            self._start(self._encode(words, lengths), styles, domains),
+            [torch.full_like(styles, START)],
+        )
+        for _ in range(WIDTH):
+            _, state = self.network.decoder.layer(self._embed(outputs[-1])[None], state)
+            outputs.append(self._logits(state[0]).argmax(1))
+        return torch.stack(outputs[1:], 1).tolist()
+
+    def _sample(self, state: Tensor) -> Tensor:
+        """One-hot words with the softmax's gradient: (batch, time, vocabulary)."""
+        inputs, outputs = self.network.embedding[START].expand(state.shape[1], -1), []
+        for _ in range(WIDTH):
+            _, state = self.network.decoder.layer(self._dropout(inputs)[None], state)
+            soft = self._logits(state[0]).softmax(1)
+            hard = torch.zeros_like(soft).scatter_(1, torch.multinomial(soft, 1), 1)
+            outputs.append(hard - soft.detach() + soft)
+            inputs = outputs[-1] @ self.network.embedding
+        return torch.stack(outputs, 1)
+
+    def _padded(self, batch: Batch) -> tuple[Tensor, ...]:
+        words = pad(batch.words, (0, WIDTH - batch.words.shape[1]), value=PAD)
+        return tuple(each.to(self.device) for each in (words, batch.lengths, batch.styles, batch.domains))
+
+    def _encode(self, words: Tensor, lengths: Tensor) -> Tensor:
+        states, _ = self.network.encoder.layer(self._dropout(self._embed(words.t())))
+        return states[lengths - 1, torch.arange(len(words), device=self.device)]
+
+    def _start(self, content: Tensor, styles: Tensor, domains: Tensor) -> Tensor:
+        return torch.cat([content, self.model.style_vectors[styles], self.model.domain_vectors[domains]], 1)[
+            None
+        ]
+
+    def _embed(self, words: Tensor) -> Tensor:
+        return nn.functional.embedding(words, self.network.embedding)
+
+    def _dropout(self, values: Tensor) -> Tensor:
+        return nn.functional.dropout(values, self.network.settings.dropout, self.network.training)
+
+    def _logits(self, states: Tensor) -> Tensor:
+        assert self.network.output_weight is not None
+        return linear(self._dropout(states), self.network.output_weight, self.network.output_bias)

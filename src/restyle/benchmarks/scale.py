@@ -1,0 +1,97 @@
+"""How preparation grows with the corpus, and the memory of an experiment's largest training job."""
+
+import multiprocessing
+import tempfile
+from collections.abc import Callable, Iterator
+from concurrent.futures import ProcessPoolExecutor
+from functools import partial
+from itertools import cycle, islice
+from pathlib import Path
+
+import torch
+
+from restyle.benchmarks.measure import peak_memory_mb, seconds
+from restyle.config.base import merge
+from restyle.config.experiment import Experiment
+from restyle.config.registry import Part, Recipe
+from restyle.config.run import Run
+from restyle.data.corpus import Dataset, texts
+from restyle.data.prepare import prepare
+from restyle.data.vocabulary import Vocabulary
+from restyle.evaluation.judge import Judge
+from restyle.methods import registration
+from restyle.methods.style_classifier import train_classifier
+from restyle.methods.warm_start import train_warm_start
+from restyle.networks.textcnn import TextCnn
+from restyle.runs.train import train_run
+from restyle.training.hardware import Hardware
+
+CPU = Hardware(torch.device("cpu"), False)
+
+
+def _recipe(target: Dataset, size: int, folder: Path) -> Recipe:
+    """Files of `size` different sentences: the target's, repeated as often as needed, each with a number."""
+    parts, pool = [], target.split("train")
+    for style in target.styles:
+        own = islice(cycle(text for label, text in pool if label == style), size // 2)
+        path = folder / f"{style}.txt"
+        path.write_text("".join(f"{number} {text}\n" for number, text in enumerate(own)), encoding="utf-8")
+        parts.append(Part(path=path, style=style))
+    held_out = size // 100
+    return Recipe(
+        name="numbered",
+        styles=(target.styles[0], target.styles[1]),
+        train=tuple(parts),
+        dev=held_out,
+        test=held_out,
+        references=(),
+        paper_size=None,
+        max_words=100,
+        seed=0,
+    )
+
+
+def _train_briefly(experiment: Experiment, run: Run, target: Dataset, source: Dataset, folder: Path) -> None:
+    """The run's jobs on all of the target, with ten steps a phase and an untrained judge."""
+    torch.set_num_threads(experiment.threads)
+    brief = {phase: {"steps": 10} for phase in ("classifier", "warm_start", "reconstruction", "style")}
+    training = merge(experiment.settings(run).model_dump(mode="json"), brief)
+    experiment = experiment.model_copy(update={"training": training, "overrides": []})
+    classifiers = {domain: folder / domain for domain in registration(run.method).classifiers}
+    for domain, path in classifiers.items():
+        corpus = (source if domain == "source" else target).split("train")
+        train_classifier(experiment.classifier(run), corpus, target.styles, path, CPU)
+    warm_start = experiment.warm_start(run)
+    assert warm_start
+    train_warm_start(warm_start, source, folder / "warm", CPU)
+    words = Vocabulary.build([texts(target.split("train"))], experiment.judges.style.vocabulary)
+    judge = Judge(TextCnn(len(words), experiment.judges.style).eval(), words, target.styles)
+    subset, out = target.folder / "train.tsv", folder / "model"
+    train_run(experiment.job(run), target, subset, judge, out, source, folder / "warm", classifiers, "cpu")
+
+
+def _measure(work: Callable[[], None]) -> dict[str, object]:
+    return {"seconds": round(seconds(work, CPU.device), 2), "peak_mb": peak_memory_mb(CPU.device)}
+
+
+def _in_a_new_process(work: Callable[[], None]) -> dict[str, object]:
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
+        return pool.submit(_measure, work).result()
+
+
+def scale_rows(
+    experiment: Experiment, run: Run, target: Dataset, source: Dataset, size: int = 44_400
+) -> Iterator[dict[str, object]]:
+    with tempfile.TemporaryDirectory() as name:
+        folder, processor = Path(name), CPU.describe()["processor"]
+        for sentences in (size, 10 * size):
+            work = partial(prepare, _recipe(target, sentences, folder), folder / "prepared")
+            yield {
+                "job": "prepare",
+                "processor": processor,
+                "sentences": sentences,
+                **_in_a_new_process(work),
+            }
+        sentences = len(target.split("train")) + len(source.split("train"))
+        work = partial(_train_briefly, experiment, run, target, source, folder)
+        yield {"job": "train", "processor": processor, "sentences": sentences, **_in_a_new_process(work)}

@@ -1,0 +1,76 @@
+"""That the benchmarks compare like with like, and run. No test here depends on a time."""
+
+import pytest
+import torch
+from grammar import write_experiment
+from helpers import CPU, batch_of, load_experiment, read_csv
+
+from restyle.benchmarks import speed
+from restyle.benchmarks.baseline import WIDTH, Baseline
+from restyle.benchmarks.record import record
+from restyle.benchmarks.scale import scale_rows
+from restyle.config.settings import AutoencoderSettings, NetworkSettings
+from restyle.data.corpus import Dataset
+from restyle.data.vocabulary import END, Vocabulary
+from restyle.methods.autoencoder import Pass
+from restyle.methods.dast import Dast
+from restyle.training.hardware import Hardware
+
+SMALL = AutoencoderSettings(
+    network={"embedding_size": 4, "content_size": 6, "style_size": 3, "domain_size": 2, "dropout": 0},
+    classifier={"embedding_size": 5, "filters": 7, "widths": [1, 2]},
+    style={"greedy": True},
+    batch_size=8,
+)
+BATCH = batch_of([4, 5, 6, 7], [9, 9, 5], [8, 4], [6], styles=[0, 0, 1, 1], domains=[0, 1, 0, 1])
+VOCABULARY = Vocabulary(list("abcdef"))
+
+
+@pytest.fixture
+def model():
+    model = Dast(SMALL, VOCABULARY, ("negative", "positive"))
+    model.network.output_bias.data[:END] = -100
+    for classifier in model.classifiers.values():
+        torch.nn.init.normal_(classifier.embedding.weight)
+    return model
+
+
+@pytest.mark.parametrize("with_style", [False, True])
+def test_the_baseline_has_our_loss_and_gradients(model, with_style, monkeypatch):
+    monkeypatch.setattr(torch, "multinomial", lambda soft, count: soft.argmax(1, keepdim=True))
+    baseline = Baseline(model)
+    losses = baseline.loss(BATCH, with_style), model.loss(BATCH, with_style)["loss"]
+    torch.testing.assert_close(*([loss, *torch.autograd.grad(loss, baseline.parameters)] for loss in losses))
+
+
+@torch.no_grad()
+def test_the_baseline_decodes_the_same_words(model):
+    model.network.output_bias[END] = -100
+    ours = model.network.generate(Pass(model, BATCH).start(BATCH.styles), torch.full((4,), WIDTH))
+    assert Baseline(model).decode(BATCH) == ours
+
+
+def test_each_benchmark_has_two_rows_which_replace_only_this_machines(tmp_path, monkeypatch):
+    monkeypatch.setattr(speed, "matrix_peak", lambda hardware: 1e9)
+    examples = [([4, 5, 6][: style + 2], style, domain) for style in (0, 1) for domain in (0, 1)]
+    load = speed.Workload(VOCABULARY, ("negative", "positive"), examples, examples, SMALL)
+    rows = list(speed.speed_rows(load, NetworkSettings(tie_embeddings=True), Hardware(CPU, False), 1))
+    path = tmp_path / "speed.csv"
+    for each in (rows, [rows[0] | {"processor": "another"}], rows):
+        record(path, each, ("processor",))
+    assert path.read_text().startswith(
+        "benchmark,device,processor,exact,baseline_per_second,restyle_per_second,ratio,"
+    )
+    other, *own = read_csv(path)
+    assert other["processor"] == "another"
+    assert [(row["benchmark"], row["exact"]) for row in own] == [
+        (name, exact) for name in ("reconstruction", "style", "decode") for exact in ("true", "false")
+    ]
+
+
+def test_scale_prepares_two_sizes_and_trains_once(finished, tmp_path):
+    experiment, results = load_experiment(write_experiment(tmp_path)), finished / "results/tiny"
+    data = Dataset(results / "data/meals"), Dataset(results / "sources/films_meals")
+    rows = list(scale_rows(experiment, experiment.runs()[-1], *data, size=200))
+    assert [(row["job"], row["sentences"]) for row in rows[:2]] == [("prepare", 200), ("prepare", 2000)]
+    assert [row["job"] for row in rows[2:]] == ["train"]
