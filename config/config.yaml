@@ -15,7 +15,9 @@ studies:
     curves: [s_acc, self_bleu, g_score, d_acc]
 
 data:
-  imdb: {pool: package}
+  # A model this small garbles longer sentences.
+  imdb: {pool: package, max_words: 16}
+  products: {max_words: 16}
 
 judges:
   style: &judge
@@ -51,7 +53,7 @@ training:
     optimiser: {learning_rate: 0.003, betas: [0.9, 0.99], cool_down: 1}
   batch_size: 64
   warm_start:
-    steps: 2500
+    steps: 5000
     batch_size: 64
     optimiser: &long {learning_rate: 0.005, betas: [0.9, 0.98], clip: 5, warm_up: 0.05, cool_down: 0.5}
   reconstruction:
@@ -59,7 +61,7 @@ training:
     optimiser: {learning_rate: 0.002, betas: [0.9, 0.98], clip: 5, warm_up: 0.05}
   style:
     steps: 300
-    weight: 3
+    weight: 2
     temperature: 2
     greedy: true
     optimiser: {learning_rate: 0.002, betas: [0.9, 0.98], clip: 5, warm_up: 0.05, cool_down: 0.7}
@@ -70,5 +72,5 @@ overrides:
   # It has no warm start, so it may spend those steps on the target. Dev stops gaining long before.
   - when: {method: controlgen}
     set:
-      reconstruction: {steps: 2700, optimiser: *long, check_every: 100, patience: 2}
+      reconstruction: {steps: 5200, optimiser: *long, check_every: 100, patience: 2}
       style: {weight: 1}
