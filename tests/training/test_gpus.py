@@ -7,7 +7,7 @@ JOB = """
 import logging, pathlib, sys
 from restyle.training.gpus import claim
 logging.basicConfig(level=logging.INFO, stream=sys.stdout, format="%(message)s")
-print(claim(["first", "second"], pathlib.Path(sys.argv[1])), flush=True)
+print(claim(("first", "second"), pathlib.Path(sys.argv[1])), flush=True)
 sys.stdin.read()
 """
 
