@@ -58,7 +58,8 @@ TRAINING = {
         "content_size": 48,
         "style_size": 10,
         "domain_size": 6,
-        "dropout": 0,
+        # Without it, some seeds tie the final mark to the adjective, and change both.
+        "dropout": 0.15,
         "tie_embeddings": True,
         "reverse_input": True,
     },
