@@ -96,9 +96,13 @@ overrides:
   - when: {method: controlgen, fraction: [0.05, 0.1]}
     set:
       style: {weight: 5}
-  - when: {method: controlgen, fraction: [0.001, 0.005, 0.01]}
+  - when: {method: controlgen, fraction: [0.005, 0.01]}
     set:
       style: {weight: 1.5}
+  # A classifier that has seen 444 sentences often disagrees with the judge, so it needs a wider margin.
+  - when: {method: controlgen, fraction: 0.001}
+    set:
+      style: {weight: 5}
   - when: {variant: exact}
     set:
       network: {tie_embeddings: false, sampled_softmax: null}
