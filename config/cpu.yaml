@@ -21,7 +21,7 @@ studies:
     methods: []
     published: all
   approximations:
-    title: DAST with and without tied embeddings and a sampled softmax
+    title: DAST with and without tied embeddings, a sampled softmax and bf16
     methods: [dast]
     variants: ["", exact]
     fractions: [0.01]
@@ -106,3 +106,4 @@ overrides:
   - when: {variant: exact}
     set:
       network: {tie_embeddings: false, sampled_softmax: null}
+      precision: fp32
