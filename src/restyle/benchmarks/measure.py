@@ -1,5 +1,6 @@
 """Clocks and gauges. Memory on the CPU is read from /proc, so they need Linux."""
 
+import ctypes
 import gc
 import time
 from collections.abc import Callable
@@ -24,6 +25,8 @@ def reset_peak_memory(device: torch.device) -> None:
     if device.type == "cuda":
         torch.cuda.reset_peak_memory_stats()
     else:
+        # The allocator keeps freed memory, which would count towards the next peak.
+        ctypes.CDLL(None).malloc_trim(0)
         Path("/proc/self/clear_refs").write_text("5")
 
 
