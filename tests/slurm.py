@@ -99,7 +99,8 @@ def test_the_experiment_finishes_though_a_job_is_cancelled(slurm, tmp_path):
 
     assert "Resuming phase" in (results / f"logs/train/{DAST}.log").read_text()
     assert {row["method"] for row in read_csv(results / "scores.csv")} == {"copy", "controlgen", "dast"}
-    jobs = output("squeue", "-h", "--states=all", "--sort=i", "-o", "%T %l %m %b %k").splitlines()
+    columns = "State,TimeLimit,MinMemory,tres-per-job,Comment:200"
+    jobs = output("squeue", "-h", "--states=all", "--sort=i", "-O", columns).splitlines()
     attempts = [line.split()[:4] for line in jobs if "train_run" in line and DAST in line]
     assert attempts == [
         ["CANCELLED", "1:00:00", "4000M", "gres:gpu:1"],
