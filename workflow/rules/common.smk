@@ -57,7 +57,7 @@ LIGHT = {"mem_mb": growing(2000), "runtime": growing(15)}
 
 onstart:
     # Snakemake 9's rate limiter adds a wake-up a second for every finished job, and each one schedules all waiting
-    # jobs anew. That soon takes half a core from training. Only a cluster needs the limit.
+    # jobs anew. That takes ever more time from training. Only a cluster needs the limit.
     if workflow.local_exec:
         workflow.scheduler.job_rate_limiter = None
 
