@@ -25,11 +25,42 @@ studies:
     methods: [dast]
     variants: ["", exact]
     fractions: [0.01]
+  rls:
+    title: Sentiment and formality transfer (Table 3 of Gong et al. 2019)
+    methods: &rls-paper [crossalign, mds, rls]
+    targets: &rls-targets [yelp, rated-formality]
+    fractions: [1]
+    metrics: &rls-metrics [content, content_shuffled, strength, overall, perplexity, self_bleu]
+    directions: true
+    samples: 5
+  rls-evaluator:
+    title: Scores from the evaluator of RLS (Table 5 of Gong et al. 2019)
+    methods: *rls-paper
+    targets: *rls-targets
+    fractions: [1]
+    metrics: [evaluator_semantic, evaluator_style]
+    directions: true
+  rls-rewards:
+    title: What reinforcement learning and each of its parts add to RLS
+    methods: [rls]
+    variants: ["", before-rl, no-style, no-semantic, no-fluency, no-adversary]
+    fractions: [1]
+    metrics: *rls-metrics
+    directions: true
+    samples: 5
+    reward_curves: true
+  both-papers:
+    title: The methods of both papers under the metrics of both
+    methods: [controlgen, finetune, dast-c, dast, crossalign, mds, rls]
+    fractions: [1]
+    published: matching
+    metrics: [s_acc, hbleu, g_score, content, content_shuffled, strength, overall, perplexity, perplexity_pooled, doubled]
 
 data:
   # No Yelp sentence has more than 15 tokens, so longer source sentences would spend the encoder on nothing.
   imdb: {pool: reduced, max_words: 16}
   yelp: {pool: reduced}
+  rated-formality: {max_words: 25}
 
 judges:
   style:
@@ -37,6 +68,15 @@ judges:
     check_every: 500
     optimiser: &judge {learning_rate: 0.002, betas: [0.9, 0.999], cool_down: 0.5}
   domain: {steps: 600, check_every: 200, optimiser: *judge}
+  strength: {steps: 1000, optimiser: {learning_rate: 0.002, cool_down: 0.5}}
+  fluency:
+    size: 128
+    dropout: 0.1
+    steps: 1500
+    batch_size: 48
+    check_every: 100
+    patience: 2
+    optimiser: {learning_rate: 0.008, warm_up: 0.02, cool_down: 0.6}
 
 training:
   vocabulary: {size: 8000, min_count: 2}
@@ -73,8 +113,15 @@ training:
     greedy: true
     optimiser: {learning_rate: 0.002, betas: [0.9, 0.98], clip: 5, warm_up: 0.05, cool_down: 0.7}
   selection: {check_every: 50, sentences: 2000}
+  rls:
+    generator: {size: 96, steps: 500, batch_size: 64, threshold: 0, check_every: 100, optimiser: {learning_rate: 0.004}}
+    discriminator: {steps: 1500, batch_size: 64, optimiser: {learning_rate: 0.003, cool_down: 0.5}}
+    language_model:
+      {steps: 1200, batch_size: 48, check_every: 150, patience: 2, optimiser: {learning_rate: 0.01, cool_down: 0.5}}
+    reinforce: {steps: 800, centre_first_word: true, optimiser: {learning_rate: 0.001, cool_down: 0.6}}
+    adversarial: {every: 10, optimiser: {learning_rate: 0.0001}}
 
-# Each method may take 9,600 steps of 64 sentences in all.
+# Each method of the DAST paper may take 9,600 steps of 64 sentences in all.
 overrides:
   # It has no warm start, so it spends those steps on the target, unless dev stops gaining.
   - when: {method: controlgen}
@@ -107,3 +154,13 @@ overrides:
     set:
       network: {tie_embeddings: false, sampled_softmax: null}
       precision: fp32
+  - when: {method: [crossalign, mds, rls]}
+    set:
+      vocabulary: {size: 5000}
+      beam_width: 2
+      selection: {check_every: 100}
+  - {when: {variant: before-rl}, set: {rls: {reinforce: {steps: 0}}}}
+  - {when: {variant: no-style}, set: {rls: {rewards: {style: 0}}}}
+  - {when: {variant: no-semantic}, set: {rls: {rewards: {semantic: 0}}}}
+  - {when: {variant: no-fluency}, set: {rls: {rewards: {fluency: 0}}}}
+  - {when: {variant: no-adversary}, set: {rls: {adversarial: {every: null}}}}

@@ -31,6 +31,17 @@ origins:
       data/yelp/sentiment.dev.1: sha256:3509f6573411bbda2d5c071ed72ad276c12356c15c06205b8fdf74b217970c61
       data/yelp/sentiment.test.0: sha256:b7466e8859e9948892a859af7938a82c801c99b69f884014082fd072a155bbf2
       data/yelp/sentiment.test.1: sha256:a66e0ec3f0e1230ad4d2c822750a381cf6d99a99fa9b5ae79546f21ff79ed5c3
+      data/yelp/sentiment.train.0: git-blob:036fc63dbd061c90f6ee7239153a091e65efebaf
+      data/yelp/sentiment.train.1: git-blob:bacfff7637e2e98b9c37590c29e81f0ec99bf7ab
+  formality-ratings:
+    repository: IgorFreik/Formality_Detection
+    commit: 83c3a0272017ab8d7d3a8344787d0c6d6b507050
+    licence: CC BY 3.0, according to secondary sources
+    credit: ratings collected by Pavlick and Tetreault 2016, and by Lahiri 2015
+    files:
+      data/answers: sha256:51fd5613f11afa28000291b6c1c0d223d87a5fd8429235cebea625052de330ec
+      data/blog: sha256:2a4364ed191c40b7b40a3f70bd0cb2bda6fdf9a81a446bded98c4178f805c6cf
+      data/news: sha256:afc2b27bc30c00f541d8142599d75c377f917a0589139242098704758089896d
   dast:
     repository: cookielee77/DAST
     commit: da995ba98730b36568e1fd6b2fb9dd9d6af69c19
@@ -339,3 +350,56 @@ datasets:
         fraction: 0.001
         in_paper: true
         parts: [{file: dast/samples/imdb_yelp/DAST/imdb_yelp_1e-3_alpha1_rho1e-1_step45000_transfer.txt, column: 2}]
+
+  yelp-shen:
+    label: Yelp (Shen et al.)
+    styles: [negative, positive]
+    pools:
+      paper:
+        parts:
+          - {file: shen/data/yelp/sentiment.train.0, style: negative}
+          - {file: shen/data/yelp/sentiment.train.1, style: positive}
+    dev:
+      - {file: shen/data/yelp/sentiment.dev.0, style: negative}
+      - {file: shen/data/yelp/sentiment.dev.1, style: positive}
+    test:
+      - {file: shen/data/yelp/sentiment.test.0, style: negative}
+      - {file: shen/data/yelp/sentiment.test.1, style: positive}
+
+  gyafc:
+    label: GYAFC
+    styles: [informal, formal]
+    on_request: Its authors give it out on request; github.com/raosudha89/GYAFC-corpus says how. Unpack GYAFC_Corpus.
+    pools:
+      paper:
+        parts:
+          - {path: Family_Relationships/train/informal, reader: raw-lines, style: informal}
+          - {path: Family_Relationships/train/formal, reader: raw-lines, style: formal}
+    dev:
+      - {path: Family_Relationships/tune/informal, reader: raw-lines, style: informal}
+      - {path: Family_Relationships/tune/formal, reader: raw-lines, style: formal}
+    test:
+      - {path: Family_Relationships/test/informal, reader: raw-lines, style: informal}
+      - {path: Family_Relationships/test/formal, reader: raw-lines, style: formal}
+    references:
+      - {path: Family_Relationships/test/formal.ref0, reader: raw-lines, style: informal, number: 0}
+      - {path: Family_Relationships/test/informal.ref0, reader: raw-lines, style: formal, number: 0}
+      - {path: Family_Relationships/test/formal.ref1, reader: raw-lines, style: informal, number: 1}
+      - {path: Family_Relationships/test/informal.ref1, reader: raw-lines, style: formal, number: 1}
+      - {path: Family_Relationships/test/formal.ref2, reader: raw-lines, style: informal, number: 2}
+      - {path: Family_Relationships/test/informal.ref2, reader: raw-lines, style: formal, number: 2}
+      - {path: Family_Relationships/test/formal.ref3, reader: raw-lines, style: informal, number: 3}
+      - {path: Family_Relationships/test/informal.ref3, reader: raw-lines, style: formal, number: 3}
+
+  rated-formality:
+    label: Formality stand-in
+    styles: [informal, formal]
+    pools:
+      rated:
+        note: not GYAFC, but sentences from answers, blogs and news whose formality people rated
+        parts:
+          - {file: formality-ratings/data/answers, reader: rated-formality}
+          - {file: formality-ratings/data/blog, reader: rated-formality, encoding: cp1252}
+          - {file: formality-ratings/data/news, reader: rated-formality, encoding: cp1252}
+    dev: 500
+    test: 800

@@ -5,17 +5,20 @@ channels:
   - nodefaults
 dependencies:
   - python=3.11
+  - gensim>=4.4
   - matplotlib-base>=3.8
   - nltk>=3.9
   - numpy>=1.26
   - pandas>=2.2
   - pip
+  - pot>=0.9.5
   - pydantic>=2.7
   - pytorch>=2.11
   - pyyaml>=6
   - requests>=2.32
   - sacrebleu>=2.4
   - safetensors>=0.4
+  - scipy>=1.11
   - tabulate>=0.9
   - tenacity>=8
   - tqdm>=4.66

@@ -3,7 +3,10 @@
 import ast
 import hashlib
 from functools import cache
+from importlib.util import find_spec
 from pathlib import Path
+
+from restyle.errors import RestyleError
 
 PACKAGE = Path(__file__).parent
 
@@ -22,13 +25,24 @@ def _decides_results(module: str) -> bool:
     )
 
 
+def _path(module: str) -> Path:
+    if module.startswith("restyle."):
+        return PACKAGE.joinpath(*module.split(".")[1:]).with_suffix(".py")
+    try:
+        spec = find_spec(module)
+    except ModuleNotFoundError:
+        spec = None
+    if not (spec and spec.origin):
+        raise RestyleError(f"There is no module '{module}'. Install it, or put it in the working directory.")
+    return Path(spec.origin)
+
+
 @cache
 def _read(module: str) -> tuple[str, frozenset[str]]:
     """A module's syntax without comments, docstrings or layout, and the modules that it imports."""
-    path = PACKAGE.joinpath(*module.split(".")[1:]).with_suffix(".py")
-    if not path.is_file():
+    if not (path := _path(module)).is_file():
         return "", frozenset()
-    tree, imports = ast.parse(path.read_bytes()), set()
+    tree, imports = ast.parse(path.read_bytes(), path), set()
     for node in ast.walk(tree):
         if isinstance(node, ast.Import):
             imports |= {alias.name for alias in node.names}

@@ -21,20 +21,25 @@ FORMATS = {
     "scores": 1,
     "warm-start": 1,
     "classifier": 1,
+    "vectors": 1,
+    "evaluator": 1,
+    "generator": 1,
+    "fluency-judge": 1,
     "checkpoint": 1,
     "benchmark": 1,
 }
 
 
-def decode(data: bytes, name: object) -> str:
+def decode(data: bytes, name: object, encoding: str = "utf-8") -> str:
     if b"\n" not in data and b"\r" in data.rstrip():
         raise RestyleError(f"{name}, line 1: lines end in a bare carriage return. Save it with LF or CRLF.")
     try:
-        return data.decode("utf-8-sig")
+        return data.decode("utf-8-sig" if encoding == "utf-8" else encoding)
     except UnicodeDecodeError as error:
         line = error.object.count(b"\n", 0, error.start) + 1
+        wanted = encoding.upper()
         raise RestyleError(
-            f"{name}, line {line}: not UTF-8 text ({error.reason}). Save it as UTF-8."
+            f"{name}, line {line}: not {wanted} text ({error.reason}). Save it as {wanted}."
         ) from error
 
 

@@ -2,6 +2,8 @@
 
 OUTPUT_COLUMNS = ("source", "to", "output")
 
+HISTORY = "history.tsv"
+
 METRICS = (
     "s_acc",
     "d_acc",
@@ -17,9 +19,16 @@ METRICS = (
     "doubled",
 )
 
+# Their columns come last, and a score file may lack them.
+FURTHER_METRICS = ("content_shuffled", "perplexity_pooled", "evaluator_semantic", "evaluator_style")
+
+# Shown with three decimals.
+UP_TO_ONE = ("content", "content_shuffled", "strength", "overall", "evaluator_semantic", "evaluator_style")
+
 SCORE_COLUMNS = (
     *("method", "variant", "source", "target", "fraction", "seed", "direction"),
     *("train_sentences", "train_seconds", "commit"),
     *METRICS,
     *("run", "provenance", "reached_threshold", "signature", "format_version"),
+    *FURTHER_METRICS,
 )

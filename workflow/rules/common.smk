@@ -10,7 +10,6 @@ ROOT = Path(workflow.basedir)
 sys.path.insert(0, str(ROOT / "src"))
 
 from restyle.config.experiment import Experiment
-from restyle.config.run import percent
 from restyle.errors import RestyleError
 from restyle.methods import METHODS
 from restyle.code import fingerprint
@@ -30,7 +29,7 @@ except RestyleError as error:
 for warning in JOBS.warnings:
     logger.warning(warning)
 
-AT = JOBS.layout
+AT, SHARED = JOBS.layout, JOBS.shared
 DOWNLOADS = EXPERIMENT.downloads()
 STUDIES = EXPERIMENT.studies
 ENV = str(ROOT / "envs/restyle.yaml")
@@ -78,36 +77,36 @@ def target_data(wildcards):
 def training_inputs(wildcards):
     run = JOBS.rows[wildcards.run]
     inputs = {
-        "subset": AT.subset(run.target, percent(run.fraction), run.seed),
+        "subset": SHARED.subset(run),
         "data": AT.data(run.target),
         "judge": AT.style_judge(run.target),
     }
     if run.source:
         inputs["source"] = AT.source(run.source, run.target)
-    if run.name in JOBS.warm_start_of:
-        inputs["warm_start"] = AT.warm_start(JOBS.warm_start_of[run.name])
-    for domain, name in JOBS.classifiers_of[run.name].items():
-        inputs[f"{domain}_classifier"] = AT.classifier(name)
-    return inputs
+    return inputs | SHARED.inputs[run.name]
+
+
+def as_options(inputs):
+    return [f"--{name.replace('_', '-')}={path}" for name, path in inputs.items()]
 
 
 def training_options(wildcards):
     inputs = training_inputs(wildcards)
-    subset = inputs.pop("subset")
-    return [subset, *(f"--{name.replace('_', '-')}={path}" for name, path in inputs.items())]
+    return [inputs.pop("subset"), *as_options(inputs)]
 
 
 def method_code(wildcards):
-    return METHODS[JOBS.rows[wildcards.run].method].implementation.partition(":")[0]
+    run = JOBS.rows[wildcards.run]
+    return [METHODS[run.method].implementation.partition(":")[0], *EXPERIMENT.settings(run).own_modules()]
 
 
 def warm_start_source(wildcards):
-    run, _ = JOBS.warm_starts[wildcards.name]
+    run, _ = SHARED.warm_starts[wildcards.name]
     return AT.source(run.source, run.target)
 
 
 def classifier_inputs(wildcards):
-    sentences, run, _ = JOBS.classifiers[wildcards.name]
+    sentences, run, _ = SHARED.classifiers[wildcards.name]
     return {"sentences": sentences, "data": AT.data(run.target)}
 
 
@@ -117,12 +116,66 @@ def judges_of(wildcards):
     return [AT.style_judge(run.target), *domain]
 
 
+def further_judges(wildcards):
+    target = JOBS.rows[wildcards.run].target
+    judges = {f"{kind}_judge": AT.judge(kind, target) for kind in EXPERIMENT.extra_judges(target)}
+    return judges | (
+        {"evaluator": JOBS.evaluators[wildcards.run]} if wildcards.run in JOBS.evaluators else {}
+    )
+
+
+def start_file(vectors):
+    """The user's word vectors, if the settings name a file."""
+    return [str(vectors.start.expanduser())] if vectors.start else []
+
+
+def stage_inputs(stage):
+    def inputs(wildcards):
+        run, job = SHARED.stages[stage][wildcards.name]
+        if stage == "vectors":
+            return {"subset": SHARED.subset(run), "start": start_file(job.settings.rls.vectors)}
+        judge = {"judge": AT.style_judge(run.target)} if stage == "generator" else {}
+        vectors = SHARED.inputs[run.name]["vectors"]
+        return {"subset": SHARED.subset(run), "vectors": vectors, "data": AT.data(run.target), **judge}
+
+    return inputs
+
+
+def stage_settings(stage):
+    return lambda wildcards: SHARED.stages[stage][wildcards.name][1].model_dump_json()
+
+
+def plan_of(wildcards):
+    return study_plan(EXPERIMENT, STUDIES[wildcards.study], PRINTED).model_dump_json()
+
+
+def run_folders(wildcards):
+    return [AT.run(name) for name in JOBS.available(STUDIES[wildcards.study])]
+
+
+def run_outputs(wildcards):
+    return [f"{folder}/outputs.tsv" for folder in run_folders(wildcards)]
+
+
 def score_files(study=None):
     return [AT.run(name, "scores.csv") for name in JOBS.available(study)]
 
 
 def study_files(name):
-    return AT.tables(name) + (AT.figures(name) if STUDIES[name].curves else [])
+    study = STUDIES[name]
+    figures = {name: study.curves, f"{name}_rewards": study.reward_curves}
+    drawn = [stem for stem, wanted in figures.items() if wanted and EXPERIMENT.rows(study)]
+    return AT.tables(name) + [path for stem in drawn for path in AT.figures(stem)]
+
+
+def sample_files(*names):
+    """They hold corpus text, so they are no part of the reference."""
+    return [
+        path
+        for name in names
+        if STUDIES[name].samples and JOBS.available(STUDIES[name])
+        for path in AT.samples(name)
+    ]
 
 
 def result_files():

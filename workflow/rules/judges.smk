@@ -39,3 +39,61 @@ rule domain_judge:
             settings=True,
             device=True,
         )
+
+
+rule content_judge:
+    input:
+        data=AT.data("{target}"),
+        start=start_file(EXPERIMENT.judges.content),
+    output:
+        directory(AT.judge("content", "{target}")),
+    log:
+        AT.log("judge/content_{target}"),
+    conda:
+        ENV
+    threads: 1
+    resources:
+        **LIGHT,
+    params:
+        settings=EXPERIMENT.judges.content.model_dump_json(),
+        code=fingerprint("restyle.vectors.word2vec"),
+    shell:
+        stage("content-judge --data {input.data:q} --out {output:q}", settings=True)
+
+
+rule strength_judge:
+    input:
+        AT.data("{target}"),
+    output:
+        directory(AT.judge("strength", "{target}")),
+    log:
+        AT.log("judge/strength_{target}"),
+    conda:
+        ENV
+    threads: EXPERIMENT.threads
+    resources:
+        **TRAINING,
+    params:
+        settings=EXPERIMENT.judges.strength.model_dump_json(),
+        code=fingerprint("restyle.evaluation.judge"),
+    shell:
+        stage("strength-judge --data {input:q} --out {output:q}", settings=True, device=True)
+
+
+rule fluency_judge:
+    input:
+        AT.data("{target}"),
+    output:
+        directory(AT.judge("fluency", "{target}")),
+    log:
+        AT.log("judge/fluency_{target}"),
+    conda:
+        ENV
+    threads: EXPERIMENT.threads
+    resources:
+        **TRAINING,
+    params:
+        settings=EXPERIMENT.judges.fluency.model_dump_json(),
+        code=fingerprint("restyle.evaluation.fluency"),
+    shell:
+        stage("fluency-judge --data {input:q} --out {output:q}", settings=True, device=True)

@@ -10,7 +10,7 @@ rule study_table:
         ENV
     params:
         stem=lambda w, output: Path(output[0]).with_suffix(""),
-        settings=lambda w: study_plan(EXPERIMENT, STUDIES[w.study], PRINTED).model_dump_json(),
+        settings=plan_of,
         code=fingerprint("restyle.reporting.tables"),
     shell:
         stage("table {input:q} --out {params.stem:q}", settings=True)
@@ -31,10 +31,49 @@ rule study_figure:
         ENV
     params:
         stem=lambda w, output: Path(output[0]).with_suffix(""),
-        settings=lambda w: study_plan(EXPERIMENT, STUDIES[w.study], PRINTED).model_dump_json(),
+        settings=plan_of,
         code=fingerprint("restyle.reporting.curves"),
     shell:
         stage("figure {input:q} --out {params.stem:q}", settings=True)
+
+
+rule study_rewards:
+    input:
+        run_outputs,
+    output:
+        report(AT.figures("{study}_rewards")[0], category="Figures"),
+        AT.figures("{study}_rewards")[1],
+    log:
+        AT.log("figure/{study}_rewards"),
+    localrule: True
+    conda:
+        ENV
+    params:
+        stem=lambda w, output: Path(output[0]).with_suffix(""),
+        runs=run_folders,
+        settings=plan_of,
+        code=fingerprint("restyle.reporting.rewards"),
+    shell:
+        stage("rewards {params.runs:q} --out {params.stem:q}", settings=True)
+
+
+rule study_samples:
+    input:
+        run_outputs,
+    output:
+        [report(path, category="Samples") for path in AT.samples("{study}")],
+    log:
+        AT.log("samples/{study}"),
+    localrule: True
+    conda:
+        ENV
+    params:
+        stem=lambda w, output: Path(output[0]).with_suffix(""),
+        runs=run_folders,
+        settings=plan_of,
+        code=fingerprint("restyle.reporting.samples"),
+    shell:
+        stage("samples {params.runs:q} --out {params.stem:q}", settings=True)
 
 
 rule judges:
@@ -50,7 +89,7 @@ rule judges:
     params:
         stem=lambda w, output: Path(output[0]).with_suffix(""),
         settings=judge_plan(EXPERIMENT, PRINTED).model_dump_json(),
-        code=fingerprint("restyle.reporting.tables"),
+        code=fingerprint("restyle.reporting.judges"),
     shell:
         stage("judge-table --out {params.stem:q}", settings=True)
 
@@ -62,12 +101,13 @@ for name in STUDIES:
             name
         input:
             study_files(name),
+            sample_files(name),
 
 
 rule write_summary:
     input:
         table=AT.tables(next(iter(STUDIES)))[0],
-        files=result_files(),
+        files=result_files() + sample_files(*STUDIES),
     output:
         AT.file("summary.txt"),
     log:

@@ -1,5 +1,6 @@
 rule score_run:
     input:
+        unpack(further_judges),
         outputs=AT.run("{run}", "outputs.tsv"),
         record=AT.run("{run}", "run.json"),
         data=target_data,
@@ -17,9 +18,16 @@ rule score_run:
         **LIGHT,
     params:
         folder=lambda w: AT.run(w.run),
-        code=fingerprint("restyle.runs.score", "restyle.evaluation.judge"),
+        options=lambda w: as_options(further_judges(w)),
+        code=lambda w: fingerprint(
+            "restyle.runs.score",
+            "restyle.cli.judges",
+            *(["restyle.methods.rls.evaluator"] if w.run in JOBS.evaluators else []),
+        ),
     shell:
-        stage("score {params.folder:q} {input.judges:q} --data {input.data:q}")
+        stage(
+            "score {params.folder:q} {input.judges:q} {params.options:q} --data {input.data:q} --threads {threads}"
+        )
 
 
 rule collect_scores:

@@ -6,7 +6,7 @@ rule warm_start:
     log:
         AT.log("warm-start/{name}"),
     wildcard_constraints:
-        name=one_of(JOBS.warm_starts),
+        name=one_of(SHARED.warm_starts),
     # Many runs wait for it.
     priority: 1
     conda:
@@ -15,7 +15,7 @@ rule warm_start:
     resources:
         **TRAINING,
     params:
-        settings=lambda w: JOBS.warm_starts[w.name][1].model_dump_json(),
+        settings=lambda w: SHARED.warm_starts[w.name][1].model_dump_json(),
         code=fingerprint("restyle.methods.warm_start"),
     shell:
         stage("warm-start {input:q} --out {output:q}", settings=True, device=True)
@@ -29,14 +29,14 @@ rule style_classifier:
     log:
         AT.log("classifier/{name}"),
     wildcard_constraints:
-        name=one_of(JOBS.classifiers),
+        name=one_of(SHARED.classifiers),
     conda:
         ENV
     threads: EXPERIMENT.threads
     resources:
         **TRAINING,
     params:
-        settings=lambda w: JOBS.classifiers[w.name][2].model_dump_json(),
+        settings=lambda w: SHARED.classifiers[w.name][2].model_dump_json(),
         code=fingerprint("restyle.methods.style_classifier"),
     shell:
         stage(
@@ -63,6 +63,6 @@ rule train_run:
     params:
         options=training_options,
         settings=lambda w: EXPERIMENT.job(JOBS.rows[w.run]).model_dump_json(),
-        code=lambda w: fingerprint("restyle.runs.train", method_code(w)),
+        code=lambda w: fingerprint("restyle.runs.train", *method_code(w)),
     shell:
         stage("train {params.options:q} --out {output:q}", settings=True, device=True)

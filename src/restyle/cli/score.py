@@ -6,8 +6,10 @@ from typing import Annotated
 
 import typer
 
+from restyle.cli.judges import ContentJudge, FluencyJudge, StrengthJudge, load_scorer
 from restyle.errors import RestyleError
 from restyle.files import last_filled, read_lines
+from restyle.results import UP_TO_ONE
 
 # Above this share of sentences that end in punctuation attached to a word, a file is not tokenised.
 RAW_SHARE = 0.25
@@ -27,6 +29,9 @@ def score(
     ] = None,
     to_file: Annotated[Path | None, typer.Option(metavar="FILE", help="Or that style for each line.")] = None,
     domain_judge: Annotated[Path | None, typer.Option(help="A domain judge's folder, for D-acc.")] = None,
+    content_judge: ContentJudge = None,
+    strength_judge: StrengthJudge = None,
+    fluency_judge: FluencyJudge = None,
     lowercase: Annotated[bool, typer.Option("--lowercase", help="Ignore case.")] = False,
     as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object.")] = False,
 ) -> None:
@@ -34,8 +39,11 @@ def score(
 
     Example: restyle score out.txt --sources in.txt --references ref0.txt ref1.txt --json
     """
-    if (to is not None) + (to_file is not None) != (judge is not None):
-        raise RestyleError("--judge goes with either --to or --to-file, which say what style is wanted.")
+    if (to is not None) + (to_file is not None) != any([judge, strength_judge, fluency_judge]):
+        raise RestyleError(
+            "--judge goes with either --to or --to-file, which say what style is wanted. "
+            "So do --strength-judge and --fluency-judge."
+        )
     references = references or []
     files = {path: read_lines(path) for path in (outputs, sources, *references, *filter(None, [to_file]))}
     # An empty line keeps its place, unless no file has any text from there on.
@@ -54,28 +62,21 @@ def score(
         raise RestyleError(f"{outputs} is empty, so there is nothing to score.")
     _warn_of_raw_text({path: files[path] for path in (outputs, sources, *references)})
 
-    from restyle.evaluation.scores import Scorer
-
-    scorer = Scorer(lowercase=lowercase)
+    scorer = load_scorer(judge, domain_judge, content_judge, strength_judge, fluency_judge, lowercase)
     styles = [line.strip() for line in files[to_file]] if to_file else [str(to)] * count
-    if judge or domain_judge:
-        from restyle.evaluation.judge import Judge
-
-        style_judge = Judge.load(judge) if judge else None
+    for each in filter(None, [scorer.style_judge, scorer.strength_judge, scorer.fluency_judge]):
         for number, style in enumerate(styles, 1):
-            if style_judge and style not in style_judge.labels:
+            if style not in each.labels:
                 where = f"{to_file}, line {number}" if to_file else "--to"
-                raise RestyleError(
-                    f"{where}: the judge knows {' and '.join(style_judge.labels)}, not '{style}'."
-                )
-        scorer = Scorer(style_judge, Judge.load(domain_judge) if domain_judge else None, lowercase)
+                raise RestyleError(f"{where}: the judge knows {' and '.join(each.labels)}, not '{style}'.")
     scores = scorer(files[outputs], files[sources], [files[path] for path in references], styles)
     if as_json:
         print(json.dumps(scores))
         return
     for name, value in scores.items():
         if value is not None:
-            print(f"{name:<12} {value:.2f}" if isinstance(value, float) else f"{name:<12} {value}")
+            digits = 3 if name in UP_TO_ONE else 2
+            print(f"{name:<12} {value:.{digits}f}" if isinstance(value, float) else f"{name:<12} {value}")
 
 
 def spread_references(arguments: list[str]) -> list[str]:

@@ -15,6 +15,7 @@ def transfer(
     model: Annotated[Path, typer.Argument(metavar="MODEL", help="A run's model folder.")],
     to: Annotated[str, typer.Option(metavar="STYLE", help="The style to write in.")],
     file: Annotated[Path | None, typer.Argument(metavar="[FILE]", help="Default: standard input.")] = None,
+    beam: Annotated[int | None, typer.Option(min=1, help="Width of the search. Default: the run's.")] = None,
 ) -> None:
     """Rewrite sentences, one a line, in another style. Outputs are tokenised, like the training text.
 
@@ -25,6 +26,8 @@ def transfer(
 
     method = store.load(model)
     method.style_number(to)
+    if beam:
+        method.settings = method.settings.model_copy(update={"beam_width": beam})
     name = file if file and str(file) != "-" else "standard input"
     lines = read_lines(name) if isinstance(name, Path) else split_lines(decode(sys.stdin.buffer.read(), name))
     for number, line in enumerate(lines, 1):

@@ -9,6 +9,8 @@ import yaml
 from pydantic import Field, NonNegativeInt, PositiveInt, field_validator
 
 from restyle.config.base import Fraction, Name, Strict, merge
+from restyle.config.checks import check_names, check_training
+from restyle.config.judges import NEEDED_BY, Extra, Judges
 from restyle.config.registry import (
     DOWNLOADS,
     DatasetEntry,
@@ -23,24 +25,18 @@ from restyle.config.run import COPY, Run, TrainingJob
 from restyle.config.settings import (
     AutoencoderSettings,
     ClassifierJob,
-    JudgeSettings,
     MethodSettings,
     WarmStartJob,
     WarmStartSettings,
 )
 from restyle.config.study import Match, Study
 from restyle.errors import RestyleError
-from restyle.methods import METHODS, registration
+from restyle.methods import registration
 
 
 class Override(Strict):
     when: Match
     set: dict[str, Any]
-
-
-class Judges(Strict):
-    style: JudgeSettings = JudgeSettings()
-    domain: JudgeSettings = JudgeSettings()
 
 
 class Experiment(Strict):
@@ -64,10 +60,12 @@ class Experiment(Strict):
     """Tables and figures by name. The first is printed at the end."""
     data: dict[Name, DataSettings] = Field(default_factory=dict)
     """How to prepare each data set."""
+    folders: dict[Name, Path] = Field(default_factory=dict)
+    """Your copies of corpora that are given out on request, such as `{gyafc: ~/GYAFC_Corpus}`."""
     judges: Judges = Judges()
-    """How to train the `style` and `domain` judges."""
+    """How to train the judges."""
     training: dict[str, Any] = Field(default_factory=dict)
-    """Training settings of all runs."""
+    """Training settings of all runs. A method takes the keys that it has."""
     overrides: list[Override] = Field(default_factory=list)
     """Changes to `training` for some runs: `{when: {method: dast}, set: {...}}`. Later ones win."""
     device: Literal["auto", "cpu", "cuda"] = "auto"
@@ -106,53 +104,25 @@ class Experiment(Strict):
         """Check everything, down to each run's settings, before any job starts."""
         entries = yaml.safe_load(registry.read_text(encoding="utf-8"))
         experiment = cls.parse(merge(entries, config), "configuration")
-        experiment._check_names()
-        for run in experiment.runs():
-            experiment.settings(run)
-        experiment._check_idle_overrides()
+        check_names(experiment)
+        check_training(experiment)
         return experiment
 
-    def _check_idle_overrides(self) -> None:
-        """An override that no run uses today must still suit a method that it could apply to."""
-        for number, override in enumerate(self.overrides):
-            if not any(map(override.when, self.runs())):
-                for method in override.when.wanted().get("method", self.methods)[:1]:
-                    registration(str(method)).settings.parse(override.set, f"overrides.{number}.set")
+    def folder(self, name: str) -> Path:
+        return self.folders[name].expanduser()
 
-    def _check_names(self) -> None:
-        def check(where: str, names: Any, known: Any) -> None:
-            for name in names or ():
-                if name not in known:
-                    choices = ", ".join(repr(choice) for choice in known)
-                    raise RestyleError(f"Bad configuration:\n  {where}: '{name}' is not one of {choices}")
+    def has(self, name: str) -> bool:
+        """Whether a data set can be read: one that is given out on request needs the user's folder."""
+        return name in self.folders or not self.datasets[name].on_request
 
-        defined = [
-            str(name) for override in self.overrides for name in override.when.wanted().get("variant", [])
-        ]
-        known: dict[str, Any] = {
-            "method": METHODS,
-            "variant": dict.fromkeys(["", *defined]),
-            "source": self.datasets,
-            "target": self.datasets,
-        }
-        matches = [*self.exclude, *(override.when for override in self.overrides)]
-        owners: dict[str, Experiment | Study] = {
-            f"studies.{name}.": study for name, study in self.studies.items()
-        }
-        for prefix, owner in {"": self, **owners}.items():
-            matches += owner.exclude
-            for axis, names in known.items():
-                check(f"{prefix}{axis}s", getattr(owner, f"{axis}s"), names)
-        for match, (axis, names) in product(matches, known.items()):
-            check(f"{axis} in exclude or overrides", filter(None, match.wanted().get(axis, ())), names)
-        check("data", self.data, self.datasets)
-        for name, settings in self.data.items():
-            check(f"data.{name}.pool", filter(None, [settings.pool]), self.datasets[name].pools)
-        files = {path.removeprefix(f"{DOWNLOADS}/") for path in self.downloads()}
-        for name, entry in self.datasets.items():
-            for part in entry.parts():
-                if part.file is not None and part.file not in files:
-                    raise RestyleError(f"Bad configuration:\n  datasets.{name}: no origin has {part.file}")
+    def lacking(self, study: Study) -> list[str]:
+        """The data sets whose runs the study has to skip."""
+        used = any(registration(method).uses_source for method in self.axis(study, "methods"))
+        names = self.axis(study, "targets") + (self.axis(study, "sources") if used else [])
+        return [name for name in dict.fromkeys(names) if not self.has(name)]
+
+    def targets_of(self, study: Study) -> list[str]:
+        return list(filter(self.has, self.axis(study, "targets")))
 
     def axis(self, study: Study, name: str) -> list[Any]:
         own = getattr(study, name)
@@ -170,7 +140,8 @@ class Experiment(Strict):
                 run = Run(
                     method=method, variant=variant, source=source, target=target, fraction=fraction, seed=seed
                 )
-                if not any(match(run) for match in (*self.exclude, *study.exclude)):
+                excluded = any(match(run) for match in (*self.exclude, *study.exclude))
+                if not excluded and all(map(self.has, filter(None, [source, target]))):
                     yield run
 
     def runs(self, study: Study | None = None) -> list[Run]:
@@ -181,7 +152,7 @@ class Experiment(Strict):
     def releases(self, study: Study) -> dict[Run, Release]:
         own = {(run.method, run.source, run.target, run.fraction) for run in self.runs(study)}
         found = {}
-        for target in self.axis(study, "targets") if study.published != "none" else ():
+        for target in self.targets_of(study) if study.published != "none" else ():
             for release in self.datasets[target].published:
                 run = Run.of_release(release, target)
                 if study.published == "all" or (release.method, run.source, target, run.fraction) in own:
@@ -190,17 +161,22 @@ class Experiment(Strict):
 
     def rows(self, study: Study) -> list[Run]:
         """Every row of a study's table: copying the input, its runs and its released outputs."""
-        copies = [Run(method=COPY, target=target) for target in self.axis(study, "targets")]
+        copies = [Run(method=COPY, target=target) for target in self.targets_of(study)]
         return [*copies, *self.runs(study), *self.releases(study)]
+
+    def extra_judges(self, target: str) -> list[Extra]:
+        """Those that a study of this target needs. They score all of the target's rows."""
+        studies = (study for study in self.studies.values() if target in self.targets_of(study))
+        shown = {metric for study in studies for metric in (*study.metrics, *study.curves)}
+        return [judge for judge, metrics in NEEDED_BY.items() if metrics & shown]
 
     def settings(self, run: Run) -> MethodSettings:
         values = self.training
         for override in self.overrides:
             if override.when(run):
                 values = merge(values, override.set)
-        settings = registration(run.method).settings.parse(
-            values, f"`training` or `overrides` for {run.name}"
-        )
+        kind = registration(run.method).settings
+        settings = kind.parse(kind.own(values), f"`training` or `overrides` for {run.name}")
         if not run.source and isinstance(settings, AutoencoderSettings):
             # There is nothing to start from, and a change to the warm start must not rerun this run.
             return settings.model_copy(update={"warm_start": WarmStartSettings()})
@@ -231,9 +207,10 @@ class Experiment(Strict):
     def recipe(self, name: str) -> Recipe:
         entry, settings = self.datasets[name], self.data_settings(name)
         shared = {key: getattr(entry, key) for key in ("styles", "paper_size", "dev", "test", "references")}
-        return Recipe(
+        recipe = Recipe(
             name=name, train=self.pool(name).parts, max_words=settings.max_words, seed=settings.seed, **shared
         )
+        return recipe.under(self.folder(name)) if name in self.folders else recipe
 
     def downloads(self) -> dict[str, Download]:
         """By the path that each is saved at."""

@@ -46,7 +46,10 @@ class Part(Strict):
     """A local file, in place of `file`."""
     members: tuple[str, ...] = ()
     """The way to the file through nested archives."""
-    reader: Literal["lines", "scored-json", "rated-sentences", "reviews"] = "lines"
+    reader: Literal["lines", "scored-json", "rated-sentences", "reviews", "raw-lines", "rated-formality"] = (
+        "lines"
+    )
+    encoding: Literal["utf-8", "cp1252"] = "utf-8"
     style: Name | None = None
     """Style of the file's sentences; for outputs and references, that of their sources."""
 
@@ -68,6 +71,8 @@ class Rewrites(Part):
     """Their tab-separated column, counted from 0, with the source in column 0. Empty: lines in test order."""
     raw: bool = False
     """The text is not tokenised yet."""
+    number: NonNegativeInt = 0
+    """Which set of references the file belongs to, where a sentence has several."""
 
 
 class Pool(Strict):
@@ -100,6 +105,8 @@ class DatasetEntry(Strict):
     test: tuple[Part, ...] | PositiveInt
     references: tuple[Rewrites, ...] = ()
     published: tuple[Release, ...] = ()
+    on_request: str = ""
+    """How to get a corpus that may not be passed on. Its paths are then relative to the user's folder."""
 
     @model_validator(mode="after")
     def _styles_are_known(self) -> Self:
@@ -137,6 +144,18 @@ class Recipe(Strict):
     references: tuple[Rewrites, ...]
     max_words: PositiveInt
     seed: NonNegativeInt
+
+    def under(self, folder: Path) -> Self:
+        """With its local files in `folder`."""
+
+        def moved(part: Part) -> Part:
+            return part.model_copy(update={"path": folder / part.path}) if part.path else part
+
+        groups = {name: getattr(self, name) for name in ("train", "dev", "test", "references")}
+        changes = {
+            name: tuple(map(moved, each)) for name, each in groups.items() if not isinstance(each, int)
+        }
+        return self.model_copy(update=changes)
 
     def files(self) -> list[str]:
         groups = (self.train, self.dev, self.test, self.references)

@@ -1,6 +1,7 @@
 """What decides how a model or a judge is trained. The defaults are the paper's, else its authors' code's."""
 
-from typing import Literal
+from collections.abc import Mapping
+from typing import Any, Literal
 
 from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt, field_validator
 
@@ -94,12 +95,23 @@ class MethodSettings(Strict):
     selection: SelectionSettings = SelectionSettings()
     copy_unknown: bool = False
     """Put the input's unknown words, in order, where the output has the unknown word."""
+    beam_width: PositiveInt = 1
+    """Hypotheses kept while decoding. 1 is greedy."""
     precision: Precision = "auto"
     """Of matrix products in training. `auto` is bf16 where the hardware computes it natively, else fp32."""
+
+    @classmethod
+    def own(cls, values: Mapping[str, Any]) -> dict[str, Any]:
+        """Without the keys that belong to other methods."""
+        return {key: value for key, value in values.items() if key in cls.model_fields}
 
     def departures(self) -> list[str]:
         """How the run differs from its paper, for the notes under a table."""
         return ["unknown words copied from the input"] if self.copy_unknown else []
+
+    def own_modules(self) -> list[str]:
+        """The user's modules that training imports. A change to one reruns the run."""
+        return []
 
 
 class ReconstructionSettings(Strict):
@@ -158,6 +170,7 @@ class AutoencoderSettings(MethodSettings):
         phrases = {
             "encoder {} and decoder {} wide (paper: 500 and 700)".format(*sizes): sizes != (500, 700),
             f"at most {self.vocabulary.size} words a domain": self.vocabulary.size,
+            f"beam width {self.beam_width}": self.beam_width > 1,
             "smaller classifiers": self.classifier.filters < paper.classifier.filters,
             "tied embeddings": network.tie_embeddings,
             "reversed input": network.reverse_input,

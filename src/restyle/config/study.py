@@ -7,7 +7,11 @@ from pydantic import Field, NonNegativeInt
 from restyle.config.base import Fraction, Name, Strict
 from restyle.config.run import Run
 
-Metric = Literal["d_acc", "s_acc", "hbleu", "self_bleu", "g_score", "g_geometric", "unchanged", "doubled"]
+Metric = Literal[
+    "d_acc", "s_acc", "hbleu", "self_bleu", "g_score", "g_geometric", "unchanged", "doubled",
+    "content", "content_shuffled", "strength", "overall", "perplexity", "perplexity_pooled",
+    "evaluator_semantic", "evaluator_style",
+]  # fmt: skip
 
 
 class Match(Strict):
@@ -56,13 +60,21 @@ class Study(Strict):
     """Columns of the table."""
     curves: list[Metric] = Field(default_factory=list)
     """Metrics to draw against the fraction, one panel each. Empty: no figure."""
+    directions: bool = False
+    """Give each direction of transfer its own rows, in place of one row for both."""
+    samples: NonNegativeInt = 0
+    """Test sentences of each direction to show through every system, in `samples/<study>`."""
+    reward_curves: bool = False
+    """Draw rewards and dev scores against the step, in `figures/<study>_rewards`."""
 
 
 class PrintedRow(Strict):
     method: Name
     source: str = ""
-    target: Name
+    target: Name | list[Name]
+    """The paper's data set, and any that stands in for it."""
     fraction: Fraction
+    direction: Name = "both"
     scores: dict[Metric, float]
 
 
@@ -82,6 +94,7 @@ class Printed(Strict):
 class Row(Strict):
     run: Run
     printed: dict[Metric, float] = Field(default_factory=dict)
+    direction: str = "both"
 
 
 class Plan(Strict):
@@ -95,10 +108,12 @@ class Plan(Strict):
     data_labels: dict[str, str]
     paper_sizes: dict[str, int]
     notes: list[str]
+    styles: dict[str, tuple[str, str]] = Field(default_factory=dict)
+    samples: int = 0
 
 
 class JudgeRow(Strict):
-    kind: Literal["Style", "Domain"]
+    kind: Literal["Style", "Domain", "Content", "Strength", "Fluency"]
     label: str
     folder: str
     printed: float | None

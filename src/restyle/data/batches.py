@@ -1,6 +1,6 @@
 """Sentences as tensors, and the order in which training sees them."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Self
 
@@ -15,6 +15,14 @@ TARGET, SOURCE = 0, 1
 
 # A sentence's word numbers, style and domain.
 Example = tuple[list[int], int, int]
+
+
+def padded(sentences: Sequence[list[int]]) -> Tensor:
+    """(sentences, time)."""
+    table = np.full((len(sentences), max(map(len, sentences))), PAD)
+    for row, sentence in zip(table, sentences, strict=True):
+        row[: len(sentence)] = sentence
+    return torch.from_numpy(table)
 
 
 @dataclass(frozen=True)
@@ -32,11 +40,8 @@ class Batch:
     @classmethod
     def of(cls, examples: Sequence[Example]) -> Self:
         words, styles, domains = zip(*sorted(examples, key=lambda example: -len(example[0])), strict=True)
-        padded = np.full((len(words), len(words[0])), PAD)
-        for row, sentence in zip(padded, words, strict=True):
-            row[: len(sentence)] = sentence
         return cls(
-            words=torch.from_numpy(padded),
+            words=padded(words),
             lengths=torch.tensor([len(sentence) for sentence in words]),
             styles=torch.tensor(styles),
             domains=torch.tensor(domains),
@@ -44,6 +49,12 @@ class Batch:
 
     def rows(self, domain: int) -> Tensor:
         return torch.nonzero(self.domains == domain)[:, 0]
+
+    def examples(self) -> list[Example]:
+        columns = (each.tolist() for each in (self.words, self.lengths, self.styles, self.domains))
+        return [
+            (words[:length], style, domain) for words, length, style, domain in zip(*columns, strict=True)
+        ]
 
 
 def encode(
@@ -60,6 +71,19 @@ def by_length(examples: Sequence[Example], size: int = 256) -> Iterator[tuple[li
     for start in range(0, len(order), size):
         places = order[start : start + size]
         yield places, Batch.of([examples[place] for place in places])
+
+
+def for_each(
+    score: Callable[[Batch], Tensor], sentences: Sequence[list[int]], size: int = 256
+) -> list[float]:
+    """A number for each sentence, empty ones too, from a function of batches."""
+    order = sorted(range(len(sentences)), key=lambda i: -len(sentences[i]))
+    found: dict[int, float] = {}
+    for start in range(0, len(order), size):
+        places = order[start : start + size]
+        batch = Batch.of([(sentences[place], 0, TARGET) for place in places])
+        found |= dict(zip(places, score(batch).tolist(), strict=True))
+    return [found[place] for place in range(len(sentences))]
 
 
 class Sampler:

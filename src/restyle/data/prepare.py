@@ -4,12 +4,12 @@ import logging
 from collections import Counter
 from pathlib import Path
 
-from restyle.config.registry import Recipe
+from restyle.config.registry import Recipe, Rewrites
 from restyle.data.corpus import Corpus, Dataset, Sentence, opposite, require_both_styles, write_corpus
 from restyle.data.readers import read_parts
 from restyle.data.rewrites import align
 from restyle.data.subsets import stratified_order
-from restyle.data.text import identity, tokenise_reference
+from restyle.data.text import identity, lower_tokens, tokenise_reference
 from restyle.files import atomic, write_record
 
 log = logging.getLogger(__name__)
@@ -40,15 +40,17 @@ def prepare(recipe: Recipe, folder: Path) -> None:
     splits = {"train": train, "dev": dev, "test": test}
     for name, corpus in splits.items():
         require_both_styles(corpus, recipe.styles, f"The {name} split of {recipe.name}")
-    if recipe.references:
-        splits["references0"] = _references(recipe, test)
+    numbers = sorted({part.number for part in recipe.references})
+    for index, number in enumerate(numbers):
+        parts = [part for part in recipe.references if part.number == number]
+        splits[f"references{index}"] = _references(parts, test, recipe.styles)
     _write(
         folder,
         splits,
         name=recipe.name,
         styles=recipe.styles,
         paper_size=recipe.paper_size,
-        references=int(bool(recipe.references)),
+        references=len(numbers),
         removed=removed,
     )
 
@@ -62,11 +64,15 @@ def prepare_source(source: Dataset, target: Dataset, folder: Path) -> None:
     _write(folder, splits | {"train": train}, **source.record | {"references": 0, "removed": removed})
 
 
-def _references(recipe: Recipe, test: Corpus) -> Corpus:
-    raw = any(part.raw for part in recipe.references)
+def _references(parts: list[Rewrites], test: Corpus, styles: tuple[str, str]) -> Corpus:
+    def clean(reference: str, source: str) -> str:
+        if any(part.reader == "raw-lines" for part in parts):
+            return lower_tokens(reference)
+        return tokenise_reference(reference, source) if any(part.raw for part in parts) else reference
+
     return [
-        Sentence(opposite(style, recipe.styles), tokenise_reference(reference, source) if raw else reference)
-        for (style, source), reference in zip(test, align(recipe.references, test), strict=True)
+        Sentence(opposite(style, styles), clean(reference, source))
+        for (style, source), reference in zip(test, align(parts, test), strict=True)
     ]
 
 

@@ -11,11 +11,11 @@ from collections.abc import Callable
 from restyle.config.registry import Part, Recipe
 from restyle.data.corpus import Corpus, Sentence
 from restyle.data.reviews import sentences_of
-from restyle.data.text import squeeze, tokenise
+from restyle.data.text import lower_tokens, squeeze, tokenise
 from restyle.errors import RestyleError
 from restyle.files import decode, split_lines
 
-# Mean ratings run from -4 to 4. Nearer to zero than this, a sentence has no clear sentiment.
+# Mean ratings reach ±4 for sentiment and ±3 for formality. Up to this, a sentence has no clear style.
 MIN_RATING = 0.5
 
 
@@ -26,7 +26,7 @@ def read_text(part: Part) -> str:
             data, name = _extract(data, name, member), member
         except (KeyError, tarfile.TarError, zipfile.BadZipFile) as error:
             raise RestyleError(f"{part.location}: cannot read {member} from it ({error}).") from error
-    return decode(data, part.location)
+    return decode(data, part.location, part.encoding)
 
 
 def _extract(archive: bytes, name: str, member: str) -> bytes:
@@ -53,7 +53,8 @@ def _each_line(part: Part, expected: str, parse: Callable[[str], Sentence | None
 def _lines(part: Part, recipe: Recipe) -> Corpus:
     if (style := part.style) is None:
         raise RestyleError(f"{part.location}: a file of plain lines needs a `style` in the data set's entry.")
-    return _each_line(part, "a sentence", lambda line: Sentence(style, squeeze(line)))
+    clean = lower_tokens if part.reader == "raw-lines" else squeeze
+    return _each_line(part, "a sentence", lambda line: Sentence(style, clean(line)))
 
 
 def _scored_json(part: Part, recipe: Recipe) -> Corpus:
@@ -69,12 +70,22 @@ def _scored_json(part: Part, recipe: Recipe) -> Corpus:
     return _each_line(part, "JSON with a `review` and a `score` of 0 or 1", parse)
 
 
+def _rated(rating: str, text: str, recipe: Recipe) -> Sentence | None:
+    return Sentence(recipe.styles[float(rating) > 0], text) if abs(float(rating)) > MIN_RATING else None
+
+
+def _rated_formality(part: Part, recipe: Recipe) -> Corpus:
+    def parse(line: str) -> Sentence | None:
+        rating, _, _, text = line.split("\t", 3)
+        return _rated(rating, lower_tokens(text), recipe)
+
+    return _each_line(part, "a mean rating, the ratings, an id and a sentence, separated by tabs", parse)
+
+
 def _rated_sentences(part: Part, recipe: Recipe) -> Corpus:
     def parse(line: str) -> Sentence | None:
         _, rating, text = line.split("\t", 2)
-        if abs(float(rating)) <= MIN_RATING:
-            return None
-        return Sentence(recipe.styles[float(rating) > 0], tokenise(text.lower()))
+        return _rated(rating, tokenise(text.lower()), recipe)
 
     return _each_line(part, "an id, a rating and a sentence, separated by tabs", parse)
 
@@ -93,6 +104,8 @@ def _reviews(part: Part, recipe: Recipe) -> Corpus:
 
 _READERS = {
     "lines": _lines,
+    "raw-lines": _lines,
+    "rated-formality": _rated_formality,
     "scored-json": _scored_json,
     "rated-sentences": _rated_sentences,
     "reviews": _reviews,

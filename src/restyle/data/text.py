@@ -9,6 +9,8 @@ from typing import Any
 # Punctuation or a clitic that is attached to a word.
 _UNTOKENISED = re.compile(r"\w[.!?]\s*$|\w[,;!?]\s|\wn't\b|\w'(s|m|d|re|ve|ll)\b")
 
+_STRAIGHT_QUOTES = str.maketrans("\u2018\u2019\u201c\u201d", "''\"\"")
+
 
 @cache
 def _tokeniser() -> Any:
@@ -21,6 +23,11 @@ def _tokeniser() -> Any:
 def tokenise(sentence: str) -> str:
     """Penn Treebank tokens, as in the papers' corpora, joined by spaces. Case is kept."""
     return " ".join(_tokeniser().tokenize(sentence))
+
+
+def lower_tokens(sentence: str) -> str:
+    """Raw text in lower case and tokens. Curly quotes become straight, so that they give no style away."""
+    return tokenise(sentence.lower().translate(_STRAIGHT_QUOTES))
 
 
 def squeeze(sentence: str) -> str:

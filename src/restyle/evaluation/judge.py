@@ -1,6 +1,5 @@
 """Classifiers that only score: which style a sentence has, or which domain."""
 
-import hashlib
 import logging
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -11,6 +10,7 @@ from typing import Self
 import torch
 
 from restyle.code import fingerprint
+from restyle.config.judges import LstmSettings
 from restyle.config.settings import JudgeSettings
 from restyle.data.batches import Sampler, by_length, encode
 from restyle.data.corpus import Corpus, Dataset, Sentence, texts
@@ -18,22 +18,29 @@ from restyle.data.subsets import stratified_order
 from restyle.data.vocabulary import Vocabulary
 from restyle.errors import RestyleError
 from restyle.files import atomic, read_record, write_record
+from restyle.networks.recurrent_classifiers import LstmClassifier
 from restyle.networks.textcnn import TextCnn
 from restyle.training.checkpoint import Checkpoint, identity
 from restyle.training.classifier import classifier_phase
 from restyle.training.hardware import Hardware
 from restyle.training.loop import train
 from restyle.training.phase import Check, Verdict
-from restyle.training.weights import load_weights, save_weights
+from restyle.training.weights import fingerprint_of, load_weights, save_weights
 
 log = logging.getLogger(__name__)
 
 SPLITS = ("train", "dev", "test")
 
 
+def _network(vocabulary: Vocabulary, settings: JudgeSettings | LstmSettings) -> TextCnn | LstmClassifier:
+    if isinstance(settings, LstmSettings):
+        return LstmClassifier(len(vocabulary), settings)
+    return TextCnn(len(vocabulary), settings)
+
+
 @dataclass(frozen=True)
 class Judge:
-    network: TextCnn
+    network: TextCnn | LstmClassifier
     vocabulary: Vocabulary
     labels: tuple[str, ...]
 
@@ -41,18 +48,14 @@ class Judge:
     def load(cls, folder: Path) -> Self:
         record = read_record(folder / "judge.json", "judge")
         vocabulary = Vocabulary(record["words"])
-        network = TextCnn(
-            len(vocabulary), JudgeSettings.parse(record["settings"], str(folder / "judge.json"))
-        )
+        kind = LstmSettings if record.get("network") == LstmClassifier.__name__ else JudgeSettings
+        network = _network(vocabulary, kind.parse(record["settings"], str(folder / "judge.json")))
         load_weights(network, folder)
         return cls(network, vocabulary, tuple(record["labels"]))
 
     @property
     def fingerprint(self) -> str:
-        digest = hashlib.sha256()
-        for tensor in self.network.state_dict().values():
-            digest.update(tensor.cpu().numpy().tobytes())
-        return digest.hexdigest()[:8]
+        return fingerprint_of(self.network)
 
     @torch.no_grad()
     def probabilities(self, sentences: Sequence[str], labels: Sequence[str]) -> list[float]:
@@ -92,13 +95,17 @@ def domain_task(source: Dataset, target: Dataset) -> dict[str, Corpus]:
 
 
 def train_judge(
-    name: str, task: Mapping[str, Corpus], settings: JudgeSettings, folder: Path, hardware: Hardware
+    name: str,
+    task: Mapping[str, Corpus],
+    settings: JudgeSettings | LstmSettings,
+    folder: Path,
+    hardware: Hardware,
 ) -> None:
     pool = [Sentence(label, text.lower()) for label, text in task["train"]]
     labels = tuple(sorted({sentence.style for sentence in pool}))
     vocabulary = Vocabulary.build([texts(pool)], settings.vocabulary)
     torch.manual_seed(settings.seed)
-    judge = Judge(TextCnn(len(vocabulary), settings).to(hardware.device), vocabulary, labels)
+    judge = Judge(_network(vocabulary, settings).to(hardware.device), vocabulary, labels)
 
     def measure() -> Verdict:
         accuracy = judge.accuracy(task["dev"])
@@ -119,6 +126,7 @@ def train_judge(
         )
     log.info("The %s is right on %.1f%% of dev and %.1f%% of test.", name, accuracy["dev"], accuracy["test"])
     record = {
+        "network": type(judge.network).__name__,
         "labels": labels,
         "accuracy": accuracy,
         "larger_class": larger_class,

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+from restyle.config.baselines import CrossAlignSettings, MdsSettings
+from restyle.config.rls import STAGES, RlsSettings, Stage
 from restyle.config.settings import AutoencoderSettings, MethodSettings
 from restyle.errors import RestyleError
 
@@ -15,6 +17,8 @@ class Registration:
     uses_source: bool
     classifiers: tuple[str, ...] = ()
     """The domains, `target` or `source`, whose shared style classifier it needs."""
+    stages: tuple[Stage, ...] = ()
+    """The other shared results that it starts from."""
 
 
 METHODS = {
@@ -28,6 +32,11 @@ METHODS = {
     "dast": Registration(
         "DAST", "restyle.methods.dast:Dast", AutoencoderSettings, True, ("target", "source")
     ),
+    "crossalign": Registration(
+        "CrossAlign", "restyle.methods.crossalign:CrossAlign", CrossAlignSettings, False
+    ),
+    "mds": Registration("MDS", "restyle.methods.mds:Mds", MdsSettings, False),
+    "rls": Registration("RLS", "restyle.methods.rls.method:Rls", RlsSettings, False, stages=STAGES),
 }
 
 

@@ -10,7 +10,7 @@ from torch import Tensor, nn
 from restyle.config.settings import AutoencoderSettings
 from restyle.data.batches import Batch, Example, by_length
 from restyle.data.vocabulary import END, Vocabulary
-from restyle.methods.base import Material, Method
+from restyle.methods.base import EXTRA_WORDS, Material, Method
 from restyle.methods.style_classifier import load_classifier
 from restyle.methods.warm_start import load_warm_start
 from restyle.networks.devices import take
@@ -18,9 +18,6 @@ from restyle.networks.seq2seq import Seq2Seq
 from restyle.networks.straight_through import Sample
 from restyle.networks.textcnn import TextCnn
 from restyle.training.phase import Check, Losses, Phase, Update, Verdict
-
-# An output may be this many words longer than its input.
-EXTRA_WORDS = 5
 
 
 def vectors(count: int, size: int) -> nn.Parameter:
@@ -75,7 +72,8 @@ class Autoencoder(Method[AutoencoderSettings]):
         """What follows the content in the decoder's first state: (batch, style + domain)."""
 
     def rewrite(self, batch: Batch) -> list[list[int]]:
-        return self.network.generate(Pass(self, batch).start(batch.styles), batch.lengths + EXTRA_WORDS)
+        start, limits = Pass(self, batch).start(batch.styles), batch.lengths + EXTRA_WORDS
+        return self.network.search(start, limits, self.settings.beam_width)
 
     def total(self, reconstruction: Tensor, style: Tensor | None) -> Losses:
         if style is None:

@@ -1,7 +1,7 @@
 """What every method is."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Generic, TypeVar
@@ -18,6 +18,19 @@ from restyle.training.phase import Check, Phase
 
 SettingsT = TypeVar("SettingsT", bound=MethodSettings)
 
+# An output may be this many words longer than its input.
+EXTRA_WORDS = 5
+
+
+def by_style(batch: Batch, rewrite: Callable[[int, Batch], list[list[int]]]) -> list[list[int]]:
+    """Rewrite a batch with a network for each wanted style."""
+    examples = batch.examples()
+    outputs: dict[int, list[int]] = {}
+    for to in set(batch.styles.tolist()):
+        rows = [row for row, (_, style, _) in enumerate(examples) if style == to]
+        outputs |= dict(zip(rows, rewrite(to, Batch.of([examples[row] for row in rows])), strict=True))
+    return [outputs[row] for row in range(len(examples))]
+
 
 @dataclass(frozen=True)
 class Material:
@@ -31,6 +44,10 @@ class Material:
     warm_start: Path | None = None
     classifiers: Mapping[str, Path] = field(default_factory=dict)
     """The shared style classifiers that the method's registration asks for, by domain."""
+    stages: Mapping[str, Path] = field(default_factory=dict)
+    """The other shared results that it asks for, by name."""
+    selection_to: Sequence[Check] = ()
+    """For a method with a model for each direction: `selection` for each wanted style."""
 
     def sampler(self, phase: str, examples: list[Example], size: int) -> Sampler:
         return Sampler(examples, size, derive_seed(self.seed, phase))
@@ -38,6 +55,9 @@ class Material:
 
 class Method(nn.Module, ABC, Generic[SettingsT]):
     """Networks, the phases that train them, and how they rewrite a batch."""
+
+    final_phases = 1
+    """The last phases, each of which chooses a part of the final model on dev."""
 
     def __init__(self, settings: SettingsT, vocabulary: Vocabulary, styles: Sequence[str]) -> None:
         super().__init__()

@@ -1,10 +1,12 @@
 """Networks that are trained once for several runs. Each has its own vocabulary and is copied word by word."""
 
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, Literal
 
 from torch import nn
 
+from restyle.config.rls import StageJob
 from restyle.config.settings import ClassifierJob, WarmStartJob
 from restyle.data.vocabulary import SPECIALS, Vocabulary
 from restyle.files import atomic, read_record, write_record
@@ -14,22 +16,24 @@ from restyle.training.loop import train
 from restyle.training.phase import Phase
 from restyle.training.weights import save_weights
 
-Kind = Literal["warm-start", "classifier"]
+Kind = Literal["warm-start", "classifier", "vectors", "evaluator", "generator"]
 
 
 def train_shared(
     kind: Kind,
-    job: WarmStartJob | ClassifierJob,
+    job: WarmStartJob | ClassifierJob | StageJob,
     network: nn.Module,
     vocabulary: Vocabulary,
-    phase: Phase,
+    phases: Iterable[Phase],
     folder: Path,
     hardware: Hardware,
     identity: str,
+    **details: object,
 ) -> None:
     checkpoint = Checkpoint(folder, identity)
-    state = train(network, [phase], hardware, job.seed, checkpoint)
-    record = {"settings": job.model_dump(mode="json"), "seconds": state.seconds, "words": vocabulary.words}
+    state = train(network, phases, hardware, job.seed, checkpoint)
+    record = {"settings": job.model_dump(mode="json"), "seconds": state.seconds, "chosen": state.chosen}
+    record |= {**details, "words": vocabulary.words}
     with atomic(folder) as partial:
         save_weights(network, partial)
         write_record(partial / f"{kind}.json", kind, record)

@@ -27,7 +27,7 @@ def train_classifier(
     draw = Sampler(encode(corpus, vocabulary, styles), job.classifier.batch_size, job.seed)
     phase = classifier_phase("classifier", network, draw, job.classifier)
     made_from = identity(job, corpus, styles, fingerprint(__name__), hardware.bf16)
-    train_shared("classifier", job, network, vocabulary, phase, folder, hardware, made_from)
+    train_shared("classifier", job, network, vocabulary, [phase], folder, hardware, made_from)
 
 
 def load_classifier(folder: Path, network: TextCnn, vocabulary: Vocabulary) -> None:

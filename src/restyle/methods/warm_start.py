@@ -36,7 +36,7 @@ def train_warm_start(job: WarmStartJob, source: Dataset, folder: Path, hardware:
     update = Update.adam(loss, network.parameters(), job.warm_start.optimiser)
     phase = Phase("warm start", job.warm_start.steps, draw, [update])
     made_from = identity(job, fingerprint(__name__), hardware.bf16, inputs=[source.folder])
-    train_shared("warm-start", job, network, vocabulary, phase, folder, hardware, made_from)
+    train_shared("warm-start", job, network, vocabulary, [phase], folder, hardware, made_from)
 
 
 def load_warm_start(folder: Path, network: Seq2Seq, vocabulary: Vocabulary) -> None:

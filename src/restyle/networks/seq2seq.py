@@ -10,6 +10,7 @@ from restyle.data.vocabulary import END, PAD, START
 from restyle.networks.devices import send, take
 from restyle.networks.dropout import Dropout
 from restyle.networks.gru import Gru
+from restyle.networks.search import State, beam_search
 from restyle.networks.softmax import Shortlist, draw_candidates, likeliest, only_words
 from restyle.networks.stepwise import Noise, decode
 from restyle.networks.straight_through import Sample
@@ -25,12 +26,14 @@ def packing(lengths: Tensor) -> tuple[Tensor, Tensor, Tensor]:
 class Seq2Seq(nn.Module):
     """The decoder's first state, `start`, is the content vector followed by the method's own vectors."""
 
-    def __init__(self, vocabulary_size: int, settings: NetworkSettings) -> None:
+    def __init__(
+        self, vocabulary_size: int, settings: NetworkSettings, encoder_size: int | None = None
+    ) -> None:
         super().__init__()
         self.settings = settings
         width, state_size = settings.embedding_size, settings.content_size + settings.condition_size
         self.embedding = nn.Parameter(torch.empty(vocabulary_size, width).uniform_(-0.5, 0.5))
-        self.encoder = Gru(width, settings.content_size)
+        self.encoder = Gru(width, encoder_size or settings.content_size)
         self.decoder = Gru(width, state_size)
         self.dropout = Dropout(settings.dropout)
         self.output_bias = nn.Parameter(torch.zeros(vocabulary_size))
@@ -61,17 +64,22 @@ class Seq2Seq(nn.Module):
         place = torch.zeros(size, dtype=torch.long).index_put_((words,), torch.arange(len(words)))
         return Shortlist(words, place, vectors, weight, bias, send(correction, bias.device))
 
-    def encode(self, batch: Batch, words: Shortlist) -> Tensor:
-        """Content vectors, (batch, content)."""
+    def encode(self, batch: Batch, words: Shortlist, first: Tensor | None = None) -> Tensor:
+        """Content vectors, (batch, content). The `first` state is zero unless it is given."""
         rows, positions, sizes = packing(batch.lengths)
         if self.settings.reverse_input:
             positions = batch.lengths[rows] - 1 - positions
-        first = self.embedding.new_zeros(len(batch.words), self.encoder.size)
+        if first is None:
+            first = self.embedding.new_zeros(len(batch.words), self.encoder.size)
         states = self.encoder(self._embed(batch.words[rows, positions], words), sizes, first)
         return take(states, (sizes.cumsum(0) - sizes)[batch.lengths - 1] + torch.arange(len(batch.lengths)))
 
     def nll(self, start: Tensor, batch: Batch, words: Shortlist) -> Tensor:
         """-log p(sentence | start) by teacher forcing, summed over words and end symbol: (batch,)."""
+        return self.force(start, batch, words)[0]
+
+    def force(self, start: Tensor, batch: Batch, words: Shortlist) -> tuple[Tensor, Tensor]:
+        """The same, and the decoder's packed states."""
         rows, positions, sizes = packing(batch.lengths + 1)
         inputs = pad(batch.words, (1, 0), value=START)[rows, positions]
         wanted = pad(batch.words, (0, 1), value=PAD)[rows, positions]
@@ -79,7 +87,18 @@ class Seq2Seq(nn.Module):
         states = self.decoder(self._embed(inputs, words), sizes, start)
         logits = linear(self.projection(self.dropout(states)), words.weight, words.bias + words.correction)
         losses = nn.functional.cross_entropy(logits, wanted, reduction="none")
-        return losses.new_zeros(len(start)).index_add(0, send(rows, start.device), losses)
+        return losses.new_zeros(len(start)).index_add(0, send(rows, start.device), losses), states
+
+    def relax(self, start: Tensor, sizes: list[int], words: Shortlist, temperature: float) -> Tensor:
+        """The packed states of a decoder that reads Gumbel-softmax mixtures of its own words."""
+        states = [self.decoder.step(self.dropout(words.vectors[START].expand(len(start), -1)), start)]
+        for size in sizes[1:]:
+            state = states[-1][:size]
+            logits = linear(self.projection(self.dropout(state)), words.weight, words.bias).float()
+            gumbel = -(-torch.rand_like(logits).log()).log()
+            mixture = ((logits + gumbel) / temperature).softmax(1) @ words.vectors
+            states.append(self.decoder.step(self.dropout(mixture), state))
+        return torch.cat(states)
 
     def sample(
         self, start: Tensor, lengths: Tensor, words: Shortlist, temperature: float, greedy: bool
@@ -120,6 +139,15 @@ class Seq2Seq(nn.Module):
                 break
             running, previous, state = running[going], previous[going], state[going]
         return output.tolist()
+
+    def search(self, start: Tensor, limits: Tensor, width: int) -> list[list[int]]:
+        """Beam search, for which width 1 has a faster way."""
+
+        def step(previous: Tensor, state: State) -> tuple[Tensor, State]:
+            new = self.decoder.step(self.embedding[previous], state[0])
+            return linear(self.projection(new), self._output_table, only_words(self.output_bias)), (new,)
+
+        return self.generate(start, limits) if width == 1 else beam_search(step, (start,), limits, width)
 
     @torch.no_grad()
     def take_over(self, other: "Seq2Seq", ours: list[int], theirs: list[int]) -> None:

@@ -1,6 +1,7 @@
 """The decoder's output layer, which is most of the arithmetic unless it is narrowed or sampled."""
 
 import math
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import torch
@@ -40,6 +41,12 @@ def draw_candidates(size: int, needed: Tensor, sampled: int) -> tuple[Tensor, Te
 def only_words(bias: Tensor) -> Tensor:
     """The bias with which padding and the start symbol are never predicted."""
     return bias.masked_fill(torch.arange(len(bias), device=bias.device) < END, -torch.inf)
+
+
+def log_frequencies(sentences: Iterable[list[int]], size: int) -> Tensor:
+    """A first output bias, which spares a short training the steps that only learn which words are common."""
+    symbols = torch.tensor([symbol for words in sentences for symbol in (*words, END)])
+    return (symbols.bincount(minlength=size) + 1).log().log_softmax(0)
 
 
 def likeliest(logits: Tensor) -> Tensor:

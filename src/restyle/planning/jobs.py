@@ -1,23 +1,18 @@
 """Which runs are trained, taken over, used as they are, or missing."""
 
-import hashlib
-from collections import defaultdict
 from pathlib import Path
 from typing import Literal
 
 from restyle.config.experiment import Experiment
-from restyle.config.run import COPY, Run, percent
-from restyle.config.settings import ClassifierJob, WarmStartJob
+from restyle.config.run import COPY, Run
 from restyle.config.study import Study
 from restyle.files import read_record
 from restyle.methods import registration
 from restyle.planning.layout import Layout
+from restyle.planning.plans import skipped
+from restyle.planning.sharing import Shared
 
 Route = Literal["train", "transfer", "take-over", "as-is", "missing", "published", "copy"]
-
-
-def _shared_name(label: str, job: WarmStartJob | ClassifierJob) -> str:
-    return f"{label}_{hashlib.sha256(job.model_dump_json().encode()).hexdigest()[:8]}"
 
 
 class Jobs:
@@ -31,29 +26,21 @@ class Jobs:
             run.name: each for study in studies for run, each in experiment.releases(study).items()
         }
         self.routes = {name: self._route(run) for name, run in self.rows.items()}
-        self.warm_starts: dict[str, tuple[Run, WarmStartJob]] = {}
-        self.warm_start_of: dict[str, str] = {}
-        self.classifiers: dict[str, tuple[str, Run, ClassifierJob]] = {}
-        """Each with the path of its sentences."""
-        self.classifiers_of: dict[str, dict[str, str]] = defaultdict(dict)
-        for run in experiment.runs():
-            self._share(run)
+        self.shared = Shared(experiment)
+        self.evaluators: dict[str, str] = {}
+        """For the rows that are scored by the evaluator of RLS, its folder."""
+        for study in studies:
+            self._evaluate(study)
+            self.warnings += [skipped(experiment, name) for name in experiment.lacking(study)]
+        self.warnings = list(dict.fromkeys(self.warnings))
 
-    def _share(self, run: Run) -> None:
-        """Runs share a job when they would give it the same sentences and settings."""
-        source, from_source = (
-            self.layout.source(run.source, run.target),
-            f"{run.source}_{run.target}_seed{run.seed}",
-        )
-        if warm_start := self.experiment.warm_start(run):
-            self.warm_start_of[run.name] = name = _shared_name(from_source, warm_start)
-            self.warm_starts[name] = run, warm_start
-        subset = self.layout.subset(run.target, percent(run.fraction or 1), run.seed)
-        sentences = {"target": (subset, Path(subset).stem), "source": (source, from_source)}
-        for domain in registration(run.method).classifiers:
-            (path, label), job = sentences[domain], self.experiment.classifier(run)
-            self.classifiers_of[run.name][domain] = name = _shared_name(label, job)
-            self.classifiers[name] = path, run, job
+    def _evaluate(self, study: Study) -> None:
+        """All of a target's rows get one evaluator: that of RLS with the most data and the first seed."""
+        if {"evaluator_semantic", "evaluator_style"} & {*study.metrics, *study.curves}:
+            fraction, seed = max(self.experiment.axis(study, "fractions")), self.experiment.seeds[0]
+            for row in self.experiment.rows(study):
+                self.shared.add(run := Run(method="rls", target=row.target, fraction=fraction, seed=seed))
+                self.evaluators[row.name] = self.shared.inputs[run.name]["evaluator"]
 
     def _route(self, run: Run) -> Route:
         if run.method == COPY:

@@ -30,6 +30,12 @@ class Layout:
     def domain_judge(self, source: str, target: str) -> str:
         return f"{self.root}/judges/domain_{source}_{target}"
 
+    def judge(self, kind: str, target: str) -> str:
+        return f"{self.root}/judges/{kind}_{target}"
+
+    def stage(self, stage: str, name: str) -> str:
+        return f"{self.root}/rls/{stage}_{name}"
+
     def warm_start(self, name: str) -> str:
         return f"{self.root}/warm-starts/{name}"
 
@@ -50,6 +56,9 @@ class Layout:
 
     def figures(self, study: str) -> list[str]:
         return [f"{self.root}/figures/{study}.{suffix}" for suffix in ("png", "pdf")]
+
+    def samples(self, study: str) -> list[str]:
+        return [f"{self.root}/samples/{study}.{suffix}" for suffix in ("md", "csv", "tex")]
 
     def log(self, job: str) -> str:
         return f"{self.root}/logs/{job}.log"

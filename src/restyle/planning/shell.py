@@ -19,5 +19,7 @@ def stage(arguments: str, settings: bool = False, device: bool = False) -> str:
 
 def use_this_checkout() -> None:
     """Give jobs this copy of the code and, unless conda is asked for, the Python that runs Snakemake."""
+    # Jobs find the user's own modules in the working directory, so planning must too.
+    sys.path.append(str(Path.cwd()))
     for variable, first in (("PYTHONPATH", PACKAGE.parent), ("PATH", Path(sys.executable).parent)):
         os.environ[variable] = os.pathsep.join(filter(None, [str(first), os.getenv(variable)]))

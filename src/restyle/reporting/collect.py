@@ -9,7 +9,7 @@ from restyle.config.run import PUBLISHED, percent
 from restyle.config.study import Plan
 from restyle.errors import RestyleError
 from restyle.files import FORMATS, write_text
-from restyle.results import SCORE_COLUMNS
+from restyle.results import FURTHER_METRICS, SCORE_COLUMNS
 
 KEYS = ("method", "variant", "source", "target", "fraction")
 
@@ -22,6 +22,14 @@ METRIC_LABELS = {
     "g_geometric": "G geometric",
     "unchanged": "Unchanged",
     "doubled": "Doubled",
+    "content": "Content",
+    "content_shuffled": "Shuffled",
+    "strength": "Strength",
+    "overall": "Overall",
+    "perplexity": "Perplexity",
+    "perplexity_pooled": "Pooled perplexity",
+    "evaluator_semantic": "Semantic",
+    "evaluator_style": "Style",
 }
 
 
@@ -30,6 +38,7 @@ def read_scores(paths: Sequence[Path]) -> pd.DataFrame:
     frames = []
     for path in paths:
         frame = pd.read_csv(path, dtype=str, keep_default_na=False)
+        frame = frame.assign(**{name: "" for name in FURTHER_METRICS if name not in frame})
         if set(SCORE_COLUMNS) - set(frame.columns) or set(frame["format_version"]) != {
             str(FORMATS["scores"])
         }:
@@ -37,7 +46,7 @@ def read_scores(paths: Sequence[Path]) -> pd.DataFrame:
                 f"{path} is not a score file of format {FORMATS['scores']}. Delete it and run again."
             )
         frames.append(frame)
-    return pd.concat(frames, ignore_index=True)
+    return pd.concat(frames, ignore_index=True) if frames else pd.DataFrame(columns=list(SCORE_COLUMNS))
 
 
 def collect(paths: Sequence[Path], destination: Path) -> None:
@@ -46,15 +55,14 @@ def collect(paths: Sequence[Path], destination: Path) -> None:
 
 def summarise(plan: Plan, scores: pd.DataFrame) -> pd.DataFrame:
     """One row for each planned run with its seeds together, in table order. A missing run has no scores."""
-    both = scores[scores["direction"] == "both"]
     groups: dict[tuple[object, ...], list[int]] = {}
     for index, planned in enumerate(plan.rows):
-        groups.setdefault(tuple(getattr(planned.run, key) for key in KEYS), []).append(index)
+        groups.setdefault((*(getattr(planned.run, key) for key in KEYS), planned.direction), []).append(index)
     rows = []
     for key, indices in groups.items():
-        found = both[both["run"].isin([plan.rows[index].run.name for index in indices])]
-        first = plan.rows[indices[0]]
-        row = dict(zip(KEYS, key, strict=True)) | {
+        first, names = plan.rows[indices[0]], [plan.rows[index].run.name for index in indices]
+        found = scores[scores["run"].isin(names) & (scores["direction"] == first.direction)]
+        row = dict(zip(KEYS, key[:-1], strict=True)) | {
             "train_sentences": pd.to_numeric(found["train_sentences"]).max(),
             "runs": len(found),
             "runs_planned": len(indices),
@@ -68,13 +76,18 @@ def summarise(plan: Plan, scores: pd.DataFrame) -> pd.DataFrame:
                 f"{metric}_sd": values.std(),
                 f"{metric}_paper": first.printed.get(metric),
             }
-        rows.append(row)
+        rows.append(row | {"direction": first.direction})
     summary = pd.DataFrame(rows).astype({"fraction": float, "train_sentences": "Int64"})
     targets = list(dict.fromkeys(summary["target"]))
     order = summary.assign(
-        target=summary["target"].map(targets.index), fraction=-summary["fraction"].fillna(2)
+        target=summary["target"].map(targets.index),
+        fraction=-summary["fraction"].fillna(2),
+        direction=[
+            plan.styles[target][0] != to for target, to in summary[["target", "direction"]].to_numpy()
+        ],
     )
-    return summary.loc[order.sort_values(["target", "fraction"], kind="stable").index].reset_index(drop=True)
+    places = order.sort_values(["target", "direction", "fraction"], kind="stable").index
+    return summary.loc[places].reset_index(drop=True)
 
 
 def system_label(plan: Plan, method: str, variant: str, source: str) -> str:

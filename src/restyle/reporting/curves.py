@@ -12,11 +12,9 @@ from matplotlib.lines import Line2D
 
 from restyle.config.run import COPY, PUBLISHED, percent
 from restyle.config.study import Plan
-from restyle.files import atomic
 from restyle.reporting.collect import METRIC_LABELS, cap_notes, summarise, system_label
+from restyle.reporting.figures import colour, save_figure
 
-# Okabe and Ito's colours, which stay apart for colour-blind readers.
-COLOURS = ("#0072B2", "#E69F00", "#009E73", "#D55E00", "#CC79A7", "#56B4E9", "#000000", "#F0E442")
 MARKERS = "os^DvP<>X"
 
 # A method, a variant and a source. Released outputs share the look of our run of the same system.
@@ -25,7 +23,8 @@ System = tuple[str, str, str]
 
 @mpl.rc_context({"text.parse_math": False, "font.size": 10})
 def draw(plan: Plan, scores: pd.DataFrame) -> Figure:
-    summary = summarise(plan, scores)
+    both = {row.run: row.model_copy(update={"direction": "both"}) for row in plan.rows}
+    summary = summarise(plan.model_copy(update={"rows": list(both.values())}), scores)
     summary = summary[summary["method"] != COPY]
     summary = summary.assign(released=summary["method"].str.startswith(PUBLISHED))
     labels: dict[System, str] = {}
@@ -47,7 +46,7 @@ def draw(plan: Plan, scores: pd.DataFrame) -> Figure:
             panel.set_xlabel(f"{plan.data_labels[target]} training data (%)")
 
     legend = [
-        Line2D([], [], color=_colour(index), marker=_marker(index), label=label)
+        Line2D([], [], color=colour(index), marker=_marker(index), label=label)
         for index, label in enumerate(labels.values())
     ]
     if summary["released"].any():
@@ -61,10 +60,6 @@ def draw(plan: Plan, scores: pd.DataFrame) -> Figure:
     return figure
 
 
-def _colour(index: int) -> str:
-    return COLOURS[index % len(COLOURS)]
-
-
 def _marker(index: int) -> str:
     return MARKERS[index % len(MARKERS)]
 
@@ -72,23 +67,21 @@ def _marker(index: int) -> str:
 def _panel(panel: Axes, summary: pd.DataFrame, metric: str, systems: list[System]) -> None:
     for (*system, released), rows in summary.groupby(["method", "variant", "source", "released"], sort=False):
         index = systems.index(tuple(system))  # type: ignore[arg-type]
-        colour, found = _colour(index), rows.dropna(subset=metric).sort_values("fraction")
+        shade, found = colour(index), rows.dropna(subset=metric).sort_values("fraction")
         x, y, spread = 100 * found["fraction"], found[metric], found[f"{metric}_sd"]
         if released:
-            panel.plot(x, y, "--", color=colour, linewidth=1.1, marker=".", markersize=3)
+            panel.plot(x, y, "--", color=shade, linewidth=1.1, marker=".", markersize=3)
         else:
-            panel.plot(x, y, color=colour, linewidth=1.8, marker=_marker(index), markersize=5, zorder=3)
+            panel.plot(x, y, color=shade, linewidth=1.8, marker=_marker(index), markersize=5, zorder=3)
         if spread.notna().any():
             panel.fill_between(
-                x, y - spread.fillna(0), y + spread.fillna(0), color=colour, alpha=0.2, linewidth=0
+                x, y - spread.fillna(0), y + spread.fillna(0), color=shade, alpha=0.2, linewidth=0
             )
         missing = 100 * rows.loc[rows["runs"] == 0, "fraction"]
         if len(missing):
             # In a strip under the data, so that a missing run cannot be read as a score.
             height = [0.025 + 0.035 * index] * len(missing)
-            panel.plot(
-                missing, height, "x", color=colour, markersize=4, transform=panel.get_xaxis_transform()
-            )
+            panel.plot(missing, height, "x", color=shade, markersize=4, transform=panel.get_xaxis_transform())
     fractions = sorted(set(summary["fraction"]))
     panel.set_xscale("log")
     panel.set_xticks(
@@ -107,9 +100,4 @@ def _panel(panel: Axes, summary: pd.DataFrame, metric: str, systems: list[System
 
 
 def write_figure(plan: Plan, scores: pd.DataFrame, stem: Path) -> None:
-    figure = draw(plan, scores)
-    with atomic(Path(f"{stem}.png")) as partial:
-        figure.savefig(partial, dpi=150)
-    with atomic(Path(f"{stem}.pdf")) as partial:
-        # Without a date, the same scores give the same file.
-        figure.savefig(partial, metadata={"CreationDate": None})
+    save_figure(draw(plan, scores), stem)

@@ -34,6 +34,11 @@ def markdown(text: str) -> str:
     return re.sub(r"[\\`*_\[\]<>|$~]|&(?=#?\w+;)", r"\\\g<0>", " ".join(text.split()))
 
 
+def spreadsheet(text: str) -> str:
+    """A spreadsheet would run a cell that starts like a formula."""
+    return f"'{text}" if text.startswith(("=", "+", "-", "@")) else text
+
+
 @dataclass(frozen=True)
 class Table:
     title: str

@@ -1,16 +1,15 @@
-"""A study's table, and the judges'."""
+"""A study's table."""
 
 from collections.abc import Hashable, Mapping
-from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
 from restyle.config.run import PUBLISHED, percent
-from restyle.config.study import JudgePlan, Plan
-from restyle.files import read_record
+from restyle.config.study import Plan
 from restyle.reporting.collect import METRIC_LABELS, cap_notes, summarise, system_label
 from restyle.reporting.render import Table
+from restyle.results import UP_TO_ONE
 
 Record = Mapping[Hashable, Any]
 
@@ -22,11 +21,14 @@ _REMARKS = {
 
 
 def study_table(plan: Plan, scores: pd.DataFrame) -> Table:
+    if not plan.rows:
+        return Table(plan.title, ["Data", "Method"], [["–", "–"]], [False, False], plan.notes, pd.DataFrame())
     summary = summarise(plan, scores)
     records = summary.to_dict("records")
     with_paper = [metric for metric in plan.metrics if summary[f"{metric}_paper"].notna().any()]
     columns = {
         "Data": [_data(plan, row) for row in records],
+        "To": ["" if row["direction"] == "both" else row["direction"] for row in records],
         "Sentences": ["" if pd.isna(size) else f"{size:,}" for size in summary["train_sentences"]],
         "Method": [system_label(plan, row["method"], row["variant"], row["source"]) for row in records],
         **{
@@ -51,7 +53,7 @@ def study_table(plan: Plan, scores: pd.DataFrame) -> Table:
         title=plan.title,
         header=list(columns),
         cells=[list(row) for row in zip(*columns.values(), strict=True)],
-        numeric=[name not in ("Data", "Method", "Remarks") for name in columns],
+        numeric=[name not in ("Data", "To", "Method", "Remarks") for name in columns],
         notes=[note for note in notes if note],
         values=summary,
     )
@@ -65,10 +67,10 @@ def _data(plan: Plan, row: Record) -> str:
 
 def _score(row: Record, metric: str) -> str:
     mean, spread, paper = (row[metric + suffix] for suffix in ("", "_sd", "_paper"))
-    text = "–" if pd.isna(mean) else f"{mean:.1f}"
-    return (
-        text + ("" if pd.isna(spread) else f" ± {spread:.1f}") + ("" if pd.isna(paper) else f" ({paper:.1f})")
-    )
+    form = ".3f" if metric in UP_TO_ONE else ".1f"
+    text = "–" if pd.isna(mean) else f"{mean:{form}}"
+    text += "" if pd.isna(spread) else f" ± {spread:{form}}"
+    return text + ("" if pd.isna(paper) else f" ({paper:{form}})")
 
 
 def _remarks(row: Record) -> str:
@@ -81,23 +83,3 @@ def _remarks(row: Record) -> str:
         "below threshold": row["below_threshold"],
     }
     return ", ".join(remark for remark, applies in remarks.items() if applies)
-
-
-def judge_table(plan: JudgePlan) -> Table:
-    cells, values = [], []
-    for row in plan.rows:
-        record = read_record(Path(row.folder) / "judge.json", "judge")
-        figures = {"larger_class": record["larger_class"], **record["accuracy"], "test_paper": row.printed}
-        values.append(
-            {"judge": Path(row.folder).name, "train_sentences": record["train_sentences"], **figures}
-        )
-        shown = ["–" if figure is None else f"{figure:.1f}" for figure in figures.values()]
-        cells.append([row.kind, row.label, f"{record['train_sentences']:,}", *shown])
-    return Table(
-        title="Accuracy of the judges",
-        header=["Judge", "Data", "Sentences", "Larger class", "Dev", "Test", "Test, in the paper"],
-        cells=cells,
-        numeric=[False] * 2 + [True] * 5,
-        notes=["The paper's figures are from Table 8 of Li et al. 2019.", *plan.notes],
-        values=pd.DataFrame(values),
-    )

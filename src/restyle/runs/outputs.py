@@ -1,5 +1,6 @@
 """A run's `outputs.tsv` and `run.json`, for our models, for released outputs and for copying the input."""
 
+import shutil
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -10,8 +11,8 @@ from restyle.data.corpus import Dataset, opposite, texts
 from restyle.data.rewrites import align
 from restyle.data.text import tokenise
 from restyle.errors import RestyleError
-from restyle.files import read_rows, write_record, write_rows
-from restyle.results import OUTPUT_COLUMNS
+from restyle.files import atomic, read_rows, write_record, write_rows
+from restyle.results import HISTORY, OUTPUT_COLUMNS
 
 
 def requests(dataset: Dataset) -> tuple[list[str], list[str]]:
@@ -23,6 +24,15 @@ def requests(dataset: Dataset) -> tuple[list[str], list[str]]:
 def write_outputs(folder: Path, dataset: Dataset, outputs: Sequence[str], record: dict[str, Any]) -> None:
     write_rows(folder / "outputs.tsv", OUTPUT_COLUMNS, zip(*requests(dataset), outputs, strict=True))
     write_record(folder / "run.json", "run", record)
+
+
+def copy_history(origin: Path, folder: Path) -> None:
+    """The losses and dev scores during training go where the outputs go. A stored run may have none."""
+    if (origin / HISTORY).is_file():
+        with atomic(folder / HISTORY) as partial:
+            shutil.copyfile(origin / HISTORY, partial)
+    else:
+        (folder / HISTORY).unlink(missing_ok=True)
 
 
 def read_outputs(folder: Path, dataset: Dataset) -> list[str]:

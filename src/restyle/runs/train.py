@@ -3,23 +3,23 @@ import subprocess
 import time
 from collections.abc import Mapping
 from pathlib import Path
+from typing import Any
 
 import torch
 
 from restyle.code import fingerprint
+from restyle.config.rls import STAGES
 from restyle.config.run import Run, TrainingJob
 from restyle.config.settings import AutoencoderSettings, MethodSettings
-from restyle.data.batches import SOURCE, encode
 from restyle.data.corpus import Dataset, read_corpus, texts
-from restyle.data.subsets import stratified_order
 from restyle.data.vocabulary import Vocabulary
 from restyle.errors import RestyleError
 from restyle.evaluation.judge import Judge
-from restyle.evaluation.selection import selection
 from restyle.files import atomic, write_record, write_rows
 from restyle.methods import registration, store
-from restyle.methods.base import Material
 from restyle.methods.shared import read_shared
+from restyle.results import HISTORY
+from restyle.runs.material import material_for
 from restyle.training.checkpoint import Checkpoint, State, identity
 from restyle.training.hardware import Hardware
 from restyle.training.loop import train
@@ -38,12 +38,13 @@ def train_run(
     classifiers: Mapping[str, Path] | None = None,
     device: str = "auto",
     threads: int | None = None,
+    stages: Mapping[str, Path] | None = None,
 ) -> None:
     """Learn from the subset and the source alone, and write the model. The judge only picks a checkpoint."""
     commit, run = current_commit(), job.run
     settings = registration(run.method).settings.parse(job.settings, f"settings of {run.name}")
-    classifiers = classifiers or {}
-    _require_inputs(run, settings, source, warm_start, classifiers)
+    classifiers, stages = classifiers or {}, stages or {}
+    _require_inputs(run, settings, source, warm_start, classifiers, stages)
     hardware = Hardware.choose(device, settings.precision, threads)
     began = time.monotonic()
     seed, styles = run.seed or 0, target.styles
@@ -53,7 +54,6 @@ def train_run(
         )
 
     own, other = read_corpus(subset), source.split("train") if source else []
-    dev = stratified_order(target.split("dev"), 0)[: settings.selection.sentences]
     vocabulary = Vocabulary.build([texts(own), texts(other)], settings.vocabulary)
     log.info(
         "%s: %d target and %d source sentences, %d words", run.name, len(own), len(other), len(vocabulary)
@@ -61,29 +61,26 @@ def train_run(
     torch.manual_seed(seed)
     method = store.build(run.method, settings, vocabulary, styles).to(hardware.device)
     judge.network.to(hardware.device)
-    material = Material(
-        target=encode(own, vocabulary, styles),
-        source=encode(other, vocabulary, styles, SOURCE),
-        dev=encode(dev, vocabulary, styles),
-        selection=selection(method.transfer, dev, judge, settings.selection),
-        seed=seed,
-        warm_start=warm_start,
-        classifiers=classifiers,
+    material = material_for(
+        method, own, other, target, judge, seed, warm_start=warm_start, classifiers=classifiers, stages=stages
     )
-    code = fingerprint(__name__, type(method).__module__)
-    inputs = (subset, target.folder, source.folder if source else None, warm_start, *classifiers.values())
+    code = fingerprint(__name__, type(method).__module__, *settings.own_modules())
+    inputs = [subset, target.folder, source.folder if source else None, warm_start]
+    inputs += [*classifiers.values(), *stages.values()]
     checkpoint = Checkpoint(folder, identity(job, code, judge.fingerprint, hardware.bf16, inputs=inputs))
     prepared = time.monotonic() - began
     history = train(method, method.phases(material), hardware, seed, checkpoint)
 
-    chosen = list(history.chosen.values())[-1]
-    passed = chosen["dev_s_acc"] >= settings.selection.threshold
+    final = dict(list(history.chosen.items())[-method.final_phases :])
+    passed = all(each["dev_s_acc"] >= settings.selection.threshold for each in final.values())
+    chosen: dict[str, Any] = {"phases": final} if len(final) > 1 else next(iter(final.values()))
     if not passed:
         log.warning(
             "No checkpoint reached dev S-acc %g. Keeping the best S-acc.", settings.selection.threshold
         )
     shared = sum(read_shared("classifier", each)["seconds"] for each in classifiers.values())
     shared += read_shared("warm-start", warm_start)["seconds"] if warm_start else 0
+    shared += sum(read_shared(stage, stages[stage])["seconds"] for stage in STAGES if stage in stages)
     record = {
         "run": run.model_dump(),
         "provenance": "trained",
@@ -100,7 +97,7 @@ def train_run(
     with atomic(folder) as partial:
         store.save(run.method, method, partial)
         write_record(partial / "run.json", "run", record)
-        _write_history(history, partial / "history.tsv")
+        _write_history(history, partial / HISTORY)
     checkpoint.discard()
 
 
@@ -110,6 +107,7 @@ def _require_inputs(
     source: Dataset | None,
     warm_start: Path | None,
     classifiers: Mapping[str, Path],
+    stages: Mapping[str, Path],
 ) -> None:
     """A job that is started by hand must get just what its record will say that it had."""
     warm = isinstance(settings, AutoencoderSettings) and settings.warm_start.steps > 0
@@ -119,6 +117,8 @@ def _require_inputs(
             domain in registration(run.method).classifiers,
             classifiers.get(domain),
         )
+    for stage in STAGES:
+        options[stage] = (stage in registration(run.method).stages, stages.get(stage))
     for option, (needed, given) in options.items():
         if needed != (given is not None):
             raise RestyleError(
@@ -142,4 +142,5 @@ def current_commit() -> str:
 
 def _write_history(history: State, path: Path) -> None:
     columns = list(dict.fromkeys(column for row in history.rows for column in row))
-    write_rows(path, columns, ([row.get(column, "") for column in columns] for row in history.rows))
+    cells = ([row.get(column, "") for column in columns] for row in history.rows)
+    write_rows(path, columns, ([f"{x:.6g}" if isinstance(x, float) else x for x in row] for row in cells))

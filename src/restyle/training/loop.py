@@ -63,7 +63,7 @@ class _Loop:
         else:
             state.phase, state.step, state.best_rank, state.checks_since_best = number, 0, None, 0
             self.best_weights = {}
-        if phase.steps:
+        if phase.steps or phase.check:
             with closing(Progress(phase.name, phase.steps, state.step)) as progress:
                 self._run(phase, progress)
         if self.best_weights:
@@ -73,6 +73,9 @@ class _Loop:
         state, check = self.state, phase.check
         recent: dict[str, list[Tensor]] = defaultdict(list)
         unfreeze(self.model, phase)
+        if check and not phase.steps:
+            state.rows.append({"phase": phase.name, "step": 0})
+            self._check(phase, check, progress)
         for step in range(state.step + 1, phase.steps + 1):
             # Seeding each step makes it independent of earlier phases, of checks, and of being resumed.
             torch.manual_seed(derive_seed(self.seed, phase.name, step))
@@ -168,6 +171,6 @@ def train_step(phase: Phase, step: int, hardware: Hardware) -> dict[str, Tensor]
                 (step - 0.5) / phase.steps
             )
         update.optimiser.step()
-        suffix = f"_{number}" if len(phase.updates) > 1 else ""
-        logged |= {name + suffix: value.detach().float() for name, value in losses.items()}
+        renamed = {"loss": f"loss_{number}"} if len(phase.updates) > 1 else {}
+        logged |= {renamed.get(name, name): value.detach().float() for name, value in losses.items()}
     return logged

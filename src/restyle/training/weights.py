@@ -1,5 +1,6 @@
 """Weights on disk. They are safetensors files, so loading one never runs code."""
 
+import hashlib
 from pathlib import Path
 
 from safetensors import SafetensorError
@@ -22,3 +23,10 @@ def load_weights(module: nn.Module, folder: Path) -> None:
     except (SafetensorError, RuntimeError, OSError) as error:
         raise RestyleError(f"{path} is missing, damaged or from another model: {error}") from error
     module.eval()
+
+
+def fingerprint_of(module: nn.Module) -> str:
+    digest = hashlib.sha256()
+    for tensor in module.state_dict().values():
+        digest.update(tensor.cpu().numpy().tobytes())
+    return digest.hexdigest()[:8]

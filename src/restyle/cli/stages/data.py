@@ -1,0 +1,39 @@
+from pathlib import Path
+
+from restyle.cli.stages.options import Data, Out, app, settings
+
+
+@app.command()
+def fetch(out: Out) -> None:
+    """Download one file and verify it."""
+    from restyle.config.registry import Download
+    from restyle.data.fetch import fetch
+
+    fetch(settings(Download), out)
+
+
+@app.command()
+def prepare(out: Out) -> None:
+    """Read a data set and write splits that share no sentence."""
+    from restyle.config.registry import Recipe
+    from restyle.data.prepare import prepare
+
+    prepare(settings(Recipe), out)
+
+
+@app.command("prepare-source")
+def prepare_source(source: Path, data: Data, out: Out) -> None:
+    """Remove a target's dev and test sentences from a source."""
+    from restyle.data.corpus import Dataset
+    from restyle.data.prepare import prepare_source
+
+    prepare_source(Dataset(source), Dataset(data), out)
+
+
+@app.command()
+def subset(fraction: float, seed: int, data: Data, out: Out) -> None:
+    """Cut a share of the training pool."""
+    from restyle.data.corpus import Dataset, write_corpus
+    from restyle.data.subsets import subset
+
+    write_corpus(out, subset(Dataset(data), fraction, seed))

@@ -1,0 +1,82 @@
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from restyle.cli.stages.options import Out, app, settings
+
+
+@app.command()
+def collect(scores: list[Path], out: Out) -> None:
+    """Join the runs' score files."""
+    from restyle.reporting.collect import collect
+
+    collect(scores, out)
+
+
+@app.command()
+def table(out: Out, scores: Annotated[list[Path] | None, typer.Argument()] = None) -> None:
+    """Write a study's table as OUT.md, OUT.csv and OUT.tex."""
+    from restyle.config.study import Plan
+    from restyle.reporting.collect import read_scores
+    from restyle.reporting.tables import study_table
+
+    study_table(settings(Plan), read_scores(scores or [])).write(out)
+
+
+@app.command("judge-table")
+def judge_table(out: Out) -> None:
+    """Write the judges' accuracies as OUT.md, OUT.csv and OUT.tex."""
+    from restyle.config.study import JudgePlan
+    from restyle.reporting.judges import judge_table
+
+    judge_table(settings(JudgePlan)).write(out)
+
+
+@app.command()
+def figure(scores: list[Path], out: Out) -> None:
+    """Draw a study's curves as OUT.png and OUT.pdf."""
+    from restyle.config.study import Plan
+    from restyle.reporting.collect import read_scores
+    from restyle.reporting.curves import write_figure
+
+    write_figure(settings(Plan), read_scores(scores), out)
+
+
+@app.command()
+def rewards(runs: list[Path], out: Out) -> None:
+    """Draw the rewards of a study's runs during training as OUT.png and OUT.pdf."""
+    from restyle.config.study import Plan
+    from restyle.reporting.rewards import write_rewards
+
+    write_rewards(settings(Plan), runs, out)
+
+
+@app.command()
+def samples(runs: list[Path], out: Out) -> None:
+    """Write the same inputs through each of a study's runs as OUT.md, OUT.csv and OUT.tex."""
+    from restyle.config.study import Plan
+    from restyle.reporting.samples import sample_table
+
+    sample_table(settings(Plan), runs).write(out)
+
+
+@app.command()
+def summary(
+    table: Path,
+    files: list[Path],
+    out: Out,
+    run: Annotated[Path | None, typer.Option(help="The run whose sentences to show.")] = None,
+) -> None:
+    """Write a table, a few transferred sentences and a list of files as one text."""
+    from restyle.reporting.summary import write_summary
+
+    write_summary(table, run, out.parent, files, out)
+
+
+@app.command()
+def reference(root: Path, files: list[Path], out: Out) -> None:
+    """Store an experiment's runs, scores, tables and figures in a form that can be committed."""
+    from restyle.runs.reference import write_reference
+
+    write_reference(root, files, out)

@@ -1,0 +1,85 @@
+"""Settings of the RLS paper's baselines. The defaults are those of their authors' code."""
+
+from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt
+
+from restyle.config.base import Probability, Strict
+from restyle.config.settings import MethodSettings, NetworkSettings, OptimiserSettings
+
+
+class CriticSettings(Strict):
+    widths: tuple[PositiveInt, ...] = Field(default=(1, 2, 3, 4, 5), min_length=1)
+    """Decoder states under each convolution."""
+    filters: PositiveInt = 128
+    """Filters of each width."""
+    dropout: Probability = 0.5
+    """Drop probability of the pooled features."""
+    optimiser: OptimiserSettings = OptimiserSettings()
+
+
+class CrossAlignParts(Strict):
+    steps: PositiveInt = 83000
+    """Training steps. The default is 20 epochs of Yelp."""
+    batch_size: int = Field(default=128, ge=2, multiple_of=2)
+    """Sentences in a step, half from each style."""
+    optimiser: OptimiserSettings = OptimiserSettings()
+    weight: NonNegativeFloat = 1
+    """Of the adversarial loss, against reconstruction summed over a sentence's words."""
+    gate: PositiveFloat = 1.2
+    """The adversarial loss counts only while both discriminators' losses are below this. Chance is 1.39."""
+    temperature: PositiveFloat = 0.1
+    """Of the Gumbel softmax that stands for a transferred word."""
+    shuffle: NonNegativeFloat = 4
+    """In training the encoder reads words in the order of their position plus noise up to this."""
+    discriminator: CriticSettings = CriticSettings()
+    head_start: NonNegativeInt = 0
+    """Steps of reconstruction alone, before the discriminators begin. They cost less than half as much."""
+    head_start_optimiser: OptimiserSettings = OptimiserSettings()
+
+
+class CrossAlignSettings(MethodSettings):
+    beam_width: PositiveInt = 8
+    network: NetworkSettings = NetworkSettings()
+    crossalign: CrossAlignParts = CrossAlignParts()
+
+    def departures(self) -> list[str]:
+        ours, network = self.crossalign, self.network
+        width = network.content_size + network.condition_size
+        phrases = {
+            f"encoder and decoder {width} wide (authors: 700)": width != 700,
+            "tied embeddings": network.tie_embeddings,
+            "sampled softmax": network.sampled_softmax,
+            f"{ours.head_start} steps of reconstruction first": ours.head_start,
+            f"up to {ours.steps} steps (authors: about 83000)": ours.steps != CrossAlignParts().steps,
+            f"beam width {self.beam_width} (authors: 8)": self.beam_width != 8,
+        }
+        return [phrase for phrase, applies in phrases.items() if applies] + super().departures()
+
+
+class MdsParts(Strict):
+    embedding_size: PositiveInt = 64
+    """Width of the word vectors, and of the layer before the output."""
+    size: PositiveInt = 32
+    """Width of the encoder and of each decoder."""
+    steps: PositiveInt = 104000
+    """Training steps. The default is 30 epochs of Yelp."""
+    batch_size: int = Field(default=128, ge=2, multiple_of=2)
+    """Sentences in a step, half from each style."""
+    weight: NonNegativeFloat = 1
+    """Of the encoder's gain from the adversary's entropy, against reconstruction summed over words."""
+    adam: OptimiserSettings | None = None
+    """An [optimiser](#optimiser) in place of Adadelta. Empty: Adadelta, as the authors had it."""
+
+
+class MdsSettings(MethodSettings):
+    beam_width: PositiveInt = 5
+    mds: MdsParts = MdsParts()
+
+    def departures(self) -> list[str]:
+        ours = self.mds
+        phrases = {
+            f"encoder and decoders {ours.size} wide (authors: 32)": ours.size != 32,
+            "Adam in place of Adadelta": ours.adam,
+            f"up to {ours.steps} steps (authors: about 104000)": ours.steps != MdsParts().steps,
+            f"beam width {self.beam_width} (authors: 5)": self.beam_width != 5,
+        }
+        return [phrase for phrase, applies in phrases.items() if applies] + super().departures()

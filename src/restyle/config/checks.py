@@ -1,0 +1,82 @@
+"""Checks across an experiment's parts, so that a mistake stops the workflow before any job."""
+
+from itertools import product
+from typing import TYPE_CHECKING, Any
+
+from restyle.config.registry import DOWNLOADS
+from restyle.errors import RestyleError
+from restyle.methods import METHODS, registration
+
+if TYPE_CHECKING:
+    from restyle.config.experiment import Experiment
+    from restyle.config.study import Study
+
+
+def _bad(problem: str) -> RestyleError:
+    return RestyleError(f"Bad configuration:\n  {problem}")
+
+
+def _check(where: str, names: Any, known: Any) -> None:
+    for name in names or ():
+        if name not in known:
+            raise _bad(f"{where}: '{name}' is not one of {', '.join(repr(choice) for choice in known)}")
+
+
+def check_names(experiment: "Experiment") -> None:
+    datasets, overrides = experiment.datasets, experiment.overrides
+    defined = [str(name) for override in overrides for name in override.when.wanted().get("variant", [])]
+    known: dict[str, Any] = {
+        "method": METHODS,
+        "variant": dict.fromkeys(["", *defined]),
+        "source": datasets,
+        "target": datasets,
+    }
+    matches = [*experiment.exclude, *(override.when for override in overrides)]
+    owners: dict[str, Experiment | Study] = {
+        f"studies.{name}.": study for name, study in experiment.studies.items()
+    }
+    for prefix, owner in {"": experiment, **owners}.items():
+        matches += owner.exclude
+        for axis, names in known.items():
+            _check(f"{prefix}{axis}s", getattr(owner, f"{axis}s"), names)
+    for match, (axis, names) in product(matches, known.items()):
+        _check(f"{axis} in exclude or overrides", filter(None, match.wanted().get(axis, ())), names)
+    _check("data", experiment.data, datasets)
+    for name, settings in experiment.data.items():
+        _check(f"data.{name}.pool", filter(None, [settings.pool]), datasets[name].pools)
+    _check("folders", experiment.folders, [name for name, entry in datasets.items() if entry.on_request])
+    files = {path.removeprefix(f"{DOWNLOADS}/") for path in experiment.downloads()}
+    for name, entry in datasets.items():
+        for part in entry.parts():
+            if part.file is not None and part.file not in files:
+                raise _bad(f"datasets.{name}: no origin has {part.file}")
+            if (
+                name in experiment.folders
+                and part.path
+                and not (experiment.folder(name) / part.path).exists()
+            ):
+                raise _bad(f"folders.{name}: {experiment.folder(name)} does not hold {part.path}")
+
+
+def check_training(experiment: "Experiment") -> None:
+    """A method takes the keys that it has, so each key must belong to one that it could reach."""
+    _check_keys("training", experiment.training, list(METHODS))
+    runs = experiment.runs()
+    for number, override in enumerate(experiment.overrides):
+        matched = [run.method for run in runs if override.when(run)]
+        named = [str(method) for method in override.when.wanted().get("method", METHODS)]
+        methods = list(dict.fromkeys(matched or named))
+        _check_keys(f"overrides.{number}.set", override.set, methods)
+        # One that no run uses today must still have values that would do.
+        for method in () if matched else methods:
+            kind = registration(method).settings
+            kind.parse(kind.own(override.set), f"overrides.{number}.set")
+    for run in runs:
+        experiment.settings(run)
+
+
+def _check_keys(where: str, values: dict[str, Any], methods: list[str]) -> None:
+    for key in values:
+        if not any(key in registration(method).settings.model_fields for method in methods):
+            scope = "" if len(methods) == len(METHODS) else f" for {', '.join(methods)}"
+            raise _bad(f"{where}.{key}: unknown key{scope}")

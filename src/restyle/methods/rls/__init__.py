@@ -1,0 +1,1 @@
+"""RLS (Gong et al. 2019). Equation numbers are that paper's."""

@@ -1,0 +1,76 @@
+"""Batched beam search and sampling, for any decoder that can take one step."""
+
+from collections.abc import Callable
+
+import torch
+from torch import Tensor
+
+from restyle.data.vocabulary import END, START
+from restyle.networks.devices import send
+
+# Tensors with one row for each hypothesis.
+State = tuple[Tensor, ...]
+# From the previous words (rows,) and the state, to logits (rows, vocabulary) and the new state.
+Step = Callable[[Tensor, State], tuple[Tensor, State]]
+
+
+@torch.no_grad()
+def beam_search(
+    step: Step, state: State, limits: Tensor, width: int, per_word: bool = False
+) -> list[list[int]]:
+    """The likeliest sentence found for each row of `state`, with its end symbol unless `limits` cut it off.
+
+    With `per_word`, finished sentences are ranked by their log probability divided by their length.
+    Only hypotheses that can still win are extended. Width 1 is greedy decoding.
+    """
+    device, count = state[0].device, len(limits)
+    limits, owners = send(limits, device), torch.arange(count, device=device)
+    slots, scores = torch.zeros_like(owners), torch.zeros(count, device=device)
+    words = torch.full((count, 1), START, device=device)
+    best = torch.full((count, int(limits.max())), END, device=device)
+    best_scores, best_lengths = torch.full_like(scores, -torch.inf), torch.zeros_like(owners)
+    while len(owners):
+        logits, state = step(words[:, -1], state)
+        length, each = words.shape[1], min(width, logits.shape[1])
+        gains, choices = logits.float().log_softmax(1).topk(each)
+        # Each sentence's candidates, side by side: (sentences, width × each).
+        table = scores.new_full((count, width, each), -torch.inf)
+        table[owners, slots] = scores[:, None] + gains
+        rows = owners.new_zeros(count, width).index_put_(
+            (owners, slots), torch.arange(len(owners)).to(owners)
+        )
+        top, places = table.flatten(1).topk(width)
+        parents = rows.gather(1, places // each)
+        chosen = choices[parents, places % each]
+        extended = torch.cat([words[parents, 1:], chosen[:, :, None]], 2)
+
+        ended = (chosen == END) | (length >= limits[:, None])
+        finished, which = (top / length if per_word else top).masked_fill(~ended, -torch.inf).max(1)
+        better = finished > best_scores
+        best[better, :length] = extended[better, which[better]]
+        best_scores[better], best_lengths[better] = finished[better], length
+
+        hope = top / limits[:, None] if per_word else top
+        owners, slots = torch.nonzero(~ended & (hope > best_scores[:, None]), as_tuple=True)
+        parents, scores = parents[owners, slots], top[owners, slots]
+        words = torch.cat([words[parents], chosen[owners, slots, None]], 1)
+        state = tuple(part[parents] for part in state)
+    return [row[:length] for row, length in zip(best.tolist(), best_lengths.tolist(), strict=True)]
+
+
+@torch.no_grad()
+def sample(step: Step, state: State, previous: Tensor, limits: Tensor) -> list[list[int]]:
+    """What follows `previous` in each row, drawn word by word, up to the end symbol or `limits` (above 0)."""
+    output = previous.new_full((len(previous), int(limits.max())), END)
+    running, limits = torch.arange(len(previous)).to(previous), send(limits, previous.device)
+    lengths, position = torch.zeros_like(running), 0
+    while len(running):
+        logits, state = step(previous, state)
+        cumulative = logits.float().softmax(1).cumsum_(1)
+        points = (1 - torch.rand(len(running), 1, device=previous.device)) * cumulative[:, -1:]
+        previous = torch.searchsorted(cumulative, points)[:, 0]
+        output[running, position] = previous
+        lengths[running] = position = position + 1
+        [going] = torch.nonzero((previous != END) & (position < limits[running]), as_tuple=True)
+        running, previous, state = running[going], previous[going], tuple(part[going] for part in state)
+    return [row[:length] for row, length in zip(output.tolist(), lengths.tolist(), strict=True)]

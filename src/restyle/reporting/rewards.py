@@ -1,0 +1,68 @@
+"""Rewards and dev scores during reinforcement learning: a row of panels for each direction."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import matplotlib as mpl
+import pandas as pd
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+
+from restyle.config.study import Plan
+from restyle.reporting.collect import system_label
+from restyle.reporting.figures import colour, save_figure
+from restyle.results import HISTORY
+
+DEV = {"dev_s_acc": "Dev S-acc", "dev_self_bleu": "Dev self-BLEU"}
+NOTE = (
+    "Rewards are unweighted means over the references of 25 steps, also where a run does not use them.\n"
+    "Each run's style reward comes from its own discriminator. A dotted line is a model before any step."
+)
+
+
+def _histories(plan: Plan, folders: Sequence[Path]) -> pd.DataFrame:
+    paths = {folder.name: folder / HISTORY for folder in folders if (folder / HISTORY).is_file()}
+    frames = [
+        pd.read_csv(paths[run.name], sep="\t").assign(
+            system=system_label(plan, run.method, run.variant, run.source),
+            data=f"{plan.data_labels[run.target]} {100 * (run.fraction or 1):g}%",
+        )
+        for run in (row.run for row in plan.rows)
+        if run.name in paths
+    ]
+    return pd.concat(frames) if frames else pd.DataFrame(columns=["system", "data", "phase", "step"])
+
+
+@mpl.rc_context({"text.parse_math": False, "font.size": 10})
+def draw(plan: Plan, folders: Sequence[Path]) -> Figure:
+    history = _histories(plan, folders)
+    rewards = {
+        name: name.replace("reward_", "Reward: ") for name in history.columns if name.startswith("reward_")
+    }
+    titles, systems = rewards | DEV, list(dict.fromkeys(history["system"]))
+    groups = list(history.groupby(["data", "phase"], sort=False))
+    figure = Figure(figsize=(max(2.8 * len(titles), 8), 2.6 * len(groups) + 1), layout="constrained")
+    if not groups:
+        figure.text(0.5, 0.5, "The runs of this figure are missing.", ha="center")
+        return figure
+    grid = figure.subplots(len(groups), len(titles), squeeze=False)
+    for ((data, phase), rows), panels in zip(groups, grid, strict=True):
+        for (column, title), panel in zip(titles.items(), panels, strict=True):
+            for index, system in enumerate(systems):
+                own = rows[rows["system"] == system].dropna(subset=column).groupby("step")[column].mean()
+                if list(own.index) == [0]:
+                    panel.axhline(own[0], color=colour(index), linestyle=":")
+                else:
+                    panel.plot(own.index, own, color=colour(index), linewidth=1.3)
+            panel.set(title=title, xlabel="Step")
+            panel.grid(alpha=0.25)
+            panel.spines[["top", "right"]].set_visible(False)
+        panels[0].set_ylabel(f"{data}, {phase}")
+    legend = [Line2D([], [], color=colour(index), label=label) for index, label in enumerate(systems)]
+    figure.legend(handles=legend, loc="outside upper center", ncols=len(titles) + 1, frameon=False)
+    figure.supxlabel(NOTE, fontsize=7, color="#444444")
+    return figure
+
+
+def write_rewards(plan: Plan, folders: Sequence[Path], stem: Path) -> None:
+    save_figure(draw(plan, folders), stem)

@@ -1,0 +1,102 @@
+import math
+
+import pytest
+import torch
+from helpers import batch_of
+
+from restyle.config.rls import RlsSettings
+from restyle.data.vocabulary import END, Vocabulary
+from restyle.errors import RestyleError
+from restyle.methods.rls.method import Episode, Rls
+from restyle.methods.rls.rewards import Rewards
+
+OWN = """
+calls = []
+
+def length(sources, outputs, to):
+    calls.append((outputs, to))
+    return [len(output.split()) for output in outputs]
+
+def too_few(sources, outputs, to):
+    return [1]
+
+def not_finite(sources, outputs, to):
+    return [float("nan")] * len(outputs)
+"""
+
+
+@pytest.fixture
+def own(tmp_path, monkeypatch):
+    (tmp_path / "own_rewards.py").write_text(OWN)
+    monkeypatch.syspath_prepend(tmp_path)
+    module = __import__("own_rewards")
+    module.calls.clear()
+    return module
+
+
+def rls(**parts):
+    sizes = {"vectors": {"size": 2}, "discriminator": {"dropout": 0.5}}
+    method = Rls(RlsSettings(rls=sizes | parts), Vocabulary(["a", "b"]), ("negative", "positive"))
+    method.evaluator.vectors.copy_(torch.tensor([[0, 0], [3, 4]]))
+    return method
+
+
+def test_the_three_evaluators_by_hand():
+    evaluator = rls().evaluator
+    for discriminator, model in zip(evaluator.discriminators, evaluator.language_models, strict=True):
+        discriminator.output.weight.data.zero_()
+        discriminator.output.bias.data.fill_(math.log(3))
+        model.output.weight.data.zero_()
+        model.output.bias.data = torch.tensor([1, 1, 0.5, 0.125, 0.125, 0.25]).log()
+    pair = ["a a"], ["a a b b"]
+    assert evaluator.style(*pair, "positive") + evaluator.style(*pair, "negative") == pytest.approx(
+        [0.75, 0.25]
+    )
+    # Half the mass moves by 5, and the input has two words.
+    assert evaluator.semantic(*pair, "positive") == pytest.approx([-1.25])
+    assert evaluator.fluency(*pair, "positive") == pytest.approx([-math.log(2) * (3 + 3 + 2 + 2 + 1) / 5])
+
+
+def test_the_discriminator_scores_without_dropout_while_it_is_trained():
+    evaluator = rls().evaluator.train()
+    assert len(set(evaluator.style(["a"] * 8, ["a b"] * 8, "positive"))) == 1
+    assert evaluator.discriminators[1].training
+
+
+def test_an_own_reward_is_weighted_and_sees_each_pair_once(own):
+    rewards = Rewards({"own_rewards:length": 2, "semantic": 1}, rls().evaluator, "positive")
+    totals, means = rewards([("a", "a a"), ("a", "b"), ("a", "a a"), ("b", "b")], [("a", "b")])
+    assert totals.tolist() == [4, 2 - 5, 4, 2, 2 - 5]
+    assert means == {"reward_own_rewards:length": 1, "reward_semantic": -5}
+    assert own.calls == [(["b", "a a", "b"], "positive")]
+
+
+def test_a_reward_of_weight_zero_only_watches_the_references(own):
+    rewards = Rewards({"own_rewards:length": 0, "semantic": 1}, rls().evaluator, "positive")
+    totals, means = rewards([("a", "a")], [("a", "b b"), ("a", "b b")])
+    assert (totals.tolist(), means["reward_own_rewards:length"]) == ([0, -5, -5], 2)
+    assert own.calls == [(["b b"], "positive")]
+
+
+@pytest.mark.parametrize(
+    ("name", "message"),
+    [("too_few", "for each of 2 outputs"), ("not_finite", "finite"), ("absent", "Cannot load the reward")],
+)
+def test_a_broken_reward_is_named(own, name, message):
+    with pytest.raises(RestyleError, match=message) as error:
+        Rewards({f"own_rewards:{name}": 1}, rls().evaluator, "positive")([("a", "a")], [("a", "b")])
+    assert f"own_rewards:{name}" in str(error.value)
+
+
+@pytest.mark.parametrize("to", [0, 1])
+def test_the_adversarial_loss_is_equation_12_at_every_third_step(to):
+    method = rls(adversarial={"every": 3}).eval()
+    human = batch_of([4, 4, 5], [5], styles=[to, to])
+    losses = [
+        method.discriminate(to, lambda _: human, Episode(step, None, [[5, 4, END], [END]]))
+        for step in range(3)
+    ]
+    assert losses[:2] == [None, None]
+    d = method.evaluator.style([], ["b a", "", "a a b", "b"], method.styles[to])
+    wanted = -(math.log(1 - d[0]) + math.log(1 - d[1]) + math.log(d[2]) + math.log(d[3])) / 2
+    assert losses[2]["loss"].item() == pytest.approx(wanted, rel=1e-5)
