@@ -118,7 +118,7 @@ training:
     discriminator: {steps: 1500, batch_size: 64, optimiser: {learning_rate: 0.003, cool_down: 0.5}}
     language_model:
       {steps: 1200, batch_size: 48, check_every: 150, patience: 2, optimiser: {learning_rate: 0.01, cool_down: 0.5}}
-    reinforce: {steps: 800, centre_first_word: true, optimiser: {learning_rate: 0.001, cool_down: 0.6}}
+    reinforce: {steps: 500, centre_first_word: true, optimiser: {learning_rate: 0.001, cool_down: 0.6}}
     adversarial: {every: 10, optimiser: {learning_rate: 0.0001}}
 
 # Each method of the DAST paper may take 9,600 steps of 64 sentences in all.
@@ -159,6 +159,10 @@ overrides:
       vocabulary: {size: 5000}
       beam_width: 2
       selection: {check_every: 100}
+  # The margin is for the sampling error of a thousand dev sentences, and for a strength judge that is not this one.
+  - when: {method: rls}
+    set:
+      selection: {check_every: 25, threshold: 92}
   - {when: {variant: before-rl}, set: {rls: {reinforce: {steps: 0}}}}
   - {when: {variant: no-style}, set: {rls: {rewards: {style: 0}}}}
   - {when: {variant: no-semantic}, set: {rls: {rewards: {semantic: 0}}}}

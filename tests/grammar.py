@@ -69,6 +69,22 @@ TRAINING = {
     "reconstruction": {"steps": 200, "optimiser": optimiser(0.02)},
     "style": {"steps": 200, "weight": 1, "temperature": 2, "greedy": True, "optimiser": optimiser(0.01)},
     "selection": {"check_every": 50},
+    "crossalign": {
+        "head_start": 60,
+        "head_start_optimiser": optimiser(0.02),
+        "steps": 20,
+        "batch_size": 32,
+        "discriminator": {"widths": [1, 2], "filters": 4},
+    },
+    "mds": {"embedding_size": 16, "size": 16, "steps": 80, "batch_size": 32, "adam": optimiser(0.02)},
+    "rls": {
+        "vectors": {"size": 16, "epochs": 40},
+        "generator": {"size": 32, "steps": 150, "optimiser": optimiser(0.02), "check_every": 50},
+        "discriminator": {"size": 8, "steps": 60, "optimiser": optimiser(0.02)},
+        "language_model": {"size": 12, "steps": 40, "optimiser": optimiser(0.02)},
+        "reinforce": {"steps": 25, "batch_size": 8, "centre_first_word": True, "optimiser": optimiser(0.005)},
+        "adversarial": {"every": 2, "optimiser": optimiser(0.001)},
+    },
 }
 
 

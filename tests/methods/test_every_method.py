@@ -14,17 +14,25 @@ from restyle.data.corpus import Sentence, texts
 from restyle.data.vocabulary import Vocabulary
 from restyle.methods import METHODS, store
 from restyle.methods.base import Material
+from restyle.methods.rls.evaluator import Evaluator
+from restyle.methods.rls.generators import Generators
 from restyle.methods.style_classifier import load_classifier, train_classifier
 from restyle.networks.textcnn import TextCnn
 from restyle.training.checkpoint import Checkpoint
 from restyle.training.hardware import Hardware
 from restyle.training.loop import train, train_step
 from restyle.training.phase import Check, Verdict
+from restyle.training.weights import save_weights
+from restyle.vectors.table import Vectors
 
 BRIEF = {
     "network": {"dropout": 0.1, "sampled_softmax": 5},
     "reconstruction": {"steps": 28},
     "style": {"steps": 3, "greedy": False},
+    "crossalign": {"head_start": 28, "steps": 3},
+    "mds": {"steps": 53},
+    "rls": {"generator": {"steps": 20}, "reinforce": {"steps": 27, "batch_size": 2, "rollouts": 1}},
+    "beam_width": 2,
 }
 RNG = random.Random(0)
 MEALS, FILMS = (
@@ -32,6 +40,10 @@ MEALS, FILMS = (
     for domain in ("meals", "films")
 )
 TO = ["positive", "negative"] * 30
+CHECK = Check(lambda: Verdict((0,), {}), 100)
+# The rewards of RLS are computed from text, so each of its steps has to wait for the device.
+NEVER_WAITING = [name for name in METHODS if name != "rls"]
+FROZEN = ("classifiers.", "evaluator.language_models.", "evaluator.vectors")
 
 
 @pytest.fixture(scope="module")
@@ -43,17 +55,45 @@ def classifiers(tmp_path_factory):
     return folder
 
 
+def settings_of(name):
+    kind = METHODS[name].settings
+    return kind.parse(kind.own(merge(TRAINING, BRIEF)), "settings")
+
+
+def vocabulary_of(name):
+    return Vocabulary.build([texts(MEALS), texts(FILMS * METHODS[name].uses_source)], VocabularySettings())
+
+
+@pytest.fixture(scope="module")
+def stages(tmp_path_factory):
+    """What RLS starts from, pre-trained on the GPU if there is one. Its word vectors are random."""
+    folder, settings, vocabulary = tmp_path_factory.mktemp("stages"), settings_of("rls"), vocabulary_of("rls")
+    torch.manual_seed(0)
+    vectors = Vectors(vocabulary.words, torch.randn(len(vocabulary.words), settings.rls.vectors.size).numpy())
+    vectors.save(folder / "vectors", {})
+    hardware, examples = Hardware.choose("auto", "fp32"), encode(MEALS, vocabulary, STYLES)
+    evaluator, method = (
+        kind(settings, vocabulary, STYLES).to(hardware.device) for kind in (Evaluator, Generators)
+    )
+    train(evaluator, evaluator.pretraining(vectors, examples, examples, 0), hardware, 0)
+    stages = {stage: folder / stage for stage in METHODS["rls"].stages}
+    material = Material(examples, [], examples, CHECK, 0, stages=stages, selection_to=[CHECK] * 2)
+    train(method, method.phases(material), hardware, 0)
+    save_weights(evaluator, stages["evaluator"])
+    save_weights(method.generators, stages["generator"])
+    return stages
+
+
 @pytest.fixture
-def untrained(classifiers):
+def untrained(classifiers, stages):
     def make(name, device, seed=1):
         """A method and its material."""
         torch.manual_seed(seed)
-        vocabulary = Vocabulary.build([texts(MEALS), texts(FILMS)], VocabularySettings())
-        settings = METHODS[name].settings.parse(merge(TRAINING, BRIEF), "settings")
+        vocabulary, settings = vocabulary_of(name), settings_of(name)
         target = encode(MEALS, vocabulary, STYLES)
         source = encode(FILMS, vocabulary, STYLES, SOURCE) if METHODS[name].uses_source else []
         shared = {domain: classifiers / domain for domain in METHODS[name].classifiers}
-        material = Material(target, source, target, Check(lambda: Verdict((0,), {}), 100), seed, None, shared)
+        material = Material(target, source, target, CHECK, seed, None, shared, stages, [CHECK] * 2)
         return store.build(name, settings, vocabulary, STYLES).to(device), material
 
     return make
@@ -97,10 +137,11 @@ def test_the_seed_decides_the_weights(trained, name, device):
     hardware = Hardware.choose(device, "fp32")
     first, again, other = (trained(name, hardware, seed)[0].state_dict() for seed in (1, 1, 2))
     assert all(first[key].equal(again[key]) for key in first)
-    assert all(first[key].equal(other[key]) == key.startswith("classifiers.") for key in first)
+    learnt = [key for key in first if first[key].is_floating_point()]
+    assert all(first[key].equal(other[key]) == key.startswith(FROZEN) for key in learnt)
 
 
-@pytest.mark.parametrize("name", METHODS)
+@pytest.mark.parametrize("name", NEVER_WAITING)
 def test_a_loss_and_its_gradients_read_nothing_back_from_the_device(untrained, name):
     """Tensors on the meta device have shapes and no values, so reading one back fails."""
     method, material = untrained(name, CPU)
@@ -112,7 +153,7 @@ def test_a_loss_and_its_gradients_read_nothing_back_from_the_device(untrained, n
 
 
 @needs_cuda
-@pytest.mark.parametrize("name", METHODS)
+@pytest.mark.parametrize("name", NEVER_WAITING)
 def test_a_step_never_waits_for_the_gpu(untrained, name):
     hardware = Hardware.choose("cuda")
     method, material = untrained(name, hardware.device)

@@ -28,6 +28,8 @@ class CrossAlignParts(Strict):
     """The adversarial loss counts only while both discriminators' losses are below this. Chance is 1.39."""
     temperature: PositiveFloat = 0.1
     """Of the Gumbel softmax that stands for a transferred word."""
+    through_words: bool = True
+    """The adversarial gradient passes through those soft words. In a decoder that copies well it explodes."""
     shuffle: NonNegativeFloat = 4
     """In training the encoder reads words in the order of their position plus noise up to this."""
     discriminator: CriticSettings = CriticSettings()
@@ -48,6 +50,7 @@ class CrossAlignSettings(MethodSettings):
             f"encoder and decoder {width} wide (authors: 700)": width != 700,
             "tied embeddings": network.tie_embeddings,
             "sampled softmax": network.sampled_softmax,
+            "no gradient through the soft words": not ours.through_words,
             f"{ours.head_start} steps of reconstruction first": ours.head_start,
             f"up to {ours.steps} steps (authors: about 83000)": ours.steps != CrossAlignParts().steps,
             f"beam width {self.beam_width} (authors: 8)": self.beam_width != 8,

@@ -81,7 +81,8 @@ class CrossAlign(Method[CrossAlignSettings]):
         own, other = self.start(content, batch.styles), self.start(content, 1 - batch.styles)
         nll, real = self.network.force(own, batch, words)
         rows, positions, sizes = packing(batch.lengths + 1)
-        fake = self.network.relax(other, sizes.tolist(), words, self.settings.crossalign.temperature)
+        settings = self.settings.crossalign
+        fake = self.network.relax(other, sizes.tolist(), words, settings.temperature, settings.through_words)
 
         def unpacked(start: Tensor, states: Tensor) -> Tensor:
             places = send(rows * len(sizes) + positions, start.device)

@@ -13,7 +13,7 @@ from restyle.methods.base import EXTRA_WORDS, Material, Method, by_style
 from restyle.networks.devices import send, take
 from restyle.networks.forcing import Forcing
 from restyle.networks.search import State, beam_search
-from restyle.networks.softmax import only_words
+from restyle.networks.softmax import log_frequencies, only_words
 from restyle.training.phase import Losses, Phase, Update
 
 
@@ -82,6 +82,9 @@ class Mds(Method[MdsSettings]):
 
     def phases(self, material: Material) -> Iterator[Phase]:
         settings = self.settings.mds
+        for style in range(len(self.styles)):
+            own = (words for words, label, _ in material.target if label == style)
+            self.decoder(style).output.bias.data.copy_(log_frequencies(own, len(self.vocabulary)))
         update = (
             Update.adam(self.loss, self.parameters(), settings.adam)
             if settings.adam

@@ -1,5 +1,7 @@
 """The DAST paper's encoder and decoder (its section 5.3): two GRUs, without attention."""
 
+from contextlib import nullcontext
+
 import torch
 from torch import Tensor, nn
 from torch.nn.functional import linear, pad
@@ -89,14 +91,17 @@ class Seq2Seq(nn.Module):
         losses = nn.functional.cross_entropy(logits, wanted, reduction="none")
         return losses.new_zeros(len(start)).index_add(0, send(rows, start.device), losses), states
 
-    def relax(self, start: Tensor, sizes: list[int], words: Shortlist, temperature: float) -> Tensor:
+    def relax(
+        self, start: Tensor, sizes: list[int], words: Shortlist, temperature: float, through_words: bool
+    ) -> Tensor:
         """The packed states of a decoder that reads Gumbel-softmax mixtures of its own words."""
         states = [self.decoder.step(self.dropout(words.vectors[START].expand(len(start), -1)), start)]
         for size in sizes[1:]:
             state = states[-1][:size]
-            logits = linear(self.projection(self.dropout(state)), words.weight, words.bias).float()
-            gumbel = -(-torch.rand_like(logits).log()).log()
-            mixture = ((logits + gumbel) / temperature).softmax(1) @ words.vectors
+            with nullcontext() if through_words else torch.no_grad():
+                logits = linear(self.projection(self.dropout(state)), words.weight, words.bias).float()
+                gumbel = -(-torch.rand_like(logits).log()).log()
+                mixture = ((logits + gumbel) / temperature).softmax(1) @ words.vectors
             states.append(self.decoder.step(self.dropout(mixture), state))
         return torch.cat(states)
 

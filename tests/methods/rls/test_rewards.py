@@ -2,13 +2,16 @@ import math
 
 import pytest
 import torch
-from helpers import batch_of
+from helpers import CPU, batch_of
 
 from restyle.config.rls import RlsSettings
 from restyle.data.vocabulary import END, Vocabulary
 from restyle.errors import RestyleError
+from restyle.methods.base import Material
 from restyle.methods.rls.method import Episode, Rls
 from restyle.methods.rls.rewards import Rewards
+from restyle.training.hardware import Hardware
+from restyle.training.loop import train
 
 OWN = """
 calls = []
@@ -16,6 +19,9 @@ calls = []
 def length(sources, outputs, to):
     calls.append((outputs, to))
     return [len(output.split()) for output in outputs]
+
+def starts_with_b(sources, outputs, to):
+    return [output.startswith("b" if to == "positive" else "a") for output in outputs]
 
 def too_few(sources, outputs, to):
     return [1]
@@ -100,3 +106,16 @@ def test_the_adversarial_loss_is_equation_12_at_every_third_step(to):
     d = method.evaluator.style([], ["b a", "", "a a b", "b"], method.styles[to])
     wanted = -(math.log(1 - d[0]) + math.log(1 - d[1]) + math.log(d[2]) + math.log(d[3])) / 2
     assert losses[2]["loss"].item() == pytest.approx(wanted, rel=1e-5)
+
+
+def test_each_generator_learns_an_own_reward_alone(own):
+    rewards = {"style": 0, "semantic": 0, "fluency": 0, "own_rewards:starts_with_b": 1}
+    steps = {"steps": 15, "batch_size": 4, "rollouts": 8, "centre_first_word": True}
+    method = rls(rewards=rewards, reinforce=steps | {"optimiser": {"learning_rate": 0.005}})
+    method.settings = method.settings.model_copy(update={"beam_width": 1})
+    for generator, wrong in zip(method.generators, (5, 4), strict=True):
+        generator.output.bias.data[wrong] = 1
+    assert [output[0] for output in method.transfer(["a b"] * 2, method.styles)] == ["b", "a"]
+    material = Material([([4, 5], 0, 0), ([4, 5], 1, 0)], [], [], None, 0, selection_to=[None] * 2)
+    train(method, [method.direction(material, to) for to in (0, 1)], Hardware(CPU, False), 0)
+    assert [output[0] for output in method.transfer(["a b"] * 2, method.styles)] == ["a", "b"]

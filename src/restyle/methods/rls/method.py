@@ -79,9 +79,9 @@ class Rls(Generators):
     def phases(self, material: Material) -> Iterator[Phase]:
         load_weights(self.evaluator, material.stages["evaluator"])
         load_weights(self.generators, material.stages["generator"])
-        return (self._phase(material, to) for to in range(len(self.styles)))
+        return (self.direction(material, to) for to in range(len(self.styles)))
 
-    def _phase(self, material: Material, to: int) -> Phase:
+    def direction(self, material: Material, to: int) -> Phase:
         settings, name = self.settings.rls, f"to {self.styles[to]}"
         inputs, human = (
             material.sampler(
