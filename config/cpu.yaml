@@ -120,6 +120,12 @@ training:
       {steps: 1200, batch_size: 48, check_every: 150, patience: 2, optimiser: {learning_rate: 0.01, cool_down: 0.5}}
     reinforce: {steps: 500, centre_first_word: true, optimiser: {learning_rate: 0.001, cool_down: 0.6}}
     adversarial: {every: 10, optimiser: {learning_rate: 0.0001}}
+  mds:
+    size: 128
+    steps: 3000
+    batch_size: 64
+    weight: 12
+    adam: {learning_rate: 0.006, betas: [0.9, 0.98], clip: 5, cool_down: 0.4}
 
 # Each method of the DAST paper may take 9,600 steps of 64 sentences in all.
 overrides:
