@@ -16,7 +16,8 @@ setup: .venv/installed
 	touch $@
 
 benchmark: setup
-	$(BIN)/snakemake results/cpu/sources/imdb_yelp --cores $(CORES) --quiet rules --configfile config/cpu.yaml
+	$(BIN)/snakemake results/cpu/sources/imdb_yelp results/cpu/runs/rls+before-rl_yelp_100pct_seed1/model \
+		--cores $(CORES) --quiet rules --configfile config/cpu.yaml
 	$(BIN)/restyle benchmark
 
 test: lint

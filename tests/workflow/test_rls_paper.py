@@ -6,7 +6,11 @@ import shutil
 import pytest
 import yaml
 from grammar import ADJECTIVES, optimiser, write_experiment
-from helpers import planned, read_csv, restyle, snakemake
+from helpers import ROOT, planned, read_csv, restyle, snakemake
+
+from restyle.benchmarks.record import run_benchmarks
+from restyle.errors import RestyleError
+from restyle.vectors.wmd import WordMover
 
 RLS = "rls_meals_100pct_seed1"
 METRICS = ["content", "content_shuffled", "strength", "overall", "perplexity", "evaluator_semantic"]
@@ -115,3 +119,19 @@ def test_the_score_command_gives_the_workflows_figures(folder, tmp_path):
     found = json.loads(restyle("score", *files, *judges, "--json").stdout)
     for name in METRICS[:-1]:
         assert found[name] == pytest.approx(float(scores(folder, RLS)[name]), abs=1e-4)
+
+
+def test_the_wmd_benchmark_agrees_with_gensim_on_real_rollouts(folder, tmp_path, monkeypatch):
+    shutil.copy(folder / "tiny.yaml", tmp_path)
+    shutil.copy(ROOT / "config/datasets.yaml", tmp_path)
+    monkeypatch.syspath_prepend(folder)
+    arguments = (tmp_path / "tiny.yaml", tmp_path, "cpu", 1, 1, "wmd")
+    monkeypatch.chdir(tmp_path)
+    with pytest.raises(RestyleError, match="pre-trained generator"):
+        run_benchmarks(*arguments)
+    monkeypatch.chdir(folder)
+    run_benchmarks(*arguments)
+    assert [(row["benchmark"], row["exact"]) for row in read_csv(tmp_path / "speed.csv")] == [("wmd", "true")]
+    monkeypatch.setattr(WordMover, "distance", lambda *_: 1.0)
+    with pytest.raises(RestyleError, match="differs from gensim's"):
+        run_benchmarks(*arguments)

@@ -1,6 +1,7 @@
 """Runs the benchmarks on an experiment's prepared data, and records them beside other machines' rows."""
 
 import csv
+import logging
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -9,29 +10,68 @@ import yaml
 from restyle.benchmarks.scale import scale_rows
 from restyle.benchmarks.speed import Workload, speed_rows
 from restyle.config.experiment import Experiment
+from restyle.config.rls import RlsSettings
+from restyle.config.run import Run
 from restyle.config.settings import AutoencoderSettings
 from restyle.data.corpus import Dataset
 from restyle.errors import RestyleError
 from restyle.files import FORMATS, read_lines, write_rows
 from restyle.planning.layout import Layout
+from restyle.planning.sharing import Shared
 from restyle.training.hardware import Hardware
 
+log = logging.getLogger(__name__)
 
-def record(path: Path, rows: Iterable[dict[str, object]], machine: tuple[str, ...]) -> None:
-    """Replace the rows that have the same values in the `machine` columns, and keep the others."""
+SPEED_KEY = ("benchmark", "device", "processor", "threads")
+
+
+def record(path: Path, rows: Iterable[dict[str, object]], key: tuple[str, ...]) -> None:
+    """Replace the rows that have a new row's values in the `key` columns, and keep the others."""
     new = [row | {"format_version": FORMATS["benchmark"]} for row in rows]
     old = list(csv.DictReader(read_lines(path))) if path.is_file() else []
-    kept = [row for row in old if any(row.get(column) != str(new[0][column]) for column in machine)]
-    columns = list(dict.fromkeys(column for row in [*new, *kept] for column in row))
+    replaced = {tuple(str(row[column]) for column in key) for row in new}
+    kept = [row for row in old if tuple(map(row.get, key)) not in replaced]
+    columns = list(dict.fromkeys(column for row in [*old, *new] for column in row))
     write_rows(path, columns, ([row.get(column) for column in columns] for row in [*kept, *new]), sep=",")
 
 
-def run_benchmarks(config: Path, folder: Path, device: str, threads: int | None, rounds: int) -> None:
+def _largest_run(experiment: Experiment, method: str) -> Run | None:
+    runs = [run for run in experiment.runs() if run.method == method and not run.variant]
+    return max(runs, key=lambda run: run.fraction or 0, default=None)
+
+
+def _wmd_rows(experiment: Experiment, rounds: int) -> list[dict[str, object]]:
+    """None unless the experiment has a run of RLS whose shared stages are trained."""
+    run = _largest_run(experiment, "rls")
+    stages = Shared(experiment).inputs[run.name] if run else {}
+    if not (run and all(Path(folder).is_dir() for folder in stages.values())):
+        return []
+    # It imports gensim, which the other benchmarks do not need.
+    from restyle.benchmarks.wmd import real_rollouts, wmd_row
+
+    settings, target = experiment.settings(run), Dataset(Path(Layout(experiment.name).data(run.target)))
+    assert isinstance(settings, RlsSettings)
+    return [wmd_row(*real_rollouts(settings, target, stages), rounds)]
+
+
+def run_benchmarks(
+    config: Path, folder: Path, device: str, threads: int | None, rounds: int, only: str | None = None
+) -> None:
     experiment = Experiment.load(yaml.safe_load(config.read_bytes()), config.with_name("datasets.yaml"))
-    runs = [run for run in experiment.runs() if run.method == "dast" and not run.variant]
-    if not runs:
+    if only in (None, "wmd"):
+        if rows := _wmd_rows(experiment, rounds):
+            record(folder / "speed.csv", rows, SPEED_KEY)
+        elif only:
+            raise RestyleError(
+                f"The benchmark wmd needs a run of rls in {config}, and its pre-trained generator."
+            )
+        else:
+            log.warning("Leaving out wmd, which needs the pre-trained generator of a run of rls.")
+    if only == "wmd":
+        return
+    run, layout = _largest_run(experiment, "dast"), Layout(experiment.name)
+    if not run:
         raise RestyleError(f"{config} has no run of dast, whose data and approximations the benchmarks use.")
-    run, layout = max(runs, key=lambda run: run.fraction or 0), Layout(experiment.name)
     target, source = (
         Dataset(Path(layout.data(run.target))),
         Dataset(Path(layout.source(run.source, run.target))),
@@ -39,6 +79,8 @@ def run_benchmarks(config: Path, folder: Path, device: str, threads: int | None,
     settings = experiment.settings(run)
     assert isinstance(settings, AutoencoderSettings)
     hardware = Hardware.choose(device, settings.precision, threads)
-    speed = speed_rows(Workload.of(target, source), settings.network, hardware, rounds)
-    record(folder / "speed.csv", speed, ("device", "processor", "threads"))
-    record(folder / "scale.csv", scale_rows(experiment, run, target, source), ("processor",))
+    if only != "scale":
+        speed = speed_rows(Workload.of(target, source), settings.network, hardware, rounds)
+        record(folder / "speed.csv", speed, SPEED_KEY)
+    if only != "dast":
+        record(folder / "scale.csv", scale_rows(experiment, run, target, source), ("processor",))

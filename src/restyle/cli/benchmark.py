@@ -1,5 +1,5 @@
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
@@ -14,9 +14,11 @@ def benchmark(
     device: Device = "auto",
     threads: Threads = None,
     rounds: Annotated[int, typer.Option(min=1, help="Timed steps of each kind.")] = 7,
+    only: Annotated[Literal["dast", "scale", "wmd"] | None, typer.Option(help="One group alone.")] = None,
 ) -> None:
-    """Time restyle beside plain PyTorch, and measure memory. `make benchmark` prepares the data first."""
+    """Time restyle beside plain PyTorch and gensim, and measure memory. `make benchmark` prepares for it."""
     from restyle.benchmarks.record import run_benchmarks
 
-    run_benchmarks(config, out, device, threads, rounds)
-    print(f"Wrote {out / 'speed.csv'} and {out / 'scale.csv'}.")
+    run_benchmarks(config, out, device, threads, rounds, only)
+    files = {"dast": ["speed"], "wmd": ["speed"], "scale": ["scale"], None: ["speed", "scale"]}[only]
+    print(f"Wrote {' and '.join(f'{out / name}.csv' for name in files)}.")

@@ -2,33 +2,66 @@
 
 import json
 from collections.abc import Iterator
+from typing import Any
 
 from pydantic import BaseModel
 from pydantic_core import to_jsonable_python
 
+from restyle.config.baselines import CrossAlignSettings, MdsSettings
 from restyle.config.experiment import Experiment
 from restyle.config.registry import DataSettings
-from restyle.config.settings import AutoencoderSettings, JudgeSettings, OptimiserSettings
+from restyle.config.rls import RlsSettings
+from restyle.config.settings import (
+    AutoencoderSettings,
+    JudgeSettings,
+    MethodSettings,
+    NetworkSettings,
+    OptimiserSettings,
+)
 from restyle.config.study import Study
 
-SECTIONS: dict[type[BaseModel], str] = {
-    Experiment: "Experiment",
-    Study: "Study",
-    DataSettings: "Data",
-    AutoencoderSettings: "Training",
-    JudgeSettings: "Judge",
-    OptimiserSettings: "Optimiser",
+SECTIONS: dict[type[BaseModel], tuple[str, str]] = {
+    Experiment: ("Experiment", ""),
+    Study: ("Study", ""),
+    DataSettings: ("Data", ""),
+    MethodSettings: ("Training", "Every method takes these under `training`, and those of its own section."),
+    AutoencoderSettings: ("DAST", "Also for ControlGen, Finetune and DAST-C."),
+    RlsSettings: ("RLS", ""),
+    CrossAlignSettings: ("CrossAlign", ""),
+    MdsSettings: ("MDS", ""),
+    NetworkSettings: ("Network", ""),
+    JudgeSettings: ("Judge", "The style judge and the domain judge."),
+    OptimiserSettings: ("Optimiser", ""),
 }
 
 
+def _meaning(model: type[BaseModel], name: str) -> str | None:
+    """A subclass that only changes a default says nothing, so its parent's words hold."""
+    fields = (each.model_fields.get(name) for each in model.__mro__ if issubclass(each, BaseModel))
+    return next((field.description for field in fields if field and field.description), None)
+
+
+def _default(model: type[BaseModel], name: str) -> Any:
+    return model.model_fields[name].get_default(call_default_factory=True)
+
+
+def _json(value: object) -> str:
+    return f"`{json.dumps(to_jsonable_python(value))}`"
+
+
 def _rows(model: type[BaseModel], prefix: str = "") -> Iterator[str]:
+    shared = MethodSettings.model_fields if MethodSettings in model.__bases__ else {}
     for name, field in model.model_fields.items():
-        default = field.get_default(call_default_factory=True)
+        default = _default(model, name)
+        if name in shared and default == _default(MethodSettings, name):
+            continue
         if not isinstance(default, BaseModel):
-            shown = "required" if field.is_required() else f"`{json.dumps(to_jsonable_python(default))}`"
-            yield f"| `{prefix}{name}` | {shown} | {field.description} |"
-        elif section := SECTIONS.get(type(default)):
-            yield f"| `{prefix}{name}` | | See [{section}](#{section.lower()}). |"
+            shown = "required" if field.is_required() else _json(default)
+            yield f"| `{prefix}{name}` | {shown} | {_meaning(model, name)} |"
+        elif kind := next((each for each in SECTIONS if isinstance(default, each)), None):
+            own = {key: value for key, value in default if value != _default(kind, key)}
+            title = SECTIONS[kind][0]
+            yield f"| `{prefix}{name}` | {_json(own) if own else ''} | See [{title}](#{title.lower()}). |"
         else:
             yield from _rows(type(default), f"{prefix}{name}.")
 
@@ -38,10 +71,11 @@ def manual() -> str:
         "# Settings",
         "",
         "An unknown key or an impossible value stops the workflow before any job. Training defaults to",
-        "the DAST paper's values and, where it is silent, its authors' code. \"Empty\" means `null`.",
+        "each paper's values and, where it is silent, its authors' code. \"Empty\" means `null`.",
     ]
-    for model, title in SECTIONS.items():
-        lines += ["", f"## {title}", "", "| Key | Default | Meaning |", "|---|---|---|", *_rows(model)]
+    for model, (title, note) in SECTIONS.items():
+        lines += ["", f"## {title}", "", *([note, ""] if note else [])]
+        lines += ["| Key | Default | Meaning |", "|---|---|---|", *_rows(model)]
     return "\n".join(lines)
 
 
