@@ -120,6 +120,16 @@ training:
       {steps: 1200, batch_size: 48, check_every: 150, patience: 2, optimiser: {learning_rate: 0.01, cool_down: 0.5}}
     reinforce: {steps: 500, centre_first_word: true, optimiser: {learning_rate: 0.001, cool_down: 0.6}}
     adversarial: {every: 10, optimiser: {learning_rate: 0.0001}}
+  crossalign:
+    head_start: 1000
+    head_start_optimiser: {learning_rate: 0.004, betas: [0.9, 0.98], clip: 5, warm_up: 0.05}
+    steps: 2000
+    batch_size: 64
+    weight: 15
+    gate: 1.39
+    through_words: false
+    optimiser: {learning_rate: 0.002, clip: 10, cool_down: 0.3}
+    discriminator: {widths: [1, 2, 3], filters: 48, dropout: 0.2, optimiser: {learning_rate: 0.002}}
   mds:
     size: 128
     steps: 3000
@@ -165,10 +175,24 @@ overrides:
       vocabulary: {size: 5000}
       beam_width: 2
       selection: {check_every: 100}
+  - when: {method: crossalign}
+    set:
+      network: {content_size: 208, dropout: 0.2}
+      selection: {threshold: 75}
   # The margin is for the sampling error of a thousand dev sentences, and for a strength judge that is not this one.
   - when: {method: rls}
     set:
       selection: {check_every: 25, threshold: 92}
+  # It has a fortieth of Yelp's sentences, and judges that are often wrong.
+  - when: {target: rated-formality}
+    set:
+      selection: {threshold: 70}
+      mds: {steps: 1000}
+      crossalign: {head_start: 600, steps: 600}
+      rls:
+        discriminator: {steps: 200}
+        language_model: {check_every: 50}
+        reinforce: {steps: 200}
   - {when: {variant: before-rl}, set: {rls: {reinforce: {steps: 0}}}}
   - {when: {variant: no-style}, set: {rls: {rewards: {style: 0}}}}
   - {when: {variant: no-semantic}, set: {rls: {rewards: {semantic: 0}}}}

@@ -3,6 +3,9 @@ import json
 import pytest
 from helpers import read_csv, restyle
 
+from restyle.cli.transfer import transfer
+from restyle.networks import seq2seq
+from restyle.networks.search import beam_search
 from restyle.results import METRICS
 
 RUN = "results/tiny/runs/dast_films_meals_50pct_seed1"
@@ -111,3 +114,14 @@ def test_transfer_answers_line_for_line(finished, tmp_path):
 def test_transfer_explains_a_wrong_style_or_folder(finished):
     assert "negative and positive" in restyle("transfer", finished / RUN / "model", "--to", "happy").stderr
     assert "has no model.json" in restyle("transfer", finished, "--to", "positive").stderr
+
+
+def test_transfer_searches_with_the_beam_that_is_asked_for(finished, tmp_path, monkeypatch, capfd):
+    widths = []
+    monkeypatch.setattr(
+        seq2seq, "beam_search", lambda *given: widths.append(given[-1]) or beam_search(*given)
+    )
+    first = read_csv(finished / RUN / "outputs.tsv", "\t")[0]
+    (tmp_path / "in.txt").write_text(first["source"])
+    transfer(finished / RUN / "model", first["to"], tmp_path / "in.txt", beam=3)
+    assert (widths, capfd.readouterr().out) == ([3], f"{first['output']}\n")

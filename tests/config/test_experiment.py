@@ -75,6 +75,8 @@ def test_later_overrides_win_and_touch_only_their_runs():
         ({"training": {"network": {"dropout": 1.5}}}, r"network\.dropout"),
         ({"training": {"batch_size": 30}}, "batch_size: 30 cannot be split"),
         ({"overrides": [{"when": {"seed": 9}, "set": {"stile": {}}}]}, "stile: unknown key"),
+        ({"overrides": [{"when": {"method": "dast"}, "set": {"rls": {}}}]}, "rls: unknown key for dast"),
+        ({"methods": ["rls"], "training": {"rls": {"rewards": {"stile": 1}}}}, "'stile' is neither style"),
     ],
 )
 def test_a_bad_setting_is_named(changes, message):
@@ -82,14 +84,29 @@ def test_a_bad_setting_is_named(changes, message):
         load_experiment(merge(BASE, changes))
 
 
-def test_the_paper_configuration_has_the_papers_sizes_and_no_departure():
-    experiment = load_experiment(shipped("paper"))
-    assert len(experiment.runs()) == 4 * 6 * 3
-    for run in experiment.runs():
-        settings = experiment.settings(run)
-        network = settings.network
+def test_a_method_takes_the_training_keys_that_it_has():
+    training = {"style": {"weight": 2}, "mds": {"weight": 3}, "beam_width": 4}
+    experiment = load_experiment(BASE | {"methods": ["dast", "mds"], "fractions": [1], "training": training})
+    dast, mds = map(experiment.settings, experiment.runs())
+    assert (dast.style.weight, dast.beam_width, mds.mds.weight, mds.beam_width) == (2, 4, 3, 4)
+
+
+@pytest.mark.parametrize("name", ["paper", "gpu"])
+def test_the_dast_papers_methods_have_its_sizes(name):
+    experiment = load_experiment(shipped(name))
+    for run in experiment.runs(experiment.studies["main"]):
+        network = experiment.settings(run).network
         assert (network.content_size, network.style_size, network.domain_size) == (500, 150, 50)
-        assert settings.departures() == []
+
+
+def test_the_paper_configuration_departs_only_in_its_word_vectors():
+    experiment = load_experiment(shipped("paper"))
+    # Figure 2; the RLS paper's three methods on two Yelp splits; and five ablations.
+    assert len(experiment.runs()) == (4 * 6 + 3 * 2 + 5) * 3
+    found = {
+        each for run in experiment.runs() if not run.variant for each in experiment.settings(run).departures()
+    }
+    assert found == {"word vectors from the run's own text (paper: started from Wikipedia)"}
 
 
 @pytest.mark.parametrize(("fraction", "name"), [(0.001, "0.1"), (0.07, "7"), (1, "100"), (0.1, "10")])

@@ -6,8 +6,9 @@ import pytest
 from helpers import ROOT, load_experiment, shipped
 
 from restyle.planning.plans import load_printed, study_plan
+from restyle.reporting.collect import read_scores
 from restyle.reporting.curves import draw
-from restyle.reporting.render import latex, markdown
+from restyle.reporting.render import latex, markdown, spreadsheet
 from restyle.reporting.tables import study_table
 from restyle.results import SCORE_COLUMNS
 
@@ -71,6 +72,14 @@ def test_curves_have_a_log_axis_a_band_dashed_releases_and_marks_for_missing_run
 def test_text_stays_text():
     assert latex(r"R&D 1% \x_{y}") == r"R\&D 1\% \textbackslash{}x\_\{y\}"
     assert markdown("a|b <i> *c* R&D &amp;") == r"a\|b \<i\> \*c\* R&D \&amp;"
+    assert [spreadsheet(text) for text in ("=1+1", "- cold soup", "a=b")] == ["'=1+1", "'- cold soup", "a=b"]
+
+
+def test_a_score_file_without_the_later_columns_opens_whole(tmp_path):
+    later = ["content_shuffled", "perplexity_pooled", "evaluator_semantic", "evaluator_style"]
+    rows = scores().assign(format_version="1")
+    rows.drop(columns=later).to_csv(tmp_path / "scores.csv", index=False)
+    assert read_scores([tmp_path / "scores.csv"]).equals(rows)
 
 
 def test_planning_and_reporting_import_no_torch():
