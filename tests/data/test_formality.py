@@ -7,6 +7,7 @@ from restyle.config.registry import Part
 from restyle.data.corpus import Dataset
 from restyle.data.prepare import prepare
 from restyle.data.readers import read_parts
+from restyle.data.text import lower_tokens
 from restyle.errors import RestyleError
 
 FILES = {
@@ -70,3 +71,7 @@ def test_the_stand_in_keeps_clearly_rated_sentences(tmp_path):
     part.path.write_text("\n".join(lines), encoding="cp1252")
     with pytest.raises(RestyleError, match="blog, line 4: expected a mean rating"):
         read_parts((part,), recipe)
+
+
+def test_every_sentence_of_a_raw_line_loses_its_full_stop():
+    assert lower_tokens("Go home. The U.S. is far... 3.5 days.") == "go home . the u.s. is far ... 3.5 days ."

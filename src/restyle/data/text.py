@@ -9,6 +9,9 @@ from typing import Any
 # Punctuation or a clitic that is attached to a word.
 _UNTOKENISED = re.compile(r"\w[.!?]\s*$|\w[,;!?]\s|\wn't\b|\w'(s|m|d|re|ve|ll)\b")
 
+# The tokeniser splits off only a line's last full stop, and informal lines often hold several sentences.
+_INNER_STOP = re.compile(r"(?<=\w\w)\.(?=\s)")
+
 _STRAIGHT_QUOTES = str.maketrans("\u2018\u2019\u201c\u201d", "''\"\"")
 
 
@@ -27,7 +30,7 @@ def tokenise(sentence: str) -> str:
 
 def lower_tokens(sentence: str) -> str:
     """Raw text in lower case and tokens. Curly quotes become straight, so that they give no style away."""
-    return tokenise(sentence.lower().translate(_STRAIGHT_QUOTES))
+    return tokenise(_INNER_STOP.sub(" .", sentence.lower().translate(_STRAIGHT_QUOTES)))
 
 
 def squeeze(sentence: str) -> str:
