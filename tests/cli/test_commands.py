@@ -6,7 +6,7 @@ from helpers import read_csv, restyle
 from restyle.cli.transfer import transfer
 from restyle.networks import seq2seq
 from restyle.networks.search import beam_search
-from restyle.results import METRICS
+from restyle.results import FURTHER_METRICS, METRICS
 
 RUN = "results/tiny/runs/dast_films_meals_50pct_seed1"
 
@@ -33,7 +33,7 @@ def score(*arguments):
 def test_score_gives_one_flat_object_without_judges(files):
     out, src, *references = files
     scores = score(out, "--sources", src, "--references", *references)
-    assert list(scores) == [*METRICS, "signature"]
+    assert list(scores) == [*METRICS, *FURTHER_METRICS, "signature"]
     assert (scores["hbleu"], scores["unchanged"], scores["s_acc"]) == (100, 50, None)
     assert scores["self_bleu"] == pytest.approx(100 * (5 / 9 * 4 / 7 * 3 / 5 * 2 / 3) ** 0.25)
     assert scores["signature"].startswith("refs:2|case:mixed")
