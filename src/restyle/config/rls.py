@@ -65,6 +65,8 @@ class ReinforceSettings(Strict):
     """Gamma in Eq. 7."""
     centre_first_word: bool = False
     """Subtract the empty prefix's score from the first word's reward, which Eq. 10 leaves absolute."""
+    rehearsal: NonNegativeFloat = 0
+    """Weight of the pre-training loss for each word, on as many sentences of the wanted style, in each step."""
 
 
 class AdversarialSettings(Strict):
@@ -113,6 +115,7 @@ class RlsSettings(MethodSettings):
         if ours.reinforce.steps:
             phrases[f"reward weights {rewards} (paper: 1, 0.5, 0.5)"] = ours.rewards != PAPER_REWARDS
             phrases["a baseline for the first word's reward"] = ours.reinforce.centre_first_word
+            phrases["reconstruction goes on during REINFORCE"] = ours.reinforce.rehearsal > 0
         return [phrase for phrase, applies in phrases.items() if applies] + super().departures()
 
     def own_modules(self) -> list[str]:

@@ -98,10 +98,7 @@ def test_a_broken_reward_is_named(own, name, message):
 def test_the_adversarial_loss_is_equation_12_at_every_third_step(to):
     method = rls(adversarial={"every": 3}).eval()
     human = batch_of([4, 4, 5], [5], styles=[to, to])
-    losses = [
-        method.discriminate(to, lambda _: human, Episode(step, None, [[5, 4, END], [END]]))
-        for step in range(3)
-    ]
+    losses = [method.discriminate(to, Episode(step, None, human, [[5, 4, END], [END]])) for step in range(3)]
     assert losses[:2] == [None, None]
     d = method.evaluator.style([], ["b a", "", "a a b", "b"], method.styles[to])
     wanted = -(math.log(1 - d[0]) + math.log(1 - d[1]) + math.log(d[2]) + math.log(d[3])) / 2

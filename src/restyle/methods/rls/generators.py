@@ -8,7 +8,7 @@ import torch
 from torch import nn
 
 from restyle.config.rls import RlsSettings
-from restyle.data.batches import Batch
+from restyle.data.batches import Batch, Example
 from restyle.data.vocabulary import END, UNKNOWN, Vocabulary
 from restyle.methods.base import EXTRA_WORDS, Material, Method, by_style
 from restyle.methods.rls.embeddings import start_embeddings, word_table
@@ -39,6 +39,12 @@ class Generators(Method[RlsSettings]):
     def rewrite(self, batch: Batch) -> list[list[int]]:
         return by_style(batch, lambda to, part: self.search(to, part, self.generator(to).encode(part)))
 
+    def own_style(self, to: int, examples: list[Example]) -> list[Example]:
+        """The sentences of a style, in the words that its generator can write."""
+        writable = self.generator(to).writable.tolist()
+        own = (words for words, label, _ in examples if label == to)
+        return [([word if writable[word] else UNKNOWN for word in words], to, 0) for words in own]
+
     def reconstruction(self, to: int, batch: Batch) -> Losses:
         generator = self.generator(to)
         forcing = Forcing.to_the_end(batch.words, generator.writable.device)
@@ -49,13 +55,12 @@ class Generators(Method[RlsSettings]):
         settings = self.settings.rls.generator
         start_embeddings(self, word_table(Vectors.load(material.stages["vectors"]), self.vocabulary))
         for to, style in enumerate(self.styles):
-            own = [words for words, label, _ in material.target if label == to]
-            counts = Counter(word for words in own for word in words)
+            counts = Counter(word for words, label, _ in material.target if label == to for word in words)
             writable = {END, UNKNOWN, *(word for word in counts if counts[word] >= settings.min_count)}
             self.generator(to).writable.copy_(
                 torch.tensor([word in writable for word in range(len(self.vocabulary))])
             )
-            examples = [([word if word in writable else UNKNOWN for word in words], to, 0) for words in own]
+            examples = self.own_style(to, material.target)
             bias = self.generator(to).output.bias.data
             bias.copy_(log_frequencies((words for words, _, _ in examples), len(bias)))
             name, loss = f"pre-training, {style}", partial(self.reconstruction, to)

@@ -5,7 +5,7 @@ from functools import partial
 import torch
 
 from restyle.config.rls import RlsSettings
-from restyle.data.batches import Batch, Sampler, padded
+from restyle.data.batches import Batch, padded
 from restyle.data.vocabulary import END, Vocabulary
 from restyle.methods.base import EXTRA_WORDS, Material
 from restyle.methods.rls.evaluator import Evaluator
@@ -25,6 +25,8 @@ class Episode:
 
     step: int
     inputs: Batch
+    human: Batch
+    """As many sentences of the wanted style."""
     references: list[list[int]] = field(default_factory=list)
 
 
@@ -56,7 +58,7 @@ class Rls(Generators):
         ]
 
     def reinforce(self, to: int, rewards: Rewards, episode: Episode) -> Losses:
-        batch = episode.inputs
+        batch, settings = episode.inputs, self.settings.rls.reinforce
         episode.references, log_probabilities, rollouts = self.explore(to, batch)
         count = len(episode.references)
         scores, means = rewards(
@@ -64,16 +66,18 @@ class Rls(Generators):
             self.pairs(batch, torch.arange(count), episode.references),
         )
         f = action_scores(rollouts, scores, torch.tensor([len(words) for words in episode.references]))
-        q = send(returns(f, self.settings.rls.reinforce.discount), log_probabilities.device)
-        return {"loss": policy_loss(log_probabilities, q), "reward": scores[-count:].mean(), **means}
+        loss = policy_loss(log_probabilities, send(returns(f, settings.discount), log_probabilities.device))
+        if settings.rehearsal:
+            loss = loss + settings.rehearsal * self.reconstruction(to, episode.human)["loss"]
+        return {"loss": loss, "reward": scores[-count:].mean(), **means}
 
-    def discriminate(self, to: int, human: Sampler, episode: Episode) -> Losses | None:
+    def discriminate(self, to: int, episode: Episode) -> Losses | None:
         """Eq. 12: the step's references are not of the wanted style, and as many human sentences are."""
         every = self.settings.rls.adversarial.every
         if not every or (episode.step + 1) % every:
             return None
         generated = [([word for word in words if word != END], 1 - to, 0) for words in episode.references]
-        batch = Batch.of(generated + human(episode.step).examples())
+        batch = Batch.of(generated + episode.human.examples())
         return {"loss": 2 * label_loss(self.evaluator.discriminators[to], batch)}
 
     def phases(self, material: Material) -> Iterator[Phase]:
@@ -83,19 +87,20 @@ class Rls(Generators):
 
     def direction(self, material: Material, to: int) -> Phase:
         settings, name = self.settings.rls, f"to {self.styles[to]}"
+        others, own = [each for each in material.target if each[1] != to], self.own_style(to, material.target)
         inputs, human = (
-            material.sampler(
-                name, [each for each in material.target if each[1] == style], settings.reinforce.batch_size
-            )
-            for style in (1 - to, to)
+            material.sampler(name, each, settings.reinforce.batch_size) for each in (others, own)
         )
         policy = partial(self.reinforce, to, Rewards(settings.rewards, self.evaluator, self.styles[to]))
-        adversary = partial(self.discriminate, to, human)
+        adversary = partial(self.discriminate, to)
         updates = [
             Update.adam(policy, self.generator(to).parameters(), settings.reinforce.optimiser),
             Update.adam(
                 adversary, self.evaluator.discriminators[to].parameters(), settings.adversarial.optimiser
             ),
         ]
-        check = material.selection_to[to]
-        return Phase(name, settings.reinforce.steps, lambda step: Episode(step, inputs(step)), updates, check)
+
+        def draw(step: int) -> Episode:
+            return Episode(step, inputs(step), human(step))
+
+        return Phase(name, settings.reinforce.steps, draw, updates, material.selection_to[to])
