@@ -66,7 +66,7 @@ class ReinforceSettings(Strict):
     centre_first_word: bool = False
     """Subtract the empty prefix's score from the first word's reward, which Eq. 10 leaves absolute."""
     rehearsal: NonNegativeFloat = 0
-    """Weight of the pre-training loss for each word, on as many sentences of the wanted style, in each step."""
+    """Weight of the pre-training loss, a mean over words, which each step adds to that of Eq. 11."""
 
 
 class AdversarialSettings(Strict):

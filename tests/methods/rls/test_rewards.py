@@ -116,3 +116,18 @@ def test_each_generator_learns_an_own_reward_alone(own):
     material = Material([([4, 5], 0, 0), ([4, 5], 1, 0)], [], [], None, 0, selection_to=[None] * 2)
     train(method, [method.direction(material, to) for to in (0, 1)], Hardware(CPU, False), 0)
     assert [output[0] for output in method.transfer(["a b"] * 2, method.styles)] == ["a", "b"]
+
+
+def test_rehearsal_adds_the_weighted_loss_of_copying_the_wanted_style():
+    """The generator gives the same odds to the end symbol and "a", and to <unk>, which stands for "b"."""
+    material, losses = Material([([4], 0, 0), ([4, 5], 1, 0)], [], [], None, 0, selection_to=[None] * 2), []
+    for weight in (0, 2):
+        torch.manual_seed(0)
+        method = rls(reinforce={"batch_size": 1, "rehearsal": weight}).eval()
+        generator = method.generators[1]
+        generator.writable[5] = False
+        for parameter in generator.output.parameters():
+            parameter.data.zero_()
+        phase = method.direction(material, 1)
+        losses.append(phase.updates[0].loss(phase.draw(0))["loss"].item())
+    assert losses[1] - losses[0] == pytest.approx(2 * math.log(3))
