@@ -114,11 +114,18 @@ training:
     optimiser: {learning_rate: 0.002, betas: [0.9, 0.98], clip: 5, warm_up: 0.05, cool_down: 0.7}
   selection: {check_every: 50, sentences: 2000}
   rls:
-    generator: {size: 96, steps: 500, batch_size: 64, threshold: 0, check_every: 100, optimiser: {learning_rate: 0.004}}
+    generator:
+      size: 96
+      steps: 1200
+      batch_size: 64
+      threshold: 0
+      check_every: 400
+      optimiser: {learning_rate: 0.004, cool_down: 0.4}
     discriminator: {steps: 1500, batch_size: 64, optimiser: {learning_rate: 0.003, cool_down: 0.5}}
     language_model:
       {steps: 1200, batch_size: 48, check_every: 150, patience: 2, optimiser: {learning_rate: 0.01, cool_down: 0.5}}
-    reinforce: {steps: 500, centre_first_word: true, optimiser: {learning_rate: 0.001, cool_down: 0.6}}
+    rewards: {style: 2.5, semantic: 0.6, fluency: 0.35}
+    reinforce: {steps: 700, centre_first_word: true, rehearsal: 0.5, optimiser: {learning_rate: 0.002, cool_down: 0.6}}
     adversarial: {every: 10, optimiser: {learning_rate: 0.0001}}
   crossalign:
     head_start: 1000
