@@ -124,7 +124,7 @@ training:
     discriminator: {steps: 1500, batch_size: 64, optimiser: {learning_rate: 0.003, cool_down: 0.5}}
     language_model:
       {steps: 1200, batch_size: 48, check_every: 150, patience: 2, optimiser: {learning_rate: 0.01, cool_down: 0.5}}
-    rewards: {style: 2.5, semantic: 0.6, fluency: 0.35}
+    rewards: {style: 3.5, semantic: 0.6, fluency: 0.4}
     reinforce: {steps: 700, centre_first_word: true, rehearsal: 0.5, optimiser: {learning_rate: 0.002, cool_down: 0.6}}
     adversarial: {every: 10, optimiser: {learning_rate: 0.0001}}
   crossalign:
@@ -186,6 +186,9 @@ overrides:
     set:
       network: {content_size: 208, dropout: 0.2}
       selection: {threshold: 75}
+  - when: {method: crossalign, target: yelp}
+    set:
+      selection: {check_every: 250}
   # The margin is for the sampling error of a thousand dev sentences, and for a strength judge that is not this one.
   - when: {method: rls}
     set:
@@ -199,7 +202,9 @@ overrides:
       rls:
         discriminator: {steps: 200}
         language_model: {check_every: 50}
-        reinforce: {steps: 200}
+        # Vectors from so little text lie close together, so every distance is small.
+        rewards: {style: 2.5, semantic: 3}
+        reinforce: {steps: 250, optimiser: {learning_rate: 0.001}}
   - {when: {variant: before-rl}, set: {rls: {reinforce: {steps: 0}}}}
   - {when: {variant: no-style}, set: {rls: {rewards: {style: 0}}}}
   - {when: {variant: no-semantic}, set: {rls: {rewards: {semantic: 0}}}}
