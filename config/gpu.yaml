@@ -1,5 +1,5 @@
-# Yelp 1% with the DAST paper's model sizes, in minutes on one GPU. The corpora, the judges and the way of training
-# are cpu.yaml's. Settings were chosen on dev.
+# Yelp 1% with the DAST paper's model sizes, for one GPU. The corpora, the judges and the way of training are
+# cpu.yaml's. It has never run, so its steps, learning rates and style weights are untuned.
 name: gpu
 
 methods: [controlgen, finetune, dast-c, dast]
