@@ -2,28 +2,78 @@
 # Settings were chosen on dev. docs/departures.md says how they differ from the paper's.
 name: cpu
 
-methods: [controlgen, finetune, dast-c, dast]
+methods: [crossalign, delete-retrieve, cyclerl, smae, controlgen, finetune, dast-c, dast]
 sources: [imdb]
-targets: [yelp]
+targets: [yelp, amazon]
 fractions: [0.001, 0.005, 0.01, 0.05, 0.1, 1]
 seeds: [1]
 
+# GYAFC is given out on request, and Enron's labels were never released. docs/data.md says how to add yours.
+stand_ins: {gyafc-all: rated-formality, enron: rated-email}
+
 studies:
   main:
-    title: Sentiment transfer on Yelp (Table 2 of Li et al. 2019)
+    title: Sentiment transfer (Table 2 of Li et al. 2019)
     fractions: [1, 0.01]
   curves:
     title: Sentiment transfer on Yelp by the share of training data (Figure 2 of Li et al. 2019)
+    exclude: [{target: amazon}, {method: [crossalign, delete-retrieve, cyclerl, smae]}]
     published: matching
     curves: [s_acc, hbleu, g_score, d_acc]
   published:
-    title: Released Yelp outputs, scored by our judges
+    title: Released outputs, scored by our judges
     methods: []
     published: all
+  yahoo:
+    title: Sentiment transfer on questions (Table 4 of Li et al. 2019)
+    methods: &dast-paper [controlgen, finetune, dast-c, dast]
+    targets: [yahoo]
+    fractions: [1]
+    metrics: [d_acc, s_acc, self_bleu, g_score, unchanged, doubled]
+  ablation:
+    title: What each part of DAST adds (Table 6 of Li et al. 2019)
+    targets: [yelp]
+    fractions: [0.01]
+    groups:
+      - &dast-ablations {methods: [dast], variants: ["", no-domain-vectors, no-domain-classifiers, neither]}
+      - &finetune-ablations {methods: [finetune], variants: ["", source-only, target-only]}
+  formality:
+    title: Informal to formal email (Table 7 of Li et al. 2019)
+    methods: *dast-paper
+    sources: [gyafc-all]
+    targets: [enron]
+    fractions: [1]
+    directions: [formal]
+  parallel:
+    title: The loss on a parallel source, as in Table 7 of Li et al. 2019
+    methods: [dast-c, dast]
+    variants: ["", no-pairs]
+    sources: [bible-pairs]
+    targets: [bible]
+    fractions: [1]
+    samples: 5
+  sources:
+    title: Other sources for Yelp (Table 9 of Li et al. 2019)
+    targets: [yelp]
+    fractions: [0.01]
+    groups:
+      - {methods: [dast-c], sources: [imdb, yahoo, gyafc-all]}
+      - {methods: [dast], sources: [imdb, tripadvisor]}
+  samples:
+    title: The same inputs through each method (Table 5 of Li et al. 2019)
+    methods: *dast-paper
+    fractions: [1]
+    groups:
+      - {targets: [yelp], fractions: [0.01]}
+      - {targets: [yahoo]}
+      - {targets: [enron], sources: [gyafc-all]}
+    directions: [negative, positive, formal]
+    samples: 5
   approximations:
     title: DAST with and without tied embeddings, a sampled softmax and bf16
     methods: [dast]
     variants: ["", exact]
+    targets: [yelp]
     fractions: [0.01]
   rls:
     title: Sentiment and formality transfer (Table 3 of Gong et al. 2019)
@@ -43,6 +93,7 @@ studies:
   rls-rewards:
     title: What reinforcement learning and each of its parts add to RLS
     methods: [rls]
+    targets: [yelp]
     variants: ["", before-rl, no-style, no-semantic, no-fluency, no-adversary]
     fractions: [1]
     metrics: *rls-metrics
@@ -51,7 +102,8 @@ studies:
     reward_curves: true
   both-papers:
     title: The methods of both papers under the metrics of both
-    methods: [controlgen, finetune, dast-c, dast, crossalign, mds, rls]
+    methods: [crossalign, delete-retrieve, cyclerl, smae, controlgen, finetune, dast-c, dast, mds, rls]
+    exclude: [{target: amazon}]
     fractions: [1]
     published: matching
     metrics: [s_acc, hbleu, g_score, content, content_shuffled, strength, overall, perplexity, perplexity_pooled, doubled]
@@ -60,7 +112,12 @@ data:
   # No Yelp sentence has more than 15 tokens, so longer source sentences would spend the encoder on nothing.
   imdb: {pool: reduced, max_words: 16}
   yelp: {pool: reduced}
+  amazon: {pool: reduced}
+  tripadvisor: {max_words: 16}
   rated-formality: {max_words: 25}
+  rated-email: {max_words: 25}
+  bible-pairs: {max_words: 24}
+  bible: {max_words: 24}
 
 judges:
   style:
@@ -143,6 +200,32 @@ training:
     batch_size: 64
     weight: 12
     adam: {learning_rate: 0.006, betas: [0.9, 0.98], clip: 5, cool_down: 0.4}
+  delete_retrieve:
+    <<: &rewriter
+      embedding_size: 96
+      batch_size: 64
+      reverse_input: true
+      sampled_softmax: 300
+      adam: {learning_rate: 0.004, betas: [0.9, 0.98], clip: 5, warm_up: 0.03, cool_down: 0.5}
+    size: 128
+    steps: 4000
+    retrieved: 5
+    pool: 15000
+    language_model:
+      {size: 64, steps: 600, batch_size: 48, check_every: 100, patience: 2, optimiser: {learning_rate: 0.01, cool_down: 0.5}}
+  cyclerl:
+    <<: *rewriter
+    size: 256
+    steps: 4000
+    tie_embeddings: true
+    classifier: &detector
+      {embedding_size: 48, size: 48, steps: 1500, adam: {learning_rate: 0.005, betas: [0.9, 0.99], cool_down: 0.5}}
+    neutraliser: *detector
+    cycle:
+      steps: 400
+      adam: {learning_rate: 0.0005, betas: [0.9, 0.98], clip: 5, cool_down: 0.5}
+      neutraliser_adam: {learning_rate: 0.001, betas: [0.9, 0.99], clip: 5, cool_down: 0.5}
+  smae: {<<: *rewriter, size: 256, steps: 4500, tie_embeddings: true, detector: *detector}
 
 # Each method of the DAST paper may take 9,600 steps of 64 sentences in all.
 overrides:
@@ -189,6 +272,14 @@ overrides:
   - when: {method: crossalign, target: yelp}
     set:
       selection: {check_every: 250}
+  - when: {method: [delete-retrieve, cyclerl, smae]}
+    set:
+      vocabulary: {size: 5000}
+      selection: {check_every: 500, sentences: 1000, threshold: 80}
+  - when: {method: delete-retrieve}
+    set: {beam_width: 2}
+  - when: {method: cyclerl}
+    set: {selection: {check_every: 100}}
   # The margin is for the sampling error of a thousand dev sentences, and for a strength judge that is not this one.
   - when: {method: rls}
     set:
@@ -205,6 +296,22 @@ overrides:
         # Vectors from so little text lie close together, so every distance is small.
         rewards: {style: 2.5, semantic: 3}
         reinforce: {steps: 250, optimiser: {learning_rate: 0.001}}
+  # These two learn from one domain, so they spend the whole budget there.
+  - when: {variant: source-only}
+    set:
+      reconstruction: {steps: 800}
+      style: {steps: 800}
+  - when: {variant: target-only}
+    set:
+      reconstruction: {steps: 8800, optimiser: *long, check_every: 250, patience: 4}
+      style: {steps: 800, weight: 1.5}
+  - {when: {variant: [no-domain-vectors, neither]}, set: {domain_vectors: false}}
+  - {when: {variant: [no-domain-classifiers, neither]}, set: {domain_classifiers: false}}
+  - {when: {variant: source-only}, set: {domains: [source]}}
+  - {when: {variant: target-only}, set: {domains: [target], warm_start: {steps: 0}}}
+  - when: {method: [dast-c, dast], source: [gyafc-all, bible-pairs], target: [enron, rated-email, bible]}
+    set: {pair_weight: 1}
+  - {when: {variant: no-pairs}, set: {pair_weight: 0}}
   - {when: {variant: before-rl}, set: {rls: {reinforce: {steps: 0}}}}
   - {when: {variant: no-style}, set: {rls: {rewards: {style: 0}}}}
   - {when: {variant: no-semantic}, set: {rls: {rewards: {semantic: 0}}}}

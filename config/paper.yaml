@@ -2,24 +2,70 @@
 # Every training setting that is not named here has its paper's value: see docs/settings.md.
 name: paper
 
-methods: [controlgen, finetune, dast-c, dast]
+methods: [crossalign, delete-retrieve, cyclerl, smae, controlgen, finetune, dast-c, dast]
 sources: [imdb]
-targets: [yelp]
+targets: [yelp, amazon]
 fractions: [0.001, 0.005, 0.01, 0.05, 0.1, 1]
 seeds: [1, 2, 3]
 
 studies:
   main:
-    title: Sentiment transfer on Yelp (Table 2 of Li et al. 2019)
+    title: Sentiment transfer (Table 2 of Li et al. 2019)
     fractions: [1, 0.01]
   curves:
     title: Sentiment transfer on Yelp by the share of training data (Figure 2 of Li et al. 2019)
+    exclude: [{target: amazon}, {method: [crossalign, delete-retrieve, cyclerl, smae]}]
     published: matching
     curves: [s_acc, hbleu, g_score, d_acc]
   published:
-    title: Released Yelp outputs, scored by our judges
+    title: Released outputs, scored by our judges
     methods: []
     published: all
+  yahoo:
+    title: Sentiment transfer on questions (Table 4 of Li et al. 2019)
+    methods: &dast-paper [controlgen, finetune, dast-c, dast]
+    targets: [yahoo]
+    fractions: [1]
+    metrics: [d_acc, s_acc, self_bleu, g_score, unchanged, doubled]
+  ablation:
+    title: What each part of DAST adds (Table 6 of Li et al. 2019)
+    targets: [yelp]
+    fractions: [0.01]
+    groups:
+      - &dast-ablations {methods: [dast], variants: ["", no-domain-vectors, no-domain-classifiers, neither]}
+      - &finetune-ablations {methods: [finetune], variants: ["", source-only, target-only]}
+  formality:
+    title: Informal to formal email (Table 7 of Li et al. 2019)
+    methods: *dast-paper
+    sources: [gyafc-all]
+    targets: [enron]
+    fractions: [1]
+    directions: [formal]
+  parallel:
+    title: The loss on a parallel source, as in Table 7 of Li et al. 2019
+    methods: [dast-c, dast]
+    variants: ["", no-pairs]
+    sources: [bible-pairs]
+    targets: [bible]
+    fractions: [1]
+    samples: 5
+  sources:
+    title: Other sources for Yelp (Table 9 of Li et al. 2019)
+    targets: [yelp]
+    fractions: [0.01]
+    groups:
+      - {methods: [dast-c], sources: [imdb, yahoo, gyafc-all]}
+      - {methods: [dast], sources: [imdb, tripadvisor]}
+  samples:
+    title: The same inputs through each method (Table 5 of Li et al. 2019)
+    methods: *dast-paper
+    fractions: [1]
+    groups:
+      - {targets: [yelp], fractions: [0.01]}
+      - {targets: [yahoo]}
+      - {targets: [enron], sources: [gyafc-all]}
+    directions: [negative, positive, formal]
+    samples: 5
   rls:
     title: Sentiment and formality transfer (Table 3 of Gong et al. 2019)
     methods: &rls-paper [crossalign, mds, rls]
@@ -39,7 +85,7 @@ studies:
     title: What reinforcement learning and each of its parts add to RLS
     methods: [rls]
     targets: [yelp-shen]
-    variants: ["", before-rl, no-style, no-semantic, no-fluency, no-adversary]
+    variants: &rls-ablations ["", before-rl, no-style, no-semantic, no-fluency, no-adversary]
     fractions: [1]
     metrics: *rls-metrics
     directions: true
@@ -47,18 +93,39 @@ studies:
     reward_curves: true
   both-papers:
     title: The methods of both papers under the metrics of both
-    methods: [controlgen, finetune, dast-c, dast, crossalign, mds, rls]
+    methods: [crossalign, delete-retrieve, cyclerl, smae, controlgen, finetune, dast-c, dast, mds, rls]
+    exclude: [{target: amazon}]
     fractions: [1]
     published: matching
     metrics: [s_acc, hbleu, g_score, content, content_shuffled, strength, overall, perplexity, perplexity_pooled, doubled]
+  grid:
+    title: Every method and ablation, on every target, by the share of training data
+    sources: [imdb, gyafc-all]
+    targets: [yelp, amazon, yahoo, enron]
+    exclude:
+      - {source: imdb, target: [enron, rated-email]}
+      - {source: [gyafc-all, rated-formality], target: [yelp, amazon, yahoo]}
+    groups:
+      - {}
+      - {methods: [mds]}
+      - *dast-ablations
+      - *finetune-ablations
+      - {methods: [rls], variants: *rls-ablations}
+    curves: [s_acc, hbleu, self_bleu, g_score, d_acc]
 
-# GYAFC is given out on request. Until you name your copy here, its runs are skipped.
-# folders: {gyafc: ~/corpora/GYAFC_Corpus}
+# GYAFC is given out on request, and Enron's labels were never released. Until you name your copies here, the RLS
+# paper's runs on GYAFC are skipped, and the DAST paper's get stand-ins.
+# folders: {gyafc: ~/corpora/GYAFC_Corpus, enron: ~/corpora/enron}
+stand_ins: {gyafc-all: rated-formality, enron: rated-email}
 
 data:
   imdb: {pool: paper}
   yelp: {pool: paper}
+  amazon: {pool: paper, max_words: 30}
   gyafc: {max_words: 30}
+  gyafc-all: {max_words: 30}
+  bible-pairs: {max_words: 30}
+  bible: {max_words: 30}
 
 judges:
   style: {steps: 20000, check_every: 1000}
@@ -80,6 +147,8 @@ overrides:
     set: {batch_size: 256}
   - when: {method: crossalign}
     set: {vocabulary: {min_count: 5}}
+  - when: {method: delete-retrieve, target: amazon}
+    set: {delete_retrieve: {salience: 5.5, markers: 10000, batch_size: 64}}
   - when: {method: rls}
     set:
       vocabulary: {min_count: 2}
@@ -97,6 +166,13 @@ overrides:
         discriminator: {steps: 9600}
         language_model: {steps: 12800}
         reinforce: {steps: 3200}
+  - {when: {variant: [no-domain-vectors, neither]}, set: {domain_vectors: false}}
+  - {when: {variant: [no-domain-classifiers, neither]}, set: {domain_classifiers: false}}
+  - {when: {variant: source-only}, set: {domains: [source]}}
+  - {when: {variant: target-only}, set: {domains: [target], warm_start: {steps: 0}}}
+  - when: {method: [dast-c, dast], source: [gyafc-all, bible-pairs], target: [enron, rated-email, bible]}
+    set: {pair_weight: 1}
+  - {when: {variant: no-pairs}, set: {pair_weight: 0}}
   - {when: {variant: before-rl}, set: {rls: {reinforce: {steps: 0}}}}
   - {when: {variant: no-style}, set: {rls: {rewards: {style: 0}}}}
   - {when: {variant: no-semantic}, set: {rls: {rewards: {semantic: 0}}}}

@@ -1,4 +1,5 @@
-# Figures as the papers print them. They are shown beside ours, and nothing is computed from them.
+# Figures as the papers print them. They are shown beside ours, and no score of ours depends on them.
+# A list of data sets names the paper's, then its stand-ins.
 
 rows:
   # Table 2 of Li et al. 2019
@@ -10,6 +11,54 @@ rows:
   - {method: finetune, source: imdb, target: yelp, fraction: 0.01, scores: {d_acc: 98.1, s_acc: 96.7, hbleu: 13.9, g_score: 18.5}}
   - {method: dast-c, source: imdb, target: yelp, fraction: 0.01, scores: {d_acc: 96.9, s_acc: 90.3, hbleu: 17.8, g_score: 19.3}}
   - {method: dast, source: imdb, target: yelp, fraction: 0.01, scores: {d_acc: 97.0, s_acc: 92.6, hbleu: 20.1, g_score: 23.1}}
+  - {method: crossalign, target: yelp, fraction: 1, scores: {s_acc: 85.0, hbleu: 3.7, g_score: 8.3}}
+  - {method: delete-retrieve, target: yelp, fraction: 1, scores: {s_acc: 90.6, hbleu: 14.8, g_score: 17.9}}
+  - {method: cyclerl, target: yelp, fraction: 1, scores: {s_acc: 88.7, hbleu: 12.3, g_score: 16.4}}
+  - {method: smae, target: yelp, fraction: 1, scores: {s_acc: 85.1, hbleu: 12.1, g_score: 15.5}}
+  - {method: crossalign, target: yelp, fraction: 0.01, scores: {s_acc: 76.3, hbleu: 4.8, g_score: 8.5}}
+  - {method: delete-retrieve, target: yelp, fraction: 0.01, scores: {s_acc: 82.1, hbleu: 4.1, g_score: 7.6}}
+  - {method: cyclerl, target: yelp, fraction: 0.01, scores: {s_acc: 86.6, hbleu: 1.4, g_score: 5.2}}
+  - {method: smae, target: yelp, fraction: 0.01, scores: {s_acc: 96.0, hbleu: 1.2, g_score: 4.8}}
+  - {method: crossalign, target: amazon, fraction: 1, scores: {s_acc: 23.0, hbleu: 34.1, g_score: 18.0}}
+  - {method: delete-retrieve, target: amazon, fraction: 1, scores: {s_acc: 50.9, hbleu: 30.3, g_score: 25.7}}
+  - {method: cyclerl, target: amazon, fraction: 1, scores: {s_acc: 68.7, hbleu: 14.2, g_score: 15.5}}
+  - {method: smae, target: amazon, fraction: 1, scores: {s_acc: 71.1, hbleu: 12.9, g_score: 14.9}}
+  - {method: controlgen, target: amazon, fraction: 1, scores: {s_acc: 79.0, hbleu: 31.1, g_score: 30.5}}
+  - {method: finetune, source: imdb, target: amazon, fraction: 1, scores: {d_acc: 97.4, s_acc: 79.2, hbleu: 34.1, g_score: 34.3}}
+  - {method: dast-c, source: imdb, target: amazon, fraction: 1, scores: {d_acc: 96.7, s_acc: 81.9, hbleu: 35.7, g_score: 35.0}}
+  - {method: dast, source: imdb, target: amazon, fraction: 1, scores: {d_acc: 96.9, s_acc: 83.0, hbleu: 35.9, g_score: 35.1}}
+  - {method: crossalign, target: amazon, fraction: 0.01, scores: {s_acc: 83.2, hbleu: 2.0, g_score: 5.9}}
+  - {method: delete-retrieve, target: amazon, fraction: 0.01, scores: {s_acc: 63.0, hbleu: 6.9, g_score: 9.3}}
+  - {method: cyclerl, target: amazon, fraction: 0.01, scores: {s_acc: 79.5, hbleu: 0.7, g_score: 3.8}}
+  - {method: smae, target: amazon, fraction: 0.01, scores: {s_acc: 87.2, hbleu: 0.4, g_score: 3.2}}
+  - {method: controlgen, target: amazon, fraction: 0.01, scores: {s_acc: 83.2, hbleu: 1.9, g_score: 5.8}}
+  - {method: finetune, source: imdb, target: amazon, fraction: 0.01, scores: {d_acc: 96.0, s_acc: 89.2, hbleu: 11.3, g_score: 14.4}}
+  - {method: dast-c, source: imdb, target: amazon, fraction: 0.01, scores: {d_acc: 94.8, s_acc: 78.2, hbleu: 20.1, g_score: 21.6}}
+  - {method: dast, source: imdb, target: amazon, fraction: 0.01, scores: {d_acc: 94.6, s_acc: 82.7, hbleu: 21.0, g_score: 23.1}}
+
+  # Its Table 4
+  - {method: controlgen, target: yahoo, fraction: 1, scores: {s_acc: 99.1, self_bleu: 9.7}}
+  - {method: finetune, source: imdb, target: yahoo, fraction: 1, scores: {d_acc: 97.8, s_acc: 98.8, self_bleu: 31.4}}
+  - {method: dast-c, source: imdb, target: yahoo, fraction: 1, scores: {d_acc: 90.7, s_acc: 98.8, self_bleu: 35.9}}
+  - {method: dast, source: imdb, target: yahoo, fraction: 1, scores: {d_acc: 90.8, s_acc: 99.2, self_bleu: 39.2}}
+
+  # Its Table 6
+  - {method: dast, variant: no-domain-vectors, source: imdb, target: yelp, fraction: 0.01, scores: {d_acc: 83.9, s_acc: 90.9, hbleu: 20.0, g_score: 22.7}}
+  - {method: dast, variant: no-domain-classifiers, source: imdb, target: yelp, fraction: 0.01, scores: {d_acc: 91.4, s_acc: 83.8, hbleu: 19.0, g_score: 20.8}}
+  - {method: dast, variant: neither, source: imdb, target: yelp, fraction: 0.01, scores: {d_acc: 73.8, s_acc: 80.6, hbleu: 18.7, g_score: 19.9}}
+  - {method: finetune, variant: source-only, source: imdb, target: yelp, fraction: 0.01, scores: {d_acc: 62.8, s_acc: 59.3, hbleu: 21.4, g_score: 12.2}}
+  - {method: finetune, variant: target-only, source: imdb, target: yelp, fraction: 0.01, scores: {d_acc: 96.8, s_acc: 98.5, hbleu: 3.7, g_score: 8.6}}
+
+  # Its Table 7
+  - {method: controlgen, target: [enron, rated-email], fraction: 1, direction: formal, scores: {s_acc: 81.2, hbleu: 4.74}}
+  - {method: finetune, source: [gyafc-all, rated-formality], target: [enron, rated-email], fraction: 1, direction: formal, scores: {d_acc: 91.3, s_acc: 81.6, hbleu: 14.7}}
+  - {method: dast-c, source: [gyafc-all, rated-formality], target: [enron, rated-email], fraction: 1, direction: formal, scores: {d_acc: 87.6, s_acc: 89.2, hbleu: 15.5}}
+  - {method: dast, source: [gyafc-all, rated-formality], target: [enron, rated-email], fraction: 1, direction: formal, scores: {d_acc: 88.4, s_acc: 91.6, hbleu: 16.4}}
+
+  # Its Table 9
+  - {method: dast-c, source: yahoo, target: yelp, fraction: 0.01, scores: {d_acc: 90.3, s_acc: 91.3, hbleu: 19.6}}
+  - {method: dast-c, source: [gyafc-all, rated-formality], target: yelp, fraction: 0.01, scores: {d_acc: 93.5, s_acc: 92.9, hbleu: 16.1}}
+  - {method: dast, source: tripadvisor, target: yelp, fraction: 0.01, scores: {d_acc: 86.2, s_acc: 91.4, hbleu: 18.4}}
 
   # Tables 3 and 5 of Gong et al. 2019
   - {method: crossalign, target: [yelp-shen, yelp], fraction: 1, direction: positive,
@@ -41,3 +90,22 @@ rows:
 judges:
   - {target: yelp, accuracy: 97.6}
   - {source: imdb, target: yelp, accuracy: 94.8}
+  - {target: amazon, accuracy: 81.0}
+  - {source: imdb, target: amazon, accuracy: 97.1}
+  - {target: yahoo, accuracy: 99.4}
+  - {source: imdb, target: yahoo, accuracy: 86.9}
+  - {target: [enron, rated-email], accuracy: 87.0}
+  - {source: [gyafc-all, rated-formality], target: [enron, rated-email], accuracy: 89.7}
+
+corpora:
+  # Table 1 of Li et al. 2019, which rounds to thousands and counts GYAFC's pairs; and its Table 9
+  - {dataset: imdb, sizes: {train: 344000}}
+  - {dataset: yelp, sizes: {train: 444000, dev: 4000, test: 1000}}
+  - {dataset: amazon, sizes: {train: 554000, dev: 2000, test: 1000}}
+  - {dataset: yahoo, sizes: {train: 4000, dev: 2000, test: 1000}}
+  - {dataset: gyafc-all, sizes: {train: 206000}}
+  - {dataset: [enron, rated-email], sizes: {train: 6000, dev: 500, test: 500}}
+  - {dataset: tripadvisor, sizes: {train: 572000}}
+  # Table 1 of Gong et al. 2019, both styles together
+  - {dataset: yelp-shen, sizes: {train: 444192, dev: 63483, test: 126670}}
+  - {dataset: [gyafc, rated-formality], sizes: {train: 101422, dev: 2038, test: 2346}}

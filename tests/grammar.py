@@ -52,6 +52,10 @@ def optimiser(rate):
 CLASSIFIER = {"embedding_size": 12, "filters": 8, "widths": [1, 2], "steps": 60, "batch_size": 32}
 CLASSIFIER |= {"optimiser": optimiser(0.02)}
 
+DETECTOR = {"embedding_size": 12, "size": 12, "steps": 40, "adam": optimiser(0.02)}
+REWRITER = {"embedding_size": 24, "size": 48, "steps": 250, "batch_size": 32, "adam": optimiser(0.02)}
+REWRITER |= {"reverse_input": True}
+
 TRAINING = {
     "network": {
         "embedding_size": 24,
@@ -76,6 +80,16 @@ TRAINING = {
         "batch_size": 32,
         "discriminator": {"widths": [1, 2], "filters": 4},
     },
+    "delete_retrieve": REWRITER
+    | {
+        "min_content": 3,
+        "retrieved": 3,
+        "language_model": {"size": 12, "steps": 40, "optimiser": optimiser(0.02)},
+    },
+    "cyclerl": REWRITER
+    | {"classifier": DETECTOR, "neutraliser": DETECTOR, "tie_embeddings": True}
+    | {"cycle": {"steps": 10, "adam": optimiser(0.002), "neutraliser_adam": optimiser(0.002)}},
+    "smae": REWRITER | {"slots": 4, "detector": DETECTOR, "tie_embeddings": True},
     "mds": {"embedding_size": 16, "size": 16, "steps": 80, "batch_size": 32, "adam": optimiser(0.02)},
     "rls": {
         "vectors": {"size": 16, "epochs": 40},

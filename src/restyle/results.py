@@ -32,3 +32,12 @@ SCORE_COLUMNS = (
     *("run", "provenance", "reached_threshold", "signature", "format_version"),
     *FURTHER_METRICS,
 )
+
+# Each test sentence's share of a run's scores.
+SENTENCES = "sentences.csv"
+# Its columns for a BLEU are `<metric>_<count>`.
+BLEU_COUNTS = (
+    "length",
+    "reference_length",
+    *(f"{kind}{n}" for kind in ("matches", "ngrams") for n in range(1, 5)),
+)

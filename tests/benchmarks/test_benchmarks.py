@@ -9,14 +9,15 @@ from restyle.benchmarks import speed
 from restyle.benchmarks.baseline import WIDTH, Baseline
 from restyle.benchmarks.record import record
 from restyle.benchmarks.scale import scale_rows
-from restyle.config.settings import AutoencoderSettings, NetworkSettings
+from restyle.config.adaptation import DastSettings
+from restyle.config.settings import NetworkSettings
 from restyle.data.corpus import Dataset
 from restyle.data.vocabulary import END, Vocabulary
 from restyle.methods.autoencoder import Pass
 from restyle.methods.dast import Dast
 from restyle.training.hardware import Hardware
 
-SMALL = AutoencoderSettings(
+SMALL = DastSettings(
     network={"embedding_size": 4, "content_size": 6, "style_size": 3, "domain_size": 2, "dropout": 0},
     classifier={"embedding_size": 5, "filters": 7, "widths": [1, 2]},
     style={"greedy": True},

@@ -95,14 +95,17 @@ def test_a_method_takes_the_training_keys_that_it_has():
 def test_the_dast_papers_methods_have_its_sizes(name):
     experiment = load_experiment(shipped(name))
     for run in experiment.runs(experiment.studies["main"]):
+        if run.method not in ("controlgen", "finetune", "dast-c", "dast"):
+            continue
         network = experiment.settings(run).network
         assert (network.content_size, network.style_size, network.domain_size) == (500, 150, 50)
 
 
 def test_the_paper_configuration_departs_only_in_its_word_vectors():
     experiment = load_experiment(shipped("paper"))
-    # Figure 2; the RLS paper's three methods on two Yelp splits; and five ablations.
-    assert len(experiment.runs()) == (4 * 6 + 3 * 2 + 5) * 3
+    # The grid: ten methods and ten ablations, four targets and six fractions. Besides: the RLS paper's three
+    # methods and five ablations on Shen et al.'s split, four runs on the Bible, and three other sources.
+    assert len(experiment.runs()) == (20 * 4 * 6 + 8 + 4 + 3) * 3
     found = {
         each for run in experiment.runs() if not run.variant for each in experiment.settings(run).departures()
     }

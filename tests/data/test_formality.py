@@ -1,7 +1,7 @@
 """GYAFC may not be passed on, so its reader is tested on an imitation of its layout."""
 
 import pytest
-from helpers import load_experiment, shipped
+from helpers import load_experiment, read_csv, shipped
 
 from restyle.config.registry import Part
 from restyle.data.corpus import Dataset
@@ -9,6 +9,9 @@ from restyle.data.prepare import prepare
 from restyle.data.readers import read_parts
 from restyle.data.text import lower_tokens
 from restyle.errors import RestyleError
+from restyle.evaluation.scores import Scorer
+from restyle.runs.outputs import write_copy
+from restyle.runs.score import score_run
 
 FILES = {
     "train/informal": ["dunno, ask him!!", "U can\u2019t win"],
@@ -22,13 +25,28 @@ FILES = {
 }
 
 
-def prepared(folder, save=lambda lines: "\n".join(lines) + "\n"):
-    for name, lines in FILES.items():
-        path = folder / "GYAFC Corpus/Family_Relationships" / name
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_bytes(save(lines).encode())
-    experiment = load_experiment(shipped("paper") | {"folders": {"gyafc": folder / "GYAFC Corpus"}})
-    prepare(experiment.recipe("gyafc"), folder / "prepared")
+PAIRS = {
+    "train/informal": ["Gr8 song", "", "call her lol", "so " * 40, *(f"Song {n} rox" for n in range(2100))],
+    "train/formal": [
+        "It is a fine song.",
+        "Lost.",
+        "Do call.",
+        "Long.",
+        *(f"Song {n} is good." for n in range(2100)),
+    ],
+}
+
+
+def prepared(folder, save=lambda lines: "\n".join(lines) + "\n", name="gyafc", family=FILES):
+    for topic, files in (("Family_Relationships", family), ("Entertainment_Music", PAIRS)):
+        for file, lines in files.items():
+            path = folder / "GYAFC Corpus" / topic / file
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_bytes(save(lines).encode())
+    experiment = load_experiment(
+        shipped("cpu" if name == "gyafc-all" else "paper") | {"folders": {"gyafc": folder / "GYAFC Corpus"}}
+    )
+    prepare(experiment.recipe(name), folder / "prepared")
     return Dataset(folder / "prepared")
 
 
@@ -75,3 +93,41 @@ def test_the_stand_in_keeps_clearly_rated_sentences(tmp_path):
 
 def test_every_sentence_of_a_raw_line_loses_its_full_stop():
     assert lower_tokens("Go home. The U.S. is far... 3.5 days.") == "go home . the u.s. is far ... 3.5 days ."
+
+
+def test_pairs_stay_aligned_past_empty_long_and_held_out_lines(tmp_path):
+    family = FILES | {"train/formal": FILES["train/formal"][:2]}
+    dataset = prepared(tmp_path, name="gyafc-all", family=family)
+    pairs, train = dataset.pairs(), {text for _, text in dataset.split("train")}
+    songs = [(f"song {n} rox", f"song {n} is good .") for n in range(2100)]
+    assert [pair for pair in pairs if pair[0].endswith("rox")] == [
+        pair for pair in songs if train >= set(pair)
+    ]
+    assert 0 < len(pairs) < 1000
+    assert not {"lost .", "long ."} & {formal for _, formal in pairs}
+
+
+def test_sides_of_unequal_length_are_refused(tmp_path):
+    with pytest.raises(RestyleError, match=r"informal has 2 lines, and its rewrites in .*formal have 3"):
+        prepared(tmp_path, name="gyafc-all")
+
+
+def test_a_folder_replaces_the_stand_in_and_brings_the_loss_on_pairs(tmp_path):
+    def formality(**changes):
+        experiment = load_experiment(shipped("cpu") | changes)
+        run = experiment.runs(experiment.studies["formality"])[-1]
+        return run.source, run.target, experiment.settings(run).pair_weight, experiment
+
+    prepared(tmp_path)
+    files = {f"train/{style}": [f"{style} {n}" for n in range(300)] for style in ("informal", "formal")}
+    for name, lines in (files | {"test/informal": ["Hi, y'all"], "test/formal.ref0": ["Hello."]}).items():
+        (tmp_path / "enron" / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / "enron" / name).write_text("\n".join(lines))
+    assert formality()[:3] == ("rated-formality", "rated-email", 0)
+    *found, experiment = formality(folders={"gyafc": tmp_path / "GYAFC Corpus", "enron": tmp_path / "enron"})
+    assert found == ["gyafc-all", "enron", 1]
+    prepare(experiment.recipe("enron"), tmp_path / "email")
+    write_copy(email := Dataset(tmp_path / "email"), tmp_path / "run")
+    score_run(tmp_path / "run", email, Scorer())
+    assert email.references() == [["hello ."]]
+    assert [row["direction"] for row in read_csv(tmp_path / "run/scores.csv")] == ["both", "formal"]

@@ -31,6 +31,9 @@ BRIEF = {
     "style": {"steps": 3, "greedy": False},
     "crossalign": {"head_start": 28, "steps": 3},
     "mds": {"steps": 53},
+    "delete_retrieve": {"steps": 28, "salience": 3, "sampled_softmax": 5, "language_model": {"steps": 26}},
+    "cyclerl": {"steps": 26, "classifier": {"steps": 26}, "neutraliser": {"steps": 3}, "cycle": {"steps": 2}},
+    "smae": {"steps": 28, "sampled_softmax": 5, "detector": {"steps": 26}},
     "rls": {"generator": {"steps": 20}, "reinforce": {"steps": 27, "batch_size": 2, "rollouts": 1}},
     "beam_width": 2,
 }
@@ -41,8 +44,8 @@ MEALS, FILMS = (
 )
 TO = ["positive", "negative"] * 30
 CHECK = Check(lambda: Verdict((0,), {}), 100)
-# The rewards of RLS are computed from text, so each of its steps has to wait for the device.
-NEVER_WAITING = [name for name in METHODS if name != "rls"]
+# Rewards are computed from text, so each step of reinforcement has to wait for the device.
+NEVER_WAITING = [name for name in METHODS if name not in ("rls", "cyclerl")]
 FROZEN = ("classifiers.", "evaluator.language_models.", "evaluator.vectors")
 
 

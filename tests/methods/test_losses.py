@@ -5,7 +5,7 @@ import torch
 from helpers import batch_of
 from plain import plain_content, plain_nll, plain_sample
 
-from restyle.config.settings import AutoencoderSettings
+from restyle.config.adaptation import DastSettings
 from restyle.data.vocabulary import END, Vocabulary
 from restyle.methods import store
 
@@ -15,7 +15,7 @@ SOURCE = [([9, 9, 5], 0), ([6], 1)]
 
 
 def build(name):
-    settings = AutoencoderSettings(
+    settings = DastSettings(
         network={"embedding_size": 4, "content_size": 6, "style_size": 3, "domain_size": 2},
         classifier={"embedding_size": 5, "filters": 7, "widths": [1, 2]},
         style={"weight": WEIGHT, "greedy": True},

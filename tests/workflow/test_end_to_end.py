@@ -122,10 +122,7 @@ def test_a_fresh_clone_rebuilds_the_table_from_the_reference_and_marks_what_is_m
 
 def test_the_papers_grid_is_planned_without_any_data(tmp_path):
     jobs = planned(tmp_path, configfile=ROOT / "config/paper.yaml")
-    # With three seeds: four methods at six fractions, three on two Yelp splits, and five ablations.
-    assert (jobs["train_run"], jobs["align_published"]) == (3 * (4 * 6 + 3 * 2 + 5), 31)
-    # For each of three seeds: six fractions of the target, and the source.
-    assert jobs["style_classifier"] == 21
+    assert (jobs["train_run"], jobs["align_published"], jobs["claims"]) == (3 * (20 * 4 * 6 + 15), 31 + 11, 1)
 
 
 def test_a_single_output_needs_only_its_own_jobs(tmp_path):

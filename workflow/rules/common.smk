@@ -13,8 +13,9 @@ from restyle.config.experiment import Experiment
 from restyle.errors import RestyleError
 from restyle.methods import METHODS
 from restyle.code import fingerprint
+from restyle.planning.claims import claim_inputs, claim_plan
 from restyle.planning.jobs import Jobs
-from restyle.planning.plans import judge_plan, load_printed, study_plan
+from restyle.planning.plans import corpus_plan, judge_plan, load_printed, study_plan
 from restyle.planning.shell import stage, use_this_checkout
 
 use_this_checkout()
@@ -23,6 +24,7 @@ try:
     EXPERIMENT = Experiment.load(config, ROOT / "config/datasets.yaml")
     PRINTED = load_printed(ROOT / "config/printed.yaml")
     JOBS = Jobs(EXPERIMENT)
+    CLAIMS = claim_plan(JOBS, PRINTED)
 except RestyleError as error:
     raise WorkflowError(str(error)) from None
 
@@ -112,7 +114,7 @@ def classifier_inputs(wildcards):
 
 def judges_of(wildcards):
     run = JOBS.rows[wildcards.run]
-    domain = [AT.domain_judge(run.source, run.target)] if run.source else []
+    domain = [AT.domain_judge(run.source, run.target)] if EXPERIMENT.judges_domain(run) else []
     return [AT.style_judge(run.target), *domain]
 
 
@@ -180,7 +182,8 @@ def sample_files(*names):
 
 def result_files():
     studies = [path for name in STUDIES for path in study_files(name)]
-    return [AT.file("scores.csv"), *studies, *AT.tables("judges")]
+    others = ["judges", "judges_corpora", *(["claims"] if CLAIMS.rows else [])]
+    return [AT.file("scores.csv"), *studies, *(path for name in others for path in AT.tables(name))]
 
 
 def shown_run():

@@ -76,9 +76,28 @@ rule study_samples:
         stage("samples {params.runs:q} --out {params.stem:q}", settings=True)
 
 
+rule corpus_table:
+    input:
+        [row.folder for row in corpus_plan(EXPERIMENT, PRINTED).rows],
+    output:
+        AT.tables("judges_corpora"),
+    log:
+        AT.log("table/judges_corpora"),
+    localrule: True
+    conda:
+        ENV
+    params:
+        stem=lambda w, output: Path(output[0]).with_suffix(""),
+        settings=corpus_plan(EXPERIMENT, PRINTED).model_dump_json(),
+        code=fingerprint("restyle.reporting.corpora"),
+    shell:
+        stage("corpus-table --out {params.stem:q}", settings=True)
+
+
 rule judges:
     input:
         [row.folder for row in judge_plan(EXPERIMENT, PRINTED).rows],
+        rules.corpus_table.output,
     output:
         AT.tables("judges"),
     log:
@@ -92,6 +111,26 @@ rule judges:
         code=fingerprint("restyle.reporting.judges"),
     shell:
         stage("judge-table --out {params.stem:q}", settings=True)
+
+
+if CLAIMS.rows:
+
+    rule claims:
+        input:
+            claim_inputs(CLAIMS),
+        output:
+            [report(path, category="Tables") for path in AT.tables("claims")],
+        log:
+            AT.log("table/claims"),
+        localrule: True
+        conda:
+            ENV
+        params:
+            stem=lambda w, output: Path(output[0]).with_suffix(""),
+            settings=CLAIMS.model_dump_json(),
+            code=fingerprint("restyle.reporting.claims"),
+        shell:
+            stage("claims --out {params.stem:q}", settings=True)
 
 
 for name in STUDIES:

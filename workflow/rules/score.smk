@@ -7,6 +7,7 @@ rule score_run:
         judges=judges_of,
     output:
         AT.run("{run}", "scores.csv"),
+        AT.run("{run}", "sentences.csv"),
     log:
         AT.log("score/{run}"),
     wildcard_constraints:

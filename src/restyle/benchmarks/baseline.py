@@ -81,9 +81,9 @@ class Baseline:
         return states[lengths - 1, torch.arange(len(words), device=self.device)]
 
     def _start(self, content: Tensor, styles: Tensor, domains: Tensor) -> Tensor:
-        return torch.cat([content, self.model.style_vectors[styles], self.model.domain_vectors[domains]], 1)[
-            None
-        ]
+        assert self.model.domain_vectors is not None
+        vectors = [content, self.model.style_vectors[styles], self.model.domain_vectors[domains]]
+        return torch.cat(vectors, 1)[None]
 
     def _embed(self, words: Tensor) -> Tensor:
         return nn.functional.embedding(words, self.network.embedding)

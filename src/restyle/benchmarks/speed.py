@@ -11,7 +11,8 @@ from torch.utils.flop_counter import FlopCounterMode
 
 from restyle.benchmarks.baseline import WIDTH, Baseline
 from restyle.benchmarks.measure import matrix_peak, peak_memory_mb, reset_peak_memory, seconds
-from restyle.config.settings import AutoencoderSettings, NetworkSettings, VocabularySettings
+from restyle.config.adaptation import DastSettings
+from restyle.config.settings import NetworkSettings, VocabularySettings
 from restyle.data.batches import SOURCE, Example, Sampler, by_length, encode
 from restyle.data.corpus import Dataset, texts
 from restyle.data.vocabulary import END, SPECIALS, Vocabulary
@@ -37,7 +38,7 @@ class Workload:
     styles: tuple[str, ...]
     train: list[Example]
     test: list[Example]
-    settings: AutoencoderSettings
+    settings: DastSettings
 
     @classmethod
     def of(cls, target: Dataset, source: Dataset, words: int = 20_000) -> "Workload":
@@ -48,7 +49,7 @@ class Workload:
         train = encode(own, vocabulary, styles) + encode(other, vocabulary, styles, SOURCE)
         test = encode(target.split("test"), vocabulary, styles)
         train, test = ([example for example in each if len(example[0]) < WIDTH] for each in (train, test))
-        return cls(vocabulary, styles, train, test, AutoencoderSettings(batch_size=256))
+        return cls(vocabulary, styles, train, test, DastSettings(batch_size=256))
 
     def model(self, benchmark: str, device: torch.device) -> Dast:
         torch.manual_seed(0)

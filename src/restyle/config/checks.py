@@ -3,6 +3,7 @@
 from itertools import product
 from typing import TYPE_CHECKING, Any
 
+from restyle.config.adaptation import DastCSettings
 from restyle.config.registry import DOWNLOADS
 from restyle.errors import RestyleError
 from restyle.methods import METHODS, registration
@@ -37,25 +38,31 @@ def check_names(experiment: "Experiment") -> None:
     }
     for prefix, owner in {"": experiment, **owners}.items():
         matches += owner.exclude
-        for axis, names in known.items():
-            _check(f"{prefix}{axis}s", getattr(owner, f"{axis}s"), names)
+        for axes, (axis, names) in product([owner, *getattr(owner, "groups", ())], known.items()):
+            _check(f"{prefix}{axis}s", getattr(axes, f"{axis}s"), names)
+    _check("stand_ins", [*experiment.stand_ins, *experiment.stand_ins.values()], datasets)
+    for name, study in experiment.studies.items():
+        if isinstance(study.directions, list):
+            styles = [
+                style for target in experiment.axis(study, "targets") for style in datasets[target].styles
+            ]
+            _check(f"studies.{name}.directions", study.directions, dict.fromkeys(styles))
     for match, (axis, names) in product(matches, known.items()):
         _check(f"{axis} in exclude or overrides", filter(None, match.wanted().get(axis, ())), names)
     _check("data", experiment.data, datasets)
     for name, settings in experiment.data.items():
         _check(f"data.{name}.pool", filter(None, [settings.pool]), datasets[name].pools)
-    _check("folders", experiment.folders, [name for name, entry in datasets.items() if entry.on_request])
+    on_request = [experiment.corpus(name) for name, entry in datasets.items() if entry.on_request]
+    _check("folders", experiment.folders, dict.fromkeys(on_request))
+    used = {name for run in experiment.runs() for name in (run.source, run.target)}
     files = {path.removeprefix(f"{DOWNLOADS}/") for path in experiment.downloads()}
     for name, entry in datasets.items():
         for part in entry.parts():
             if part.file is not None and part.file not in files:
                 raise _bad(f"datasets.{name}: no origin has {part.file}")
-            if (
-                name in experiment.folders
-                and part.path
-                and not (experiment.folder(name) / part.path).exists()
-            ):
-                raise _bad(f"folders.{name}: {experiment.folder(name)} does not hold {part.path}")
+            folder = experiment.folder(name) if name in used else None
+            if folder and part.path and not (folder / part.path).exists():
+                raise _bad(f"folders.{experiment.corpus(name)}: {folder} does not hold {part.path}")
 
 
 def check_training(experiment: "Experiment") -> None:
@@ -72,7 +79,13 @@ def check_training(experiment: "Experiment") -> None:
             kind = registration(method).settings
             kind.parse(kind.own(override.set), f"overrides.{number}.set")
     for run in runs:
-        experiment.settings(run)
+        settings = experiment.settings(run)
+        if (
+            isinstance(settings, DastCSettings)
+            and settings.pair_weight
+            and not experiment.pool(run.source).parallel
+        ):
+            raise _bad(f"pair_weight: the source of {run.name} is not parallel")
 
 
 def _check_keys(where: str, values: dict[str, Any], methods: list[str]) -> None:

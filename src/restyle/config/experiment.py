@@ -29,9 +29,14 @@ from restyle.config.settings import (
     WarmStartJob,
     WarmStartSettings,
 )
-from restyle.config.study import Match, Study
+from restyle.config.study import Axes, Match, Study
 from restyle.errors import RestyleError
 from restyle.methods import registration
+
+# A whole entry replaces the registry's, so that a name that the registry gains later changes no one's corpus.
+WHOLE_ENTRY = {name for name, field in DatasetEntry.model_fields.items() if field.is_required()}
+# Configurations rely on inheriting from these.
+ALWAYS_MERGED = {"imdb", "products", "yelp"}
 
 
 class Override(Strict):
@@ -62,6 +67,8 @@ class Experiment(Strict):
     """How to prepare each data set."""
     folders: dict[Name, Path] = Field(default_factory=dict)
     """Your copies of corpora that are given out on request, such as `{gyafc: ~/GYAFC_Corpus}`."""
+    stand_ins: dict[Name, Name] = Field(default_factory=dict)
+    """What replaces such a corpus while it has no folder, such as `{enron: rated-email}`. Tables say so."""
     judges: Judges = Judges()
     """How to train the judges."""
     training: dict[str, Any] = Field(default_factory=dict)
@@ -103,38 +110,63 @@ class Experiment(Strict):
     def load(cls, config: Mapping[str, Any], registry: Path) -> Self:
         """Check everything, down to each run's settings, before any job starts."""
         entries = yaml.safe_load(registry.read_text(encoding="utf-8"))
+        if isinstance(own := config.get("datasets"), Mapping):
+            for name in own.keys() - ALWAYS_MERGED:
+                if isinstance(own[name], Mapping) and own[name].keys() >= WHOLE_ENTRY:
+                    entries["datasets"].pop(name, None)
         experiment = cls.parse(merge(entries, config), "configuration")
         check_names(experiment)
         check_training(experiment)
         return experiment
 
-    def folder(self, name: str) -> Path:
-        return self.folders[name].expanduser()
+    def corpus(self, name: str) -> str:
+        return self.datasets[name].corpus or name
+
+    def folder(self, name: str) -> Path | None:
+        given = self.folders.get(self.corpus(name))
+        return given.expanduser() if given else None
 
     def has(self, name: str) -> bool:
         """Whether a data set can be read: one that is given out on request needs the user's folder."""
-        return name in self.folders or not self.datasets[name].on_request
+        return bool(self.folder(name)) or not self.datasets[name].on_request
 
     def lacking(self, study: Study) -> list[str]:
-        """The data sets whose runs the study has to skip."""
-        used = any(registration(method).uses_source for method in self.axis(study, "methods"))
-        names = self.axis(study, "targets") + (self.axis(study, "sources") if used else [])
+        """The data sets that the study cannot read. Their runs are skipped, or get a stand-in."""
+        names = []
+        for group in study.groups or [study]:
+            used = any(registration(method).uses_source for method in self._asked(study, group, "methods"))
+            names += self._asked(study, group, "targets") + (
+                self._asked(study, group, "sources") if used else []
+            )
         return [name for name in dict.fromkeys(names) if not self.has(name)]
 
     def targets_of(self, study: Study) -> list[str]:
-        return list(filter(self.has, self.axis(study, "targets")))
+        asked = [match.wanted() for match in (*self.exclude, *study.exclude)]
+        left_out = [name for each in asked if each.keys() == {"target"} for name in each["target"]]
+        return [name for name in self.axis(study, "targets") if self.has(name) and name not in left_out]
 
-    def axis(self, study: Study, name: str) -> list[Any]:
-        own = getattr(study, name)
-        return list(dict.fromkeys(getattr(self, name) if own is None else own))
+    def _asked(self, study: Study, group: Axes, name: str) -> list[Any]:
+        return next(each for owner in (group, study, self) if (each := getattr(owner, name)) is not None)
 
-    def _expand(self, study: Study) -> Iterator[Run]:
-        axes = (self.axis(study, name) for name in ("targets", "fractions", "methods", "variants", "seeds"))
-        for target, fraction, method, variant, seed in product(*axes):
+    def axis(self, study: Study, name: str, *groups: Axes) -> list[Any]:
+        """Its values in some of the study's groups, or in all."""
+        values = [
+            each for group in groups or study.groups or [study] for each in self._asked(study, group, name)
+        ]
+        if name in ("sources", "targets"):
+            values = [each if self.has(each) else self.stand_ins.get(each, each) for each in values]
+        return list(dict.fromkeys(values))
+
+    def _expand(self, study: Study, group: Axes) -> Iterator[Run]:
+        names = ("targets", "fractions", "methods", "variants", "seeds")
+        offered = self.axis(study, "sources", group)
+        for target, fraction, method, variant, seed in product(
+            *(self.axis(study, name, group) for name in names)
+        ):
             sources = [""]
             if registration(method).uses_source:
-                sources = [source for source in self.axis(study, "sources") if source != target]
-                if not self.axis(study, "sources"):
+                sources = [source for source in offered if source != target]
+                if not offered:
                     raise RestyleError(f"Bad configuration:\n  sources: {method} needs a source domain")
             for source in sources:
                 run = Run(
@@ -147,7 +179,17 @@ class Experiment(Strict):
     def runs(self, study: Study | None = None) -> list[Run]:
         """The runs that one study, or all of them, train."""
         studies = [study] if study else self.studies.values()
-        return list(dict.fromkeys(run for each in studies for run in self._expand(each)))
+        groups = ((each, group) for each in studies for group in each.groups or [each])
+        return list(dict.fromkeys(run for pair in groups for run in self._expand(*pair)))
+
+    def directions(self, study: Study, target: str) -> list[str]:
+        """Those that get rows of their own: styles to transfer to, or `both`."""
+        wanted, styles = study.directions, self.datasets[target].styles
+        return [style for style in styles if wanted is True or style in (wanted or ())] or ["both"]
+
+    def judges_domain(self, run: Run) -> bool:
+        """No judge could tell two cuts of one corpus apart."""
+        return bool(run.source) and self.corpus(run.source) != self.corpus(run.target)
 
     def releases(self, study: Study) -> dict[Run, Release]:
         own = {(run.method, run.source, run.target, run.fraction) for run in self.runs(study)}
@@ -206,11 +248,15 @@ class Experiment(Strict):
 
     def recipe(self, name: str) -> Recipe:
         entry, settings = self.datasets[name], self.data_settings(name)
-        shared = {key: getattr(entry, key) for key in ("styles", "paper_size", "dev", "test", "references")}
+        pool, folder = self.pool(name), self.folder(name)
         recipe = Recipe(
-            name=name, train=self.pool(name).parts, max_words=settings.max_words, seed=settings.seed, **shared
+            name=name,
+            train=pool.parts,
+            **{key: getattr(entry, key) for key in Recipe.model_fields.keys() & DatasetEntry.model_fields},
+            **pool.model_dump(include={"distinct", "parallel"}),
+            **settings.model_dump(include={"max_words", "seed"}),
         )
-        return recipe.under(self.folder(name)) if name in self.folders else recipe
+        return recipe.under(folder) if folder else recipe
 
     def downloads(self) -> dict[str, Download]:
         """By the path that each is saved at."""

@@ -7,7 +7,9 @@ from typing import Any
 from pydantic import BaseModel
 from pydantic_core import to_jsonable_python
 
+from restyle.config.adaptation import DastSettings, FinetuneSettings
 from restyle.config.baselines import CrossAlignSettings, MdsSettings
+from restyle.config.deleting import CycleRlSettings, DeleteRetrieveSettings, SmaeSettings
 from restyle.config.experiment import Experiment
 from restyle.config.registry import DataSettings
 from restyle.config.rls import RlsSettings
@@ -26,6 +28,11 @@ SECTIONS: dict[type[BaseModel], tuple[str, str]] = {
     DataSettings: ("Data", ""),
     MethodSettings: ("Training", "Every method takes these under `training`, and those of its own section."),
     AutoencoderSettings: ("DAST", "Also for ControlGen, Finetune and DAST-C."),
+    FinetuneSettings: ("Finetune only", ""),
+    DastSettings: ("DAST only", "DAST-C has `pair_weight` too."),
+    DeleteRetrieveSettings: ("Delete&Retrieve", ""),
+    CycleRlSettings: ("CycleRL", ""),
+    SmaeSettings: ("SMAE", ""),
     RlsSettings: ("RLS", ""),
     CrossAlignSettings: ("CrossAlign", ""),
     MdsSettings: ("MDS", ""),
@@ -49,11 +56,11 @@ def _json(value: object) -> str:
     return f"`{json.dumps(to_jsonable_python(value))}`"
 
 
-def _rows(model: type[BaseModel], prefix: str = "") -> Iterator[str]:
-    shared = MethodSettings.model_fields if MethodSettings in model.__bases__ else {}
+def _rows(model: type[BaseModel], prefix: str = "", given: BaseModel | None = None) -> Iterator[str]:
+    parent = next((each for each in model.__mro__[1:] if each in SECTIONS), None)
     for name, field in model.model_fields.items():
-        default = _default(model, name)
-        if name in shared and default == _default(MethodSettings, name):
+        default = getattr(given, name) if given else _default(model, name)
+        if parent and name in parent.model_fields and default == _default(parent, name):
             continue
         if not isinstance(default, BaseModel):
             shown = "required" if field.is_required() else _json(default)
@@ -63,7 +70,7 @@ def _rows(model: type[BaseModel], prefix: str = "") -> Iterator[str]:
             title = SECTIONS[kind][0]
             yield f"| `{prefix}{name}` | {_json(own) if own else ''} | See [{title}](#{title.lower()}). |"
         else:
-            yield from _rows(type(default), f"{prefix}{name}.")
+            yield from _rows(type(default), f"{prefix}{name}.", default)
 
 
 def manual() -> str:

@@ -1,5 +1,6 @@
 """The data set registry: where files come from, and how they make up a data set."""
 
+from collections import Counter
 from pathlib import Path
 from typing import Annotated, Literal, Self
 
@@ -46,12 +47,16 @@ class Part(Strict):
     """A local file, in place of `file`."""
     members: tuple[str, ...] = ()
     """The way to the file through nested archives."""
-    reader: Literal["lines", "scored-json", "rated-sentences", "reviews", "raw-lines", "rated-formality"] = (
-        "lines"
-    )
+    reader: Literal[
+        "lines", "scored-json", "rated-sentences", "reviews", "hotel-reviews", "raw-lines", "rated-formality"
+    ] = "lines"
     encoding: Literal["utf-8", "cp1252"] = "utf-8"
     style: Name | None = None
     """Style of the file's sentences; for outputs and references, that of their sources."""
+    lines: tuple[PositiveInt, PositiveInt] | None = None
+    """The first and the last line to read. Empty: all."""
+    prefix: str = ""
+    """Dropped from the start of each line."""
 
     @model_validator(mode="after")
     def _one_place(self) -> Self:
@@ -79,6 +84,19 @@ class Pool(Strict):
     parts: tuple[Part, ...] = Field(min_length=1)
     note: str = ""
     """How the pool differs from the paper's. Printed under every table that it affects."""
+    source_note: str = ""
+    """The same, if it differs only as a source."""
+    distinct: bool = False
+    """Keep one of each repeated sentence."""
+    parallel: bool = False
+    """The files of the second style rewrite those of the first, in order and line by line."""
+
+    @model_validator(mode="after")
+    def _pairs_up(self) -> Self:
+        styles = Counter(part.style for part in self.parts if part.reader in ("lines", "raw-lines"))
+        if self.parallel and [*styles.values()] != [len(self.parts) / 2] * 2:
+            raise ValueError("a parallel pool needs equally many files of plain lines for each style")
+        return self
 
 
 class Release(Strict):
@@ -107,6 +125,10 @@ class DatasetEntry(Strict):
     published: tuple[Release, ...] = ()
     on_request: str = ""
     """How to get a corpus that may not be passed on. Its paths are then relative to the user's folder."""
+    corpus: Name | None = None
+    """The data set that this is another cut of. They share the user's folder, and are one domain."""
+    short_only: bool = False
+    """Dev and test lose their sentences of more than `max_words` too."""
 
     @model_validator(mode="after")
     def _styles_are_known(self) -> Self:
@@ -144,6 +166,9 @@ class Recipe(Strict):
     references: tuple[Rewrites, ...]
     max_words: PositiveInt
     seed: NonNegativeInt
+    distinct: bool = False
+    parallel: bool = False
+    short_only: bool = False
 
     def under(self, folder: Path) -> Self:
         """With its local files in `folder`."""

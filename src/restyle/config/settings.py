@@ -113,6 +113,14 @@ class MethodSettings(Strict):
         """The user's modules that training imports. A change to one reruns the run."""
         return []
 
+    def learns_from(self, domain: str) -> bool:
+        """Whether the run reads the sentences of its `target`, or of its `source`."""
+        return True
+
+    def shares_classifier(self, domain: str) -> bool:
+        """Whether it takes the shared style classifier of that domain, if its method has one."""
+        return self.learns_from(domain)
+
 
 class ReconstructionSettings(Strict):
     steps: NonNegativeInt = 28350

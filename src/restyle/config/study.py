@@ -1,4 +1,4 @@
-"""Studies, and the plan from which a table or a figure is made."""
+"""Studies: sets of runs, and how to show them."""
 
 from typing import Literal
 
@@ -14,6 +14,11 @@ Metric = Literal[
 ]  # fmt: skip
 
 
+def among(value: object, values: object) -> bool:
+    """`values` is a list, or stands for a list of one."""
+    return value in values if isinstance(values, list) else value == values
+
+
 class Match(Strict):
     """Picks runs. A key that is left out matches every run, and a list matches any of its values."""
 
@@ -25,18 +30,15 @@ class Match(Strict):
     seed: int | list[int] | None = None
 
     def wanted(self) -> dict[str, list[object]]:
-        given = self.model_dump(exclude_none=True)
+        given = self.model_dump(include=set(Run.model_fields), exclude_none=True)
         return {key: value if isinstance(value, list) else [value] for key, value in given.items()}
 
     def __call__(self, run: Run) -> bool:
-        return all(getattr(run, key) in values for key, values in self.wanted().items())
+        asked = ((getattr(run, key), getattr(self, key)) for key in Run.model_fields)
+        return all(values is None or among(value, values) for value, values in asked)
 
 
-class Study(Strict):
-    """A set of runs and how to show them. An axis that is left out has the experiment's values."""
-
-    title: str
-    """Heading of the table."""
+class Axes(Strict):
     methods: list[Name] | None = None
     """Methods to train. An empty list trains none."""
     variants: list[str] | None = None
@@ -49,6 +51,15 @@ class Study(Strict):
     """Shares of the target's training set."""
     seeds: list[NonNegativeInt] | None = None
     """Seeds."""
+
+
+class Study(Axes):
+    """A set of runs and how to show them. An axis that is left out has the experiment's values."""
+
+    title: str
+    """Heading of the table."""
+    groups: list[Axes] = Field(default_factory=list)
+    """For runs that are not one product. Each group replaces some axes, and the study has all groups."""
     exclude: list[Match] = Field(default_factory=list)
     """Runs to leave out, besides those that the experiment excludes."""
     published: Literal["none", "matching", "all"] = "none"
@@ -60,65 +71,9 @@ class Study(Strict):
     """Columns of the table."""
     curves: list[Metric] = Field(default_factory=list)
     """Metrics to draw against the fraction, one panel each. Empty: no figure."""
-    directions: bool = False
-    """Give each direction of transfer its own rows, in place of one row for both."""
+    directions: bool | list[Name] = False
+    """Give each direction its own rows, in place of one for both. A list names the styles to transfer to."""
     samples: NonNegativeInt = 0
     """Test sentences of each direction to show through every system, in `samples/<study>`."""
     reward_curves: bool = False
     """Draw rewards and dev scores against the step, in `figures/<study>_rewards`."""
-
-
-class PrintedRow(Strict):
-    method: Name
-    source: str = ""
-    target: Name | list[Name]
-    """The paper's data set, and any that stands in for it."""
-    fraction: Fraction
-    direction: Name = "both"
-    scores: dict[Metric, float]
-
-
-class PrintedJudge(Strict):
-    source: str = ""
-    target: Name
-    accuracy: float
-
-
-class Printed(Strict):
-    """Figures as the papers print them."""
-
-    rows: list[PrintedRow]
-    judges: list[PrintedJudge]
-
-
-class Row(Strict):
-    run: Run
-    printed: dict[Metric, float] = Field(default_factory=dict)
-    direction: str = "both"
-
-
-class Plan(Strict):
-    """All that a study's table and figure show besides scores."""
-
-    title: str
-    metrics: list[Metric]
-    curves: list[Metric]
-    rows: list[Row]
-    labels: dict[str, str]
-    data_labels: dict[str, str]
-    paper_sizes: dict[str, int]
-    notes: list[str]
-    styles: dict[str, tuple[str, str]] = Field(default_factory=dict)
-    samples: int = 0
-
-
-class JudgeRow(Strict):
-    kind: Literal["Style", "Domain", "Content", "Strength", "Fluency"]
-    label: str
-    folder: str
-    printed: float | None
-
-
-class JudgePlan(Strict):
-    rows: list[JudgeRow]
-    notes: list[str]

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Self
+from typing import Generic, Self, TypeVar
 
 import numpy as np
 import torch
@@ -15,6 +15,9 @@ TARGET, SOURCE = 0, 1
 
 # A sentence's word numbers, style and domain.
 Example = tuple[list[int], int, int]
+# The same, and the word numbers of its rewrite in the other style.
+Pair = tuple[list[int], int, int, list[int]]
+ItemT = TypeVar("ItemT", Example, Pair)
 
 
 def padded(sentences: Sequence[list[int]]) -> Tensor:
@@ -50,11 +53,31 @@ class Batch:
     def rows(self, domain: int) -> Tensor:
         return torch.nonzero(self.domains == domain)[:, 0]
 
+    def of_each_style(self) -> list[tuple[int, Tensor]]:
+        """The styles that it has, each with its rows."""
+        return [
+            (style, torch.nonzero(self.styles == style)[:, 0]) for style in sorted(set(self.styles.tolist()))
+        ]
+
     def examples(self) -> list[Example]:
         columns = (each.tolist() for each in (self.words, self.lengths, self.styles, self.domains))
         return [
             (words[:length], style, domain) for words, length, style, domain in zip(*columns, strict=True)
         ]
+
+
+@dataclass(frozen=True)
+class PairBatch:
+    inputs: Batch
+    rewrites: Batch
+    rows: Tensor  # (batch,) each rewrite's row in `inputs`
+
+    @classmethod
+    def of(cls, pairs: Sequence[Pair]) -> Self:
+        pairs = sorted(pairs, key=lambda pair: -len(pair[0]))
+        rows = sorted(range(len(pairs)), key=lambda row: -len(pairs[row][3]))
+        rewrites = [(rewrite, 1 - style, domain) for _, style, domain, rewrite in pairs]
+        return cls(Batch.of([pair[:3] for pair in pairs]), Batch.of(rewrites), torch.tensor(rows))
 
 
 def encode(
@@ -86,30 +109,34 @@ def for_each(
     return [found[place] for place in range(len(sentences))]
 
 
-class Sampler:
-    """Batches with equally many sentences of each style and domain. Smaller groups repeat sooner.
+class Balanced(Generic[ItemT]):
+    """Draws equally many sentences of each style and domain. Smaller groups repeat sooner.
 
-    A batch depends on the seed and the step alone, so a resumed job sees what an unbroken one would.
+    A draw depends on the seed and the step alone, so a resumed job sees what an unbroken one would.
     """
 
-    def __init__(self, examples: Sequence[Example], size: int, seed: int) -> None:
-        groups: dict[tuple[int, int], list[Example]] = {}
+    def __init__(self, examples: Sequence[ItemT], size: int, seed: int) -> None:
+        groups: dict[tuple[int, int], list[ItemT]] = {}
         for example in examples:
-            groups.setdefault(example[1:], []).append(example)
-        self._groups = [groups[key] for key in sorted(groups)]
-        self._each = size // len(groups)
+            groups.setdefault(example[1:3], []).append(example)
+        self._groups: list[list[ItemT]] = [groups[key] for key in sorted(groups)]
+        self._each = max(size // len(groups), 1)
         self._seed = seed
         self._orders: dict[int, tuple[int, list[int]]] = {}
 
-    def __call__(self, step: int) -> Batch:
+    def draw(self, step: int) -> list[ItemT]:
         places = range(step * self._each, (step + 1) * self._each)
-        examples = [self._draw(group, place) for group in range(len(self._groups)) for place in places]
-        return Batch.of(examples)
+        return [self._draw(group, place) for group in range(len(self._groups)) for place in places]
 
-    def _draw(self, group: int, place: int) -> Example:
+    def _draw(self, group: int, place: int) -> ItemT:
         examples = self._groups[group]
         epoch, offset = divmod(place, len(examples))
         if group not in self._orders or self._orders[group][0] != epoch:
             order = np.random.default_rng([self._seed, group, epoch]).permutation(len(examples))
             self._orders[group] = epoch, order.tolist()
         return examples[self._orders[group][1][offset]]
+
+
+class Sampler(Balanced[Example]):
+    def __call__(self, step: int) -> Batch:
+        return Batch.of(self.draw(step))

@@ -59,3 +59,8 @@ class Dataset:
     def references(self) -> list[list[str]]:
         """Each set of references, in test order."""
         return [texts(self.split(f"references{index}")) for index in range(self.record["references"])]
+
+    def pairs(self) -> list[tuple[str, str]]:
+        """Training sentences of the first style with their rewrites, if the pool is parallel."""
+        path = self.folder / "pairs.tsv"
+        return [(first, second) for first, second in read_rows(path, self.styles)] if path.is_file() else []

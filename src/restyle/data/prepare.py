@@ -2,15 +2,18 @@
 
 import logging
 from collections import Counter
+from collections.abc import Iterable
+from itertools import compress
 from pathlib import Path
+from typing import Any
 
 from restyle.config.registry import Recipe, Rewrites
-from restyle.data.corpus import Corpus, Dataset, Sentence, opposite, require_both_styles, write_corpus
-from restyle.data.readers import read_parts
+from restyle.data.corpus import Corpus, Dataset, Sentence, opposite, require_both_styles, texts, write_corpus
+from restyle.data.readers import read_pairs, read_parts
 from restyle.data.rewrites import align
 from restyle.data.subsets import stratified_order
 from restyle.data.text import identity, lower_tokens, tokenise_reference
-from restyle.files import atomic, write_record
+from restyle.files import atomic, write_record, write_rows
 
 log = logging.getLogger(__name__)
 
@@ -21,9 +24,15 @@ def without(corpus: Corpus, held_out: Corpus) -> Corpus:
 
 
 def prepare(recipe: Recipe, folder: Path) -> None:
+    def short(sentence: Sentence) -> bool:
+        return len(sentence.text.split()) <= recipe.max_words
+
     everything = read_parts(recipe.train, recipe)
-    pool = [sentence for sentence in everything if len(sentence.text.split()) <= recipe.max_words]
+    pool = list(filter(short, everything))
     removed = {"too_long": len(everything) - len(pool)}
+    if recipe.distinct:
+        pool = list(dict.fromkeys(pool))
+        removed["repeated"] = len(everything) - removed["too_long"] - len(pool)
 
     held_out = {}
     for name, split in (("test", recipe.test), ("dev", recipe.dev)):
@@ -38,15 +47,23 @@ def prepare(recipe: Recipe, folder: Path) -> None:
     removed |= {"test_in_dev": len(held_out["dev"]) - len(dev), "held_out_in_train": len(pool) - len(train)}
 
     splits = {"train": train, "dev": dev, "test": test}
-    for name, corpus in splits.items():
-        require_both_styles(corpus, recipe.styles, f"The {name} split of {recipe.name}")
     numbers = sorted({part.number for part in recipe.references})
     for index, number in enumerate(numbers):
         parts = [part for part in recipe.references if part.number == number]
         splits[f"references{index}"] = _references(parts, test, recipe.styles)
+    if recipe.short_only:
+        for name in splits.keys() - {"train", "dev"}:
+            splits[name] = list(compress(splits[name], map(short, test)))
+        splits["dev"] = list(filter(short, dev))
+    # A test set may have files of one style only, for a task with one direction.
+    named = {None} if isinstance(recipe.test, int) else {part.style for part in recipe.test}
+    tested = [style for style in recipe.styles if named & {style, None}]
+    for name, styles in (("train", recipe.styles), ("dev", recipe.styles), ("test", tested or recipe.styles)):
+        require_both_styles(splits[name], styles, f"The {name} split of {recipe.name}")
     _write(
         folder,
         splits,
+        read_pairs(recipe) if recipe.parallel else [],
         name=recipe.name,
         styles=recipe.styles,
         paper_size=recipe.paper_size,
@@ -61,7 +78,8 @@ def prepare_source(source: Dataset, target: Dataset, folder: Path) -> None:
     train = without(splits["train"], target.split("dev") + target.split("test"))
     removed = {"target_held_out_in_train": len(splits["train"]) - len(train)}
     require_both_styles(train, source.styles, f"The train split of {source.record['name']}")
-    _write(folder, splits | {"train": train}, **source.record | {"references": 0, "removed": removed})
+    record = source.record | {"references": 0, "removed": removed}
+    _write(folder, splits | {"train": train}, source.pairs(), **record)
 
 
 def _references(parts: list[Rewrites], test: Corpus, styles: tuple[str, str]) -> Corpus:
@@ -76,10 +94,17 @@ def _references(parts: list[Rewrites], test: Corpus, styles: tuple[str, str]) ->
     ]
 
 
-def _write(folder: Path, splits: dict[str, Corpus], **record: object) -> None:
+def _write(
+    folder: Path, splits: dict[str, Corpus], pairs: Iterable[tuple[str, str]], /, **record: Any
+) -> None:
+    """A pair is kept only if both its sentences are in the training split."""
+    train = set(texts(splits["train"]))
+    kept = [pair for pair in pairs if train.issuperset(pair)]
     sizes = {name: dict(Counter(sentence.style for sentence in corpus)) for name, corpus in splits.items()}
     with atomic(folder) as partial:
         for name, corpus in splits.items():
             write_corpus(partial / f"{name}.tsv", corpus)
-        write_record(partial / "dataset.json", "dataset", record | {"sizes": sizes})
+        if kept:
+            write_rows(partial / "pairs.tsv", record["styles"], kept)
+        write_record(partial / "dataset.json", "dataset", record | {"sizes": sizes, "pairs": len(kept)})
     log.info("%s: kept %s; removed %s", record["name"], sizes, record["removed"])

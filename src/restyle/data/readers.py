@@ -6,14 +6,15 @@ import json
 import re
 import tarfile
 import zipfile
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from itertools import groupby
 
 from restyle.config.registry import Part, Recipe
 from restyle.data.corpus import Corpus, Sentence
 from restyle.data.reviews import sentences_of
 from restyle.data.text import lower_tokens, squeeze, tokenise
 from restyle.errors import RestyleError
-from restyle.files import decode, split_lines
+from restyle.files import decode, last_filled, split_lines
 
 # Mean ratings reach ±4 for sentiment and ±3 for formality. Up to this, a sentence has no clear style.
 MIN_RATING = 0.5
@@ -38,9 +39,22 @@ def _extract(archive: bytes, name: str, member: str) -> bytes:
         return file.read()
 
 
+def numbered_lines(part: Part) -> list[tuple[int, str]]:
+    """The lines that the part asks for, empty ones too."""
+    lines = split_lines(read_text(part))
+    first, last = part.lines or (1, len(lines))
+    if part.lines and not first <= last <= len(lines):
+        raise RestyleError(
+            f"{part.location} has {len(lines)} lines, so lines {first} to {last} cannot be read."
+        )
+    return [
+        (number, line.removeprefix(part.prefix)) for number, line in enumerate(lines[first - 1 : last], first)
+    ]
+
+
 def _each_line(part: Part, expected: str, parse: Callable[[str], Sentence | None]) -> Corpus:
     corpus = []
-    for number, line in enumerate(split_lines(read_text(part)), 1):
+    for number, line in numbered_lines(part):
         try:
             sentence = parse(line) if line.strip() else None
         except (ValueError, LookupError, TypeError, AttributeError) as error:
@@ -53,8 +67,11 @@ def _each_line(part: Part, expected: str, parse: Callable[[str], Sentence | None
 def _lines(part: Part, recipe: Recipe) -> Corpus:
     if (style := part.style) is None:
         raise RestyleError(f"{part.location}: a file of plain lines needs a `style` in the data set's entry.")
-    clean = lower_tokens if part.reader == "raw-lines" else squeeze
-    return _each_line(part, "a sentence", lambda line: Sentence(style, clean(line)))
+    return _each_line(part, "a sentence", lambda line: Sentence(style, _clean(line, part)))
+
+
+def _clean(line: str, part: Part) -> str:
+    return lower_tokens(line) if part.reader == "raw-lines" else squeeze(line)
 
 
 def _scored_json(part: Part, recipe: Recipe) -> Corpus:
@@ -94,12 +111,26 @@ def _reviews(part: Part, recipe: Recipe) -> Corpus:
     rows = csv.DictReader(io.StringIO(read_text(part), newline=""))
     styles = {str(label): style for label, style in enumerate(recipe.styles)}
     try:
-        reviews = [Sentence(styles[row["label"]], row["text"]) for row in rows if row["source"] == "imdb"]
+        return [Sentence(styles[row["label"]], row["text"]) for row in rows if row["source"] == "imdb"]
     except (KeyError, csv.Error) as error:
         raise RestyleError(
             f"{part.location}, line {rows.line_num}: expected `text`, `label` (0 or 1) and `source`."
         ) from error
-    return sentences_of(reviews, recipe.styles, recipe.max_words)
+
+
+def _hotel_reviews(part: Part, recipe: Recipe) -> Corpus:
+    """Reviews of one or two stars, and of four or five. Their other fields name people, and are not read."""
+    text = ""
+
+    def parse(line: str) -> Sentence | None:
+        nonlocal text
+        if line.startswith("<Content>"):
+            text = line.removeprefix("<Content>")
+        if line.startswith("<Overall>") and (stars := float(line.removeprefix("<Overall>"))) != 3:
+            return Sentence(recipe.styles[stars > 3], text)
+        return None
+
+    return _each_line(part, "a number of stars after <Overall>", parse)
 
 
 _READERS = {
@@ -109,8 +140,28 @@ _READERS = {
     "scored-json": _scored_json,
     "rated-sentences": _rated_sentences,
     "reviews": _reviews,
+    "hotel-reviews": _hotel_reviews,
 }
 
 
 def read_parts(parts: tuple[Part, ...], recipe: Recipe) -> Corpus:
-    return [sentence for part in parts for sentence in _READERS[part.reader](part, recipe)]
+    corpus = []
+    for reader, group in groupby(parts, lambda part: part.reader):
+        found = [each for part in group for each in _READERS[reader](part, recipe)]
+        corpus += (
+            sentences_of(found, recipe.styles, recipe.max_words) if reader.endswith("reviews") else found
+        )
+    return corpus
+
+
+def read_pairs(recipe: Recipe) -> Iterator[tuple[str, str]]:
+    """The lines of a parallel pool, each in the first style and in the second."""
+    sides = ([part for part in recipe.train if part.style == style] for style in recipe.styles)
+    for parts in zip(*sides, strict=True):
+        first, second = ([_clean(line, part) for _, line in numbered_lines(part)] for part in parts)
+        if min(len(first), len(second)) < max(last_filled(first), last_filled(second)):
+            raise RestyleError(
+                f"{parts[0].location} has {len(first)} lines, and its rewrites in {parts[1].location} "
+                f"have {len(second)}."
+            )
+        yield from zip(first, second, strict=False)

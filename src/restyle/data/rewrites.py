@@ -5,10 +5,10 @@ from collections.abc import Sequence
 
 from restyle.config.registry import Rewrites
 from restyle.data.corpus import Corpus
-from restyle.data.readers import read_text
+from restyle.data.readers import numbered_lines
 from restyle.data.text import squeeze
 from restyle.errors import RestyleError
-from restyle.files import last_filled, split_lines
+from restyle.files import last_filled
 
 
 def _key(source: str) -> str:
@@ -21,7 +21,7 @@ def align(parts: Sequence[Rewrites], test: Corpus) -> list[str]:
     found: dict[int, str] = {}
     for part in parts:
         places = [index for index, sentence in enumerate(test) if part.style in (None, sentence.style)]
-        lines = split_lines(read_text(part))
+        lines = [line for _, line in numbered_lines(part)]
         lines = lines[: max(len(places), last_filled(lines))]
         if len(lines) != len(places):
             raise RestyleError(f"{part.location} has {len(lines)} lines for {len(places)} test sentences.")
@@ -31,7 +31,7 @@ def align(parts: Sequence[Rewrites], test: Corpus) -> list[str]:
         waiting: dict[str, deque[int]] = defaultdict(deque)
         for index in places:
             waiting[_key(test[index].text)].append(index)
-        for number, line in enumerate(lines, 1):
+        for number, line in enumerate(lines, part.lines[0] if part.lines else 1):
             cells = line.split("\t")
             if len(cells) <= part.column:
                 raise RestyleError(f"{part.location}, line {number}: expected {part.column + 1} columns.")

@@ -17,14 +17,19 @@ def _embed(sentence: str, vectors: Vectors) -> NDArray[np.float64]:
     return joined / np.linalg.norm(joined)
 
 
+def cosines(outputs: Sequence[str], sources: Sequence[str], vectors: Vectors) -> list[float]:
+    pairs = zip(outputs, sources, strict=True)
+    return [float(_embed(output, vectors) @ _embed(source, vectors)) for output, source in pairs]
+
+
 def content_scores(outputs: Sequence[str], sources: Sequence[str], vectors: Vectors) -> dict[str, float]:
     """The mean cosine of each output with its own input, and with another output's."""
-    ours, theirs = ([_embed(sentence, vectors) for sentence in side] for side in (outputs, sources))
-    scores = {"content": fmean(output @ source for output, source in zip(ours, theirs, strict=True))}
-    if len(ours) > 1:
+    scores = {"content": fmean(cosines(outputs, sources, vectors))}
+    if len(outputs) > 1:
         # Neighbouring lines often come from one review, so the order is shuffled before it is shifted.
-        order = sorted(range(len(ours)), key=lambda line: hashlib.sha256(str(line).encode()).digest())
-        scores["content_shuffled"] = fmean(ours[order[i]] @ theirs[order[i - 1]] for i in range(len(order)))
+        order = sorted(range(len(outputs)), key=lambda line: hashlib.sha256(str(line).encode()).digest())
+        others = [sources[line] for line in order[-1:] + order[:-1]]
+        scores["content_shuffled"] = fmean(cosines([outputs[line] for line in order], others, vectors))
     return scores
 
 

@@ -2,7 +2,9 @@
 
 from dataclasses import dataclass
 
+from restyle.config.adaptation import DastCSettings, DastSettings, FinetuneSettings
 from restyle.config.baselines import CrossAlignSettings, MdsSettings
+from restyle.config.deleting import CycleRlSettings, DeleteRetrieveSettings, SmaeSettings
 from restyle.config.rls import STAGES, RlsSettings, Stage
 from restyle.config.settings import AutoencoderSettings, MethodSettings
 from restyle.errors import RestyleError
@@ -19,6 +21,8 @@ class Registration:
     """The domains, `target` or `source`, whose shared style classifier it needs."""
     stages: tuple[Stage, ...] = ()
     """The other shared results that it starts from."""
+    source_styles: bool = True
+    """It reads the source's labels, which must then be the target's."""
 
 
 METHODS = {
@@ -26,15 +30,23 @@ METHODS = {
         "ControlGen", "restyle.methods.controlgen:ControlGen", AutoencoderSettings, False, ("target",)
     ),
     "finetune": Registration(
-        "Finetune", "restyle.methods.finetune:Finetune", AutoencoderSettings, True, ("target", "source")
+        "Finetune", "restyle.methods.finetune:Finetune", FinetuneSettings, True, ("target", "source")
     ),
-    "dast-c": Registration("DAST-C", "restyle.methods.dast_c:DastC", AutoencoderSettings, True, ("target",)),
-    "dast": Registration(
-        "DAST", "restyle.methods.dast:Dast", AutoencoderSettings, True, ("target", "source")
+    "dast-c": Registration(
+        "DAST-C", "restyle.methods.dast_c:DastC", DastCSettings, True, ("target",), source_styles=False
     ),
+    "dast": Registration("DAST", "restyle.methods.dast:Dast", DastSettings, True, ("target", "source")),
     "crossalign": Registration(
         "CrossAlign", "restyle.methods.crossalign:CrossAlign", CrossAlignSettings, False
     ),
+    "delete-retrieve": Registration(
+        "Delete&Retrieve",
+        "restyle.methods.delete_retrieve.method:DeleteRetrieve",
+        DeleteRetrieveSettings,
+        False,
+    ),
+    "cyclerl": Registration("CycleRL", "restyle.methods.cyclerl:CycleRl", CycleRlSettings, False),
+    "smae": Registration("SMAE", "restyle.methods.smae:Smae", SmaeSettings, False, ("target",)),
     "mds": Registration("MDS", "restyle.methods.mds:Mds", MdsSettings, False),
     "rls": Registration("RLS", "restyle.methods.rls.method:Rls", RlsSettings, False, stages=STAGES),
 }

@@ -3,12 +3,13 @@
 from abc import abstractmethod
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
+from typing import Any
 
 import torch
 from torch import Tensor, nn
 
 from restyle.config.settings import AutoencoderSettings
-from restyle.data.batches import Batch, Example, by_length
+from restyle.data.batches import SOURCE, Balanced, Batch, Example, PairBatch, by_length
 from restyle.data.vocabulary import END, Vocabulary
 from restyle.methods.base import EXTRA_WORDS, Material, Method
 from restyle.methods.style_classifier import load_classifier
@@ -17,6 +18,7 @@ from restyle.networks.devices import take
 from restyle.networks.seq2seq import Seq2Seq
 from restyle.networks.straight_through import Sample
 from restyle.networks.textcnn import TextCnn
+from restyle.training.loop import derive_seed
 from restyle.training.phase import Check, Losses, Phase, Update, Verdict
 
 
@@ -40,6 +42,13 @@ class Pass:
         """-log p(x | c, l) of each sentence: (batch,)."""
         return self._network.nll(self.start(self._batch.styles), self._batch, self._words)
 
+    def rewritten(self, pairs: PairBatch, domain: int) -> Tensor:
+        """-log p(y | c, the style of y) of each sentence's rewrite y: (batch,)."""
+        rewrites = pairs.rewrites
+        condition = self._method.condition(rewrites.styles, torch.full_like(rewrites.domains, domain))
+        start = torch.cat([take(self._content, pairs.rows), condition], 1)
+        return self._network.nll(start, rewrites, self._network.shortlist(rewrites))
+
     def transferred(self, rows: Tensor | None = None) -> Sample:
         """The sentences, or those at `rows`, sampled in the other style."""
         start, lengths = self.start(1 - self._batch.styles), self._batch.lengths
@@ -50,6 +59,10 @@ class Pass:
 
 
 class Autoencoder(Method[AutoencoderSettings]):
+    pair_weight = 0.0
+    pair_domain = SOURCE
+    """The domain under which a parallel source's rewrites are decoded."""
+
     def __init__(self, settings: AutoencoderSettings, vocabulary: Vocabulary, styles: Sequence[str]) -> None:
         super().__init__(settings, vocabulary, styles)
         self.network = Seq2Seq(len(vocabulary), settings.network)
@@ -85,7 +98,7 @@ class Autoencoder(Method[AutoencoderSettings]):
         """Take the warm start, if there is one, and the classifiers, which stay frozen."""
         if material.warm_start:
             load_warm_start(material.warm_start, self.network, self.vocabulary)
-        for domain in self.classifiers:
+        for domain in filter(material.classifiers.__contains__, self.classifiers):
             load_classifier(material.classifiers[domain], self.classifier(domain), self.vocabulary)
 
     def learn(
@@ -103,11 +116,27 @@ class Autoencoder(Method[AutoencoderSettings]):
             (prefix + "reconstruction", first, plateau if first.patience else None),
             (prefix + "style", second, material.selection),
         ):
-            update = Update.adam(
-                partial(loss, with_style=settings is second), self.learnt(), settings.optimiser
-            )
-            draw = material.sampler(name, examples, self.settings.batch_size)
+            step_loss: Callable[[Any], Losses] = partial(loss, with_style=settings is second)
+            draw: Callable[[int], Any] = material.sampler(name, examples, self.settings.batch_size)
+            if self.pair_weight:
+                step_loss, draw = self._with_pairs(material, name, step_loss, draw)
+            update = Update.adam(step_loss, self.learnt(), settings.optimiser)
             yield Phase(name, settings.steps, draw, [update], check if checked else None)
+
+    def _with_pairs(
+        self, material: Material, name: str, loss: Callable[[Batch], Losses], draw: Callable[[int], Batch]
+    ) -> tuple[Callable[[Any], Losses], Callable[[int], Any]]:
+        """Add the sequence-to-sequence loss (section 5.4), with a pair for each source sentence."""
+        pairs = Balanced(
+            material.pairs, self.settings.batch_size // 2, derive_seed(material.seed, name, "pairs")
+        )
+
+        def joined(drawn: tuple[Batch, PairBatch]) -> Losses:
+            losses = loss(drawn[0])
+            rewriting = Pass(self, drawn[1].inputs).rewritten(drawn[1], self.pair_domain).mean()
+            return {**losses, "loss": losses["loss"] + self.pair_weight * rewriting, "pairs": rewriting}
+
+        return joined, lambda step: (draw(step), PairBatch.of(pairs.draw(step)))
 
     def _reconstructed(self, material: Material) -> Verdict:
         """The share of dev words that come back in their place. Dev loss turns too early to stop on."""

@@ -10,7 +10,7 @@ import torch
 from torch import nn
 
 from restyle.config.settings import MethodSettings
-from restyle.data.batches import Batch, Example, Sampler, by_length
+from restyle.data.batches import Batch, Example, Pair, Sampler, by_length
 from restyle.data.vocabulary import Vocabulary
 from restyle.errors import RestyleError
 from restyle.training.loop import derive_seed
@@ -26,8 +26,8 @@ def by_style(batch: Batch, rewrite: Callable[[int, Batch], list[list[int]]]) -> 
     """Rewrite a batch with a network for each wanted style."""
     examples = batch.examples()
     outputs: dict[int, list[int]] = {}
-    for to in set(batch.styles.tolist()):
-        rows = [row for row, (_, style, _) in enumerate(examples) if style == to]
+    for to, places in batch.of_each_style():
+        rows = places.tolist()
         outputs |= dict(zip(rows, rewrite(to, Batch.of([examples[row] for row in rows])), strict=True))
     return [outputs[row] for row in range(len(examples))]
 
@@ -48,6 +48,8 @@ class Material:
     """The other shared results that it asks for, by name."""
     selection_to: Sequence[Check] = ()
     """For a method with a model for each direction: `selection` for each wanted style."""
+    pairs: Sequence[Pair] = ()
+    """Of a parallel source, in both directions."""
 
     def sampler(self, phase: str, examples: list[Example], size: int) -> Sampler:
         return Sampler(examples, size, derive_seed(self.seed, phase))

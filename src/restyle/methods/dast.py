@@ -5,25 +5,34 @@ from collections.abc import Iterator, Sequence
 import torch
 from torch import Tensor
 
-from restyle.config.settings import AutoencoderSettings
+from restyle.config.adaptation import DastSettings
 from restyle.data.batches import SOURCE, TARGET, Batch
 from restyle.data.vocabulary import Vocabulary
 from restyle.methods.autoencoder import Autoencoder, Pass, vectors
 from restyle.methods.base import Material
 from restyle.networks.devices import take
+from restyle.training.classifier import classifier_phase
 from restyle.training.phase import Losses, Phase
 
 
 class Dast(Autoencoder):
-    def __init__(self, settings: AutoencoderSettings, vocabulary: Vocabulary, styles: Sequence[str]) -> None:
+    def __init__(self, settings: DastSettings, vocabulary: Vocabulary, styles: Sequence[str]) -> None:
         super().__init__(settings, vocabulary, styles)
-        self.style_vectors = vectors(2, settings.network.style_size)
-        self.domain_vectors = vectors(2, settings.network.domain_size)
-        self.add_classifier("target")
-        self.add_classifier("source")
+        network, own_vectors = settings.network, settings.domain_vectors
+        self.pair_weight = settings.pair_weight
+        self.style_vectors = vectors(2, network.style_size if own_vectors else network.condition_size)
+        self.domain_vectors = vectors(2, network.domain_size) if own_vectors else None
+        self.guides = {each: each if settings.domain_classifiers else "both" for each in ("target", "source")}
+        for name in dict.fromkeys(self.guides.values()):
+            self.add_classifier(name)
 
     def condition(self, styles: Tensor, domains: Tensor) -> Tensor:
-        return torch.cat([take(self.style_vectors, styles), take(self.domain_vectors, domains)], 1)
+        style = take(self.style_vectors, styles)
+        return (
+            style
+            if self.domain_vectors is None
+            else torch.cat([style, take(self.domain_vectors, domains)], 1)
+        )
 
     def loss(self, batch: Batch, with_style: bool) -> Losses:
         encoded, source, target = Pass(self, batch), batch.rows(SOURCE), batch.rows(TARGET)
@@ -32,10 +41,16 @@ class Dast(Autoencoder):
         style = None
         if with_style:  # Eq. 8
             transferred, wanted = encoded.transferred(), 1 - batch.styles
-            style = self.classifier("source").loss(transferred.select(source), wanted[source])
-            style = style + self.classifier("target").loss(transferred.select(target), wanted[target])
+            style = self.classifier(self.guides["source"]).loss(transferred.select(source), wanted[source])
+            style = style + self.classifier(self.guides["target"]).loss(
+                transferred.select(target), wanted[target]
+            )
         return self.total(reconstruction, style)  # Eq. 9
 
     def phases(self, material: Material) -> Iterator[Phase]:
         self.begin(material)
-        yield from self.learn(material, material.target + material.source, self.loss)
+        both, settings = material.target + material.source, self.settings.classifier
+        if "both" in self.classifiers:
+            draw = material.sampler("classifier", both, settings.batch_size)
+            yield classifier_phase("classifier", self.classifier("both"), draw, settings)
+        yield from self.learn(material, both, self.loss)

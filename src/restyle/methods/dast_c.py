@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from torch import Tensor
 
-from restyle.config.settings import AutoencoderSettings
+from restyle.config.adaptation import DastCSettings
 from restyle.data.batches import SOURCE, TARGET, Batch
 from restyle.data.vocabulary import Vocabulary
 from restyle.methods.autoencoder import Autoencoder, Pass, vectors
@@ -16,8 +16,12 @@ UNKNOWN_STYLE = 2
 
 
 class DastC(Autoencoder):
-    def __init__(self, settings: AutoencoderSettings, vocabulary: Vocabulary, styles: Sequence[str]) -> None:
+    # A rewrite's style is known, and only the target's sentences get a style vector.
+    pair_domain = TARGET
+
+    def __init__(self, settings: DastCSettings, vocabulary: Vocabulary, styles: Sequence[str]) -> None:
         super().__init__(settings, vocabulary, styles)
+        self.pair_weight = settings.pair_weight
         self.style_vectors = vectors(3, settings.network.condition_size)
         self.add_classifier("target")
 

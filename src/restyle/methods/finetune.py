@@ -17,6 +17,9 @@ class Finetune(ControlGen):
 
     def phases(self, material: Material) -> Iterator[Phase]:
         self.begin(material)
-        on_source = partial(self.loss, domain="source")
-        yield from self.learn(material, material.source, on_source, prefix="source ", checked=False)
-        yield from self.learn(material, material.target, self.loss)
+        on_target = self.settings.learns_from("target")
+        if self.settings.learns_from("source"):
+            loss = partial(self.loss, domain="source")
+            yield from self.learn(material, material.source, loss, prefix="source ", checked=not on_target)
+        if on_target:
+            yield from self.learn(material, material.target, self.loss)

@@ -8,6 +8,7 @@ import torch
 from torch import Tensor
 
 from restyle.data.vocabulary import END, SPECIALS
+from restyle.networks.devices import send, take
 
 # Matrix libraries build and cache a kernel for each shape, so shortlists come in few sizes.
 SIZE_STEP = 64
@@ -58,3 +59,16 @@ def draw(probabilities: Tensor, points: Tensor) -> Tensor:
     """A column of each row, given uniform `points` (rows, 1). `torch.multinomial` needs one for each cell."""
     cumulative = probabilities.cumsum(1)
     return (cumulative < (1 - points) * cumulative[:, -1:]).sum(1)
+
+
+def word_losses(features: Tensor, table: Tensor, bias: Tensor, wanted: Tensor, sampled: int | None) -> Tensor:
+    """-log p of the `wanted` words (words,), which are on the CPU, over all words or a sample of them."""
+    bias = only_words(bias)
+    if sampled:
+        words, correction = draw_candidates(len(table), wanted, sampled)
+        wanted = torch.zeros(len(table), dtype=torch.long).index_put_((words,), torch.arange(len(words)))[
+            wanted
+        ]
+        table, bias = take(table, words), take(bias, words) + send(correction, bias.device)
+    logits = torch.nn.functional.linear(features, table, bias).float()
+    return torch.nn.functional.cross_entropy(logits, send(wanted, bias.device), reduction="none")

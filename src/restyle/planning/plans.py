@@ -5,32 +5,36 @@ from pathlib import Path
 
 import yaml
 
+from restyle.config.base import merge
 from restyle.config.experiment import Experiment
 from restyle.config.judges import NEEDED_BY
+from restyle.config.plans import CorpusPlan, CorpusRow, JudgePlan, JudgeRow, Plan, Row
+from restyle.config.printed import Printed
 from restyle.config.run import COPY, Run, percent
-from restyle.config.study import JudgePlan, JudgeRow, Metric, Plan, Printed, Row, Study
+from restyle.config.study import Metric, Study, among
 from restyle.methods import METHODS
 from restyle.planning.layout import Layout
 
 
 def load_printed(path: Path) -> Printed:
-    return Printed.parse(yaml.safe_load(path.read_text(encoding="utf-8")), str(path))
+    """With the claims that stand beside it."""
+    files = (
+        yaml.safe_load(each.read_text(encoding="utf-8")) for each in (path, path.with_name("claims.yaml"))
+    )
+    return Printed.parse(merge(*files), str(path))
 
 
 def study_plan(experiment: Experiment, study: Study, printed: Printed) -> Plan:
     releases, runs = experiment.releases(study), experiment.rows(study)
-    figures = {
-        (row.method, row.source, target, row.fraction, row.direction): row.scores
-        for row in printed.rows
-        for target in ([row.target] if isinstance(row.target, str) else row.target)
-    }
 
     def beside(run: Run, direction: str) -> dict[Metric, float]:
-        release = releases.get(run)
-        if run.variant or run.fraction is None or (release and not release.in_paper):
-            return {}
-        method = release.method if release else run.method
-        return figures.get((method, run.source, run.target, run.fraction, direction), {})
+        if not (release := releases.get(run)):
+            return printed.beside(run, direction)
+        return (
+            printed.beside(run.model_copy(update={"method": release.method}), direction)
+            if release.in_paper
+            else {}
+        )
 
     names = _datasets(runs)
     return Plan(
@@ -40,10 +44,15 @@ def study_plan(experiment: Experiment, study: Study, printed: Printed) -> Plan:
         rows=[
             Row(run=run, printed=beside(run, direction), direction=direction)
             for run in runs
-            for direction in (experiment.datasets[run.target].styles if study.directions else ["both"])
+            for direction in experiment.directions(study, run.target)
         ],
         styles={name: experiment.datasets[name].styles for name in names},
         samples=study.samples,
+        data={
+            name: Layout(experiment.name).data(name)
+            for name in experiment.targets_of(study)
+            if study.samples and experiment.datasets[name].references
+        },
         labels={
             COPY: "Copy of the input",
             **{run.method: METHODS[run.method].label for run in experiment.runs(study)},
@@ -53,7 +62,7 @@ def study_plan(experiment: Experiment, study: Study, printed: Printed) -> Plan:
         paper_sizes={name: size for name in names if (size := experiment.datasets[name].paper_size)},
         notes=[
             *(skipped(experiment, name) for name in experiment.lacking(study)),
-            *_data_notes(experiment, names),
+            *data_notes(experiment, runs),
             *_metric_notes(experiment, study),
             *_training_notes(experiment, experiment.runs(study)),
         ],
@@ -65,30 +74,58 @@ def judge_plan(experiment: Experiment, printed: Printed) -> JudgePlan:
         Layout(experiment.name),
         {name: entry.label for name, entry in experiment.datasets.items()},
     )
-    runs = [run for study in experiment.studies.values() for run in experiment.rows(study)]
-    figures = {(judge.source, judge.target): judge.accuracy for judge in printed.judges}
+    runs = _all_rows(experiment)
     rows = [
         JudgeRow(
             kind="Domain" if source else "Style",
             label=f"{labels[source]} and {labels[target]}" if source else labels[target],
             folder=layout.domain_judge(source, target) if source else layout.style_judge(target),
-            printed=figures.get((source, target)),
+            printed=next(
+                (
+                    each.accuracy
+                    for each in printed.judges
+                    if among(source, each.source) and among(target, each.target)
+                ),
+                None,
+            ),
         )
-        for source, target in sorted({(run.source, run.target) for run in runs})
+        for source, target in sorted(
+            {(run.source * experiment.judges_domain(run), run.target) for run in runs}
+        )
     ]
     rows += [
         JudgeRow(kind=kind.title(), label=labels[target], folder=layout.judge(kind, target), printed=None)  # type: ignore[arg-type]
         for target in sorted({run.target for run in runs})
         for kind in experiment.extra_judges(target)
     ]
-    return JudgePlan(rows=rows, notes=_data_notes(experiment, _datasets(runs)))
+    return JudgePlan(rows=rows, notes=data_notes(experiment, runs))
+
+
+def corpus_plan(experiment: Experiment, printed: Printed) -> CorpusPlan:
+    runs = _all_rows(experiment)
+    rows = [
+        CorpusRow(
+            label=experiment.datasets[name].label,
+            folder=Layout(experiment.name).data(name),
+            printed=next((each.sizes for each in printed.corpora if among(name, each.dataset)), {}),
+        )
+        for name in _datasets(runs)
+    ]
+    return CorpusPlan(rows=rows, notes=data_notes(experiment, runs))
+
+
+def _all_rows(experiment: Experiment) -> list[Run]:
+    return [run for study in experiment.studies.values() for run in experiment.rows(study)]
 
 
 def skipped(experiment: Experiment, name: str) -> str:
-    entry = experiment.datasets[name]
-    return (
-        f"The runs on {entry.label} are skipped. {entry.on_request} Then set `folders: {{{name}: FOLDER}}`."
+    entry, other = experiment.datasets[name], experiment.stand_ins.get(name)
+    fate = (
+        f"{experiment.datasets[other].label} takes the place of {entry.label}"
+        if other
+        else f"The runs on {entry.label} are skipped"
     )
+    return f"{fate}. {entry.on_request} Then set `folders: {{{experiment.corpus(name)}: FOLDER}}`."
 
 
 def _metric_notes(experiment: Experiment, study: Study) -> list[str]:
@@ -109,12 +146,13 @@ def _datasets(runs: Iterable[Run]) -> list[str]:
     return list(dict.fromkeys(name for run in runs for name in (run.target, run.source) if name))
 
 
-def _data_notes(experiment: Experiment, names: list[str]) -> list[str]:
+def data_notes(experiment: Experiment, runs: list[Run]) -> list[str]:
+    sources = {run.source for run in runs}
     return [
         f"The {experiment.datasets[name].label} training pool is {note} "
         f"(up to {experiment.data_settings(name).max_words} tokens a sentence)."
-        for name in names
-        if (note := experiment.pool(name).note)
+        for name in _datasets(runs)
+        if (note := experiment.pool(name).note or experiment.pool(name).source_note * (name in sources))
     ]
 
 

@@ -41,7 +41,9 @@ class Shared:
             "target": (self.subset(run), subset),
             "source": (layout.source(run.source, run.target), source),
         }
-        for domain in registration(run.method).classifiers:
+        for domain in filter(
+            experiment.settings(run).shares_classifier, registration(run.method).classifiers
+        ):
             (path, label), job = sentences[domain], experiment.classifier(run)
             self.classifiers[name := _name(label, job)] = path, run, job
             inputs[f"{domain}_classifier"] = layout.classifier(name)

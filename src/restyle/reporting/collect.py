@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pandas as pd
 
+from restyle.config.plans import Plan
 from restyle.config.run import PUBLISHED, percent
-from restyle.config.study import Plan
 from restyle.errors import RestyleError
 from restyle.files import FORMATS, write_text
 from restyle.results import FURTHER_METRICS, SCORE_COLUMNS
@@ -91,7 +91,8 @@ def summarise(plan: Plan, scores: pd.DataFrame) -> pd.DataFrame:
 
 
 def system_label(plan: Plan, method: str, variant: str, source: str) -> str:
-    several = len({row.run.source for row in plan.rows} - {""}) > 1
+    pairs = {(row.run.source, row.run.target) for row in plan.rows if row.run.source}
+    several = len(pairs) > len({target for _, target in pairs})
     details = [
         detail for detail in (variant, plan.data_labels[source] if source and several else "") if detail
     ]
@@ -106,5 +107,5 @@ def cap_notes(plan: Plan, summary: pd.DataFrame) -> list[str]:
         for target, fraction, size in ours[["target", "fraction", "train_sentences"]]
         .drop_duplicates()
         .to_numpy()
-        if size < (wanted := round(fraction * plan.paper_sizes.get(target, 0)))
+        if 0 < size < (wanted := round(fraction * plan.paper_sizes.get(target, 0)))
     ]

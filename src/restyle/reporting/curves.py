@@ -10,8 +10,8 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
+from restyle.config.plans import Plan
 from restyle.config.run import COPY, PUBLISHED, percent
-from restyle.config.study import Plan
 from restyle.reporting.collect import METRIC_LABELS, cap_notes, summarise, system_label
 from restyle.reporting.figures import colour, save_figure
 

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from restyle.config.study import JudgePlan, JudgeRow
+from restyle.config.plans import JudgePlan, JudgeRow
 from restyle.files import read_record
 from restyle.reporting.render import Table
 

@@ -1,7 +1,9 @@
 """One table as Markdown, CSV and LaTeX."""
 
 import re
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from itertools import groupby
 from pathlib import Path
 
 import pandas as pd
@@ -40,10 +42,27 @@ def spreadsheet(text: str) -> str:
 
 
 @dataclass(frozen=True)
+class Marked:
+    """Words, of which those at the places `bold` stand out."""
+
+    words: list[str]
+    bold: list[int]
+
+
+def _cell(cell: str | Marked, escape: Callable[[str], str], bold: str) -> str:
+    if isinstance(cell, str):
+        return escape(cell)
+    runs = groupby(enumerate(cell.words), lambda each: each[0] in cell.bold)
+    return " ".join(
+        (bold if marked else "%s") % escape(" ".join(word for _, word in run)) for marked, run in runs
+    )
+
+
+@dataclass(frozen=True)
 class Table:
     title: str
     header: list[str]
-    cells: list[list[str]]
+    cells: Sequence[Sequence[str | Marked]]
     numeric: list[bool]
     """Which columns are set flush right."""
     notes: list[str]
@@ -51,14 +70,19 @@ class Table:
     """The CSV form, with numbers as numbers."""
 
     def as_markdown(self) -> str:
-        header, *cells = ([markdown(cell) for cell in row] for row in (self.header, *self.cells))
+        header, *cells = (
+            [_cell(cell, markdown, "**%s**") for cell in row] for row in (self.header, *self.cells)
+        )
         align = ["right" if numeric else "left" for numeric in self.numeric]
         body = tabulate(cells, header, tablefmt="pipe", colalign=align, disable_numparse=True)
         notes = "".join(f"- {markdown(note)}\n" for note in self.notes)
         return f"### {markdown(self.title)}\n\n{body}\n\n{notes}"
 
     def as_latex(self) -> str:
-        header, *cells = (" & ".join(map(latex, row)) + r" \\" for row in (self.header, *self.cells))
+        header, *cells = (
+            " & ".join(_cell(cell, latex, r"\textbf{%s}") for cell in row) + r" \\"
+            for row in (self.header, *self.cells)
+        )
         align = "".join("r" if numeric else "l" for numeric in self.numeric)
         lines = [
             r"% Needs the packages booktabs and adjustbox.",

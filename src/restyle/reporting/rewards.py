@@ -8,7 +8,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
-from restyle.config.study import Plan
+from restyle.config.plans import Plan
 from restyle.reporting.collect import system_label
 from restyle.reporting.figures import colour, save_figure
 from restyle.results import HISTORY

@@ -1,47 +1,66 @@
-"""The same inputs through each system: Tables 2 and 6 of the RLS paper."""
+"""The same inputs through each system: Table 5 of the DAST paper, and Tables 2 and 6 of the RLS paper."""
 
 import hashlib
 from collections import defaultdict
 from collections.abc import Sequence
+from difflib import SequenceMatcher
 from pathlib import Path
 
 import pandas as pd
 
-from restyle.config.run import COPY, percent
-from restyle.config.study import Plan
+from restyle.config.plans import Plan
+from restyle.config.run import COPY, Run, percent
+from restyle.data.corpus import Dataset
 from restyle.files import read_rows
 from restyle.reporting.collect import system_label
-from restyle.reporting.render import Table, spreadsheet
+from restyle.reporting.render import Marked, Table, spreadsheet
 from restyle.results import OUTPUT_COLUMNS
 
 HEADER = ["Data", "To", "System", "Sentence"]
 
 
+def mark_changes(source: str, output: str) -> Marked:
+    words = output.split()
+    blocks = SequenceMatcher(
+        None, source.lower().split(), output.lower().split(), autojunk=False
+    ).get_matching_blocks()
+    kept = {place for _, start, size in blocks for place in range(start, start + size)}
+    return Marked(words, [place for place in range(len(words)) if place not in kept])
+
+
 def sample_table(plan: Plan, folders: Sequence[Path]) -> Table:
     """Inputs are drawn by a hash of their line number, so that nobody chooses them."""
     found = {folder.name: read_rows(folder / "outputs.tsv", OUTPUT_COLUMNS) for folder in folders}
-    several_fractions = len({row.run.fraction for row in plan.rows} - {None}) > 1
-    systems: dict[str, dict[str, list[list[str]]]] = defaultdict(dict)
+    sizes = {(row.run.target, row.run.fraction) for row in plan.rows if row.run.fraction}
+    several_fractions = len(sizes) > len({target for target, _ in sizes})
+    systems: dict[str, dict[str, list[str]]] = defaultdict(dict)
     for run in (row.run for row in plan.rows if row.run.name in found):
         label = "Input" if run.method == COPY else system_label(plan, run.method, run.variant, run.source)
         label += f", {percent(run.fraction)}%" if run.fraction and several_fractions else ""
-        systems[run.target].setdefault(label, found[run.name])
-    cells = []
+        systems[run.target].setdefault(label, [output for _, _, output in found[run.name]])
+    rows: list[tuple[str, str, str, Marked]] = []
     for target, outputs in systems.items():
-        inputs = outputs["Input"]
+        if target in plan.data:
+            outputs["Human"] = Dataset(Path(plan.data[target])).references()[0]
+        inputs, label = found[Run(method=COPY, target=target).name], plan.data_labels[target]
+        shown = {row.direction for row in plan.rows if row.run.target == target}
         order = sorted(range(len(inputs)), key=lambda line: hashlib.sha256(str(line).encode()).digest())
-        for to in plan.styles[target]:
+        for to in (style for style in plan.styles[target] if shown & {style, "both"}):
             for line in [line for line in order if inputs[line][1] == to][: plan.samples]:
-                cells += [
-                    [plan.data_labels[target], to, name, rows[line][2]] for name, rows in outputs.items()
+                rows += [
+                    (label, to, name, mark_changes(inputs[line][0], each[line]))
+                    for name, each in outputs.items()
                 ]
+    values = [
+        [*map(spreadsheet, (*cells, " ".join(text.words))), " ".join(str(place + 1) for place in text.bold)]
+        for *cells, text in rows
+    ]
+    note = "Test sentences drawn at random, through each system's first seed. Bold words are new or moved."
     return Table(
         title=f"{plan.title}: sample sentences",
         header=HEADER,
-        cells=cells,
+        cells=rows,
         numeric=[False] * len(HEADER),
-        notes=["Test sentences drawn at random, through each system's first seed.", *plan.notes],
-        values=pd.DataFrame(
-            [map(spreadsheet, row) for row in cells], columns=[name.lower() for name in HEADER]
-        ),
+        notes=[note, *plan.notes],
+        values=pd.DataFrame(values, columns=[*map(str.lower, HEADER), "changed"]),
     )

@@ -5,8 +5,8 @@ from typing import Any
 
 import pandas as pd
 
+from restyle.config.plans import Plan
 from restyle.config.run import PUBLISHED, percent
-from restyle.config.study import Plan
 from restyle.reporting.collect import METRIC_LABELS, cap_notes, summarise, system_label
 from restyle.reporting.render import Table
 from restyle.results import UP_TO_ONE

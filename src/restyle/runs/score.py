@@ -1,19 +1,21 @@
+from itertools import compress
 from pathlib import Path
 
 from restyle.config.run import Run
 from restyle.data.corpus import Dataset
 from restyle.evaluation.scores import Scorer
 from restyle.files import FORMATS, read_record, write_rows
-from restyle.results import SCORE_COLUMNS
+from restyle.results import SCORE_COLUMNS, SENTENCES
 from restyle.runs.outputs import read_outputs, requests
 
 
 def score_run(folder: Path, dataset: Dataset, scorer: Scorer) -> None:
-    """Write the run's `scores.csv`: a row for both directions together, then one for each."""
+    """Write `sentences.csv`, and `scores.csv`: a row for both directions together, then one for each."""
     record = read_record(folder / "run.json", "run")
     run = Run.parse(record["run"], str(folder / "run.json"))
     sources, to = requests(dataset)
-    columns = [read_outputs(folder, dataset), sources, to, *dataset.references()]
+    outputs, references = read_outputs(folder, dataset), dataset.references()
+    judged = scorer.judge(outputs, sources, to)
     shared = {
         **record,
         **run.model_dump(),
@@ -22,13 +24,17 @@ def score_run(folder: Path, dataset: Dataset, scorer: Scorer) -> None:
         "format_version": FORMATS["scores"],
     }
     rows = []
-    for direction in ("both", *dataset.styles):
-        outputs, inputs, styles, *references = (
-            [cell for cell, style in zip(column, to, strict=True) if direction in ("both", style)]
-            for column in columns
+    for direction in ("both", *filter(to.__contains__, dataset.styles)):
+        own = [direction in ("both", style) for style in to]
+        written, given, styles, *wanted = (
+            list(compress(each, own)) for each in (outputs, sources, to, *references)
         )
-        row = {**shared, **scorer(outputs, inputs, references, styles), "direction": direction}
+        said = {name: list(compress(values, own)) for name, values in judged.items()}
+        row = {**shared, **scorer(written, given, wanted, styles, said), "direction": direction}
         rows.append([_cell(row.get(name), name) for name in SCORE_COLUMNS])
+    columns = {"to": to, **scorer.by_sentence(outputs, sources, references, judged)}
+    cells = ([*map(_cell, row, columns), FORMATS["scores"]] for row in zip(*columns.values(), strict=True))
+    write_rows(folder / SENTENCES, [*columns, "format_version"], cells, sep=",")
     write_rows(folder / "scores.csv", SCORE_COLUMNS, rows, sep=",")
 
 

@@ -8,10 +8,11 @@ from typing import Any
 import torch
 
 from restyle.code import fingerprint
+from restyle.config.adaptation import DastCSettings
 from restyle.config.rls import STAGES
 from restyle.config.run import Run, TrainingJob
 from restyle.config.settings import AutoencoderSettings, MethodSettings
-from restyle.data.corpus import Dataset, read_corpus, texts
+from restyle.data.corpus import Dataset, Sentence, read_corpus, texts
 from restyle.data.vocabulary import Vocabulary
 from restyle.errors import RestyleError
 from restyle.evaluation.judge import Judge
@@ -48,12 +49,15 @@ def train_run(
     hardware = Hardware.choose(device, settings.precision, threads)
     began = time.monotonic()
     seed, styles = run.seed or 0, target.styles
-    if source and set(source.styles) != set(styles):
+    paired = isinstance(settings, DastCSettings) and settings.pair_weight > 0
+    if source and set(source.styles) != set(styles) and (paired or registration(run.method).source_styles):
         raise RestyleError(
             f"The source {run.source} has styles {source.styles}, but {run.target} has {styles}."
         )
 
-    own, other = read_corpus(subset), source.split("train") if source else []
+    own = read_corpus(subset) if settings.learns_from("target") else []
+    other = source.split("train") if source and settings.learns_from("source") else []
+    pairs = _pairs(source) if source and paired else []
     vocabulary = Vocabulary.build([texts(own), texts(other)], settings.vocabulary)
     log.info(
         "%s: %d target and %d source sentences, %d words", run.name, len(own), len(other), len(vocabulary)
@@ -61,9 +65,8 @@ def train_run(
     torch.manual_seed(seed)
     method = store.build(run.method, settings, vocabulary, styles).to(hardware.device)
     judge.network.to(hardware.device)
-    material = material_for(
-        method, own, other, target, judge, seed, warm_start=warm_start, classifiers=classifiers, stages=stages
-    )
+    given = {"warm_start": warm_start, "classifiers": classifiers, "stages": stages}
+    material = material_for(method, own, other, target, judge, seed, pairs, **given)
     code = fingerprint(__name__, type(method).__module__, *settings.own_modules())
     inputs = [subset, target.folder, source.folder if source else None, warm_start]
     inputs += [*classifiers.values(), *stages.values()]
@@ -101,6 +104,13 @@ def train_run(
     checkpoint.discard()
 
 
+def _pairs(source: Dataset) -> list[tuple[Sentence, Sentence]]:
+    first, second = source.styles
+    if not (pairs := source.pairs()):
+        raise RestyleError(f"`pair_weight` needs a parallel source, and {source.folder} has no pairs.")
+    return [(Sentence(first, given), Sentence(second, wanted)) for given, wanted in pairs]
+
+
 def _require_inputs(
     run: Run,
     settings: MethodSettings,
@@ -114,7 +124,7 @@ def _require_inputs(
     options = {"source": (bool(run.source), source), "warm-start": (warm, warm_start)}
     for domain in ("target", "source"):
         options[f"{domain}-classifier"] = (
-            domain in registration(run.method).classifiers,
+            domain in registration(run.method).classifiers and settings.shares_classifier(domain),
             classifiers.get(domain),
         )
     for stage in STAGES:

@@ -1,0 +1,147 @@
+"""Settings of the baselines that take style words out and write others. The defaults are their authors'."""
+
+from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt
+
+from restyle.config.base import Probability, Strict
+from restyle.config.settings import ClassifierSettings, MethodSettings, OptimiserSettings
+from restyle.config.words import LanguageModelSettings, PlainAdam
+
+
+class Rewriter(Strict):
+    embedding_size: PositiveInt = 128
+    """Width of the word vectors."""
+    size: PositiveInt = 256
+    """Width of each encoder and decoder."""
+    steps: PositiveInt
+    """Steps in which it learns to reconstruct. The default is the authors' epochs of Yelp."""
+    batch_size: int = Field(default=64, ge=2, multiple_of=2)
+    """Sentences in a step, half from each style."""
+    dropout: Probability = 0
+    """Drop probability of word vectors and of the decoder's output."""
+    reverse_input: bool = False
+    """The encoder reads from right to left."""
+    sampled_softmax: PositiveInt | None = None
+    """As in [Network](#network)."""
+    adam: OptimiserSettings | None = None
+    """An [optimiser](#optimiser) in place of the authors' Adadelta or Adagrad."""
+
+    def departures(self) -> list[str]:
+        theirs = type(self)()  # type: ignore[call-arg]
+        phrases = {
+            f"encoder and decoder {self.size} wide (authors: {theirs.size})": self.size != theirs.size,
+            f"up to {self.steps} steps (authors: about {theirs.steps})": self.steps != theirs.steps,
+            "reversed input": self.reverse_input,
+            "sampled softmax": self.sampled_softmax,
+            "Adam in place of the authors' optimiser": self.adam,
+        }
+        return [phrase for phrase, applies in phrases.items() if applies]
+
+
+class DeleteRetrieveParts(Rewriter):
+    size: PositiveInt = 512
+    steps: PositiveInt = 100000
+    batch_size: int = Field(default=256, ge=2, multiple_of=2)
+    salience: float = Field(default=15, gt=1)
+    """How many times commoner in one style a marker is, with 1 added to both counts."""
+    markers: PositiveInt = 7000
+    """Most markers of each style."""
+    min_content: NonNegativeInt = 5
+    """A training sentence needs this many words besides its markers."""
+    noise: Probability = 2 / 3
+    """Share of training sentences whose markers are swapped for ones that differ by a word."""
+    retrieved: PositiveInt = 10
+    """Sentences of the wanted style whose markers are tried."""
+    pool: PositiveInt | None = None
+    """Most sentences of each style to retrieve from. Empty: all."""
+    language_model: LanguageModelSettings = LanguageModelSettings(size=512)
+
+
+class DeleteRetrieveSettings(MethodSettings):
+    beam_width: PositiveInt = 10
+    delete_retrieve: DeleteRetrieveParts = DeleteRetrieveParts()
+
+    def departures(self) -> list[str]:
+        ours = self.delete_retrieve
+        phrases = {
+            f"beam width {self.beam_width} (authors: 10)": self.beam_width != 10,
+            f"{ours.retrieved} sentences retrieved (authors: 10)": ours.retrieved != 10,
+            f"retrieval from at most {ours.pool} sentences a style": ours.pool,
+        }
+        own = [phrase for phrase, applies in phrases.items() if applies]
+        return ours.departures() + own + super().departures()
+
+
+class DetectorSettings(Strict):
+    embedding_size: PositiveInt = 128
+    """Width of its own word vectors."""
+    size: PositiveInt = 256
+    """Width of its LSTM."""
+    steps: PositiveInt = 7000
+    """Training steps."""
+    adam: OptimiserSettings | None = None
+    """An [optimiser](#optimiser) in place of Adagrad."""
+
+
+class Emotionaliser(Rewriter):
+    tie_embeddings: bool = False
+    """As in [Network](#network)."""
+    confidence: Probability = 0.8
+    """A training sentence is kept if the method's classifier is this sure of it."""
+    removal: PositiveFloat = 1
+    """A word is removed if it gets more than this many times its sentence's mean attention."""
+
+    def departures(self) -> list[str]:
+        phrases = {
+            "tied embeddings": self.tie_embeddings,
+            f"words removed above {self.removal:g} times the mean attention (authors: 1)": self.removal != 1,
+        }
+        return super().departures() + [phrase for phrase, applies in phrases.items() if applies]
+
+
+class CycleSettings(Strict):
+    steps: NonNegativeInt = 208000
+    """Steps of the cycle. The default is 30 epochs of Yelp."""
+    baseline: bool = False
+    """Take the batch's mean reward from each sentence's."""
+    adam: OptimiserSettings | None = None
+    """An [optimiser](#optimiser) for the emotionaliser, in place of Adagrad."""
+    neutraliser_adam: OptimiserSettings | None = None
+    """The same for the neutraliser."""
+
+
+class CycleRlParts(Emotionaliser):
+    steps: PositiveInt = 28000
+    classifier: DetectorSettings = DetectorSettings(steps=70000)
+    neutraliser: DetectorSettings = DetectorSettings()
+    cycle: CycleSettings = CycleSettings()
+
+
+class CycleRlSettings(MethodSettings):
+    cyclerl: CycleRlParts = CycleRlParts()
+
+    def departures(self) -> list[str]:
+        cycle, theirs = self.cyclerl.cycle, CycleSettings().steps
+        phrases = {
+            f"up to {cycle.steps} steps of the cycle (authors: about {theirs})": cycle.steps != theirs,
+            "a baseline for the reward": cycle.baseline,
+        }
+        own = [phrase for phrase, applies in phrases.items() if applies]
+        return self.cyclerl.departures() + own + super().departures()
+
+
+class SmaeParts(Emotionaliser):
+    steps: PositiveInt = 104000
+    slots: PositiveInt = 60
+    """Columns of each style's memory."""
+    write: NonNegativeFloat = 1
+    """Weight of what a training batch writes into the memory before it reads."""
+    detector: DetectorSettings = DetectorSettings(steps=104000, adam=PlainAdam())
+
+
+class SmaeSettings(MethodSettings):
+    classifier: ClassifierSettings = ClassifierSettings(embedding_size=300, widths=(3, 4, 5), filters=100)
+    smae: SmaeParts = SmaeParts()
+
+    def departures(self) -> list[str]:
+        write = [f"writes to the memory weighted {self.smae.write:g} (authors: 1)"] * (self.smae.write != 1)
+        return self.smae.departures() + write + super().departures()

@@ -1,0 +1,76 @@
+"""All that a table or a figure shows besides scores. Planning writes a plan, and reporting reads it."""
+
+from typing import Literal
+
+from pydantic import Field
+
+from restyle.config.base import Strict
+from restyle.config.printed import Split
+from restyle.config.run import Run
+from restyle.config.study import Metric
+
+
+class Row(Strict):
+    run: Run
+    printed: dict[Metric, float] = Field(default_factory=dict)
+    direction: str = "both"
+
+
+class Plan(Strict):
+    title: str
+    metrics: list[Metric]
+    curves: list[Metric]
+    rows: list[Row]
+    labels: dict[str, str]
+    data_labels: dict[str, str]
+    paper_sizes: dict[str, int]
+    notes: list[str]
+    styles: dict[str, tuple[str, str]] = Field(default_factory=dict)
+    samples: int = 0
+    data: dict[str, str] = Field(default_factory=dict)
+    """The prepared folder of each target whose references the samples show."""
+
+
+class JudgeRow(Strict):
+    kind: Literal["Style", "Domain", "Content", "Strength", "Fluency"]
+    label: str
+    folder: str
+    printed: float | None
+
+
+class JudgePlan(Strict):
+    rows: list[JudgeRow]
+    notes: list[str]
+
+
+class CorpusRow(Strict):
+    label: str
+    folder: str
+    printed: dict[Split, int]
+
+
+class CorpusPlan(Strict):
+    rows: list[CorpusRow]
+    notes: list[str]
+
+
+class Contender(Strict):
+    label: str
+    direction: str
+    folders: dict[int, str]
+    """Of its runs that exist, by seed."""
+    printed: float | None
+
+
+class Comparison(Strict):
+    claim: str
+    where: str
+    data: str = ""
+    metric: Metric | None = None
+    contenders: list[Contender] = Field(default_factory=list)
+    """The first is said to be better than all the others."""
+
+
+class ClaimPlan(Strict):
+    rows: list[Comparison]
+    notes: list[str]

@@ -1,0 +1,1 @@
+"""Delete&Retrieve (Li et al. 2018)."""

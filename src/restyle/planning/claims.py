@@ -1,0 +1,93 @@
+"""Which of an experiment's runs bear on each claim of the papers."""
+
+from collections import defaultdict
+from itertools import product
+
+from restyle.config.plans import ClaimPlan, Comparison, Contender
+from restyle.config.printed import Printed, Side
+from restyle.config.run import Run, percent
+from restyle.methods import METHODS
+from restyle.planning.jobs import Jobs
+from restyle.planning.plans import data_notes
+from restyle.results import SENTENCES
+
+
+def claim_plan(jobs: Jobs, printed: Printed) -> ClaimPlan:
+    """A case is left out unless the experiment has all its systems. A study named `claims` takes the name."""
+    experiment, rows, used, left_out = jobs.experiment, [], [], 0
+    systems: dict[Run, list[Run]] = defaultdict(list)
+    for run in experiment.runs():
+        systems[run.model_copy(update={"seed": None})].append(run)
+    for claim in printed.claims:
+        if not claim.metrics:
+            rows.append(Comparison(claim=claim.text, where=claim.where))
+        for case, metric in product(claim.cases, claim.metrics):
+            sides = [_filled(side, case) for side in (claim.of, *claim.over)]
+            found = [system for side in sides if (system := _find(side, list(systems)))]
+            if len(found) < len(sides):
+                left_out += 1
+                continue
+            used += found
+            several = len({system.source for system in found} - {""}) > 1
+            contenders = [
+                _contender(
+                    jobs,
+                    systems[system],
+                    side,
+                    printed.beside(system, side.direction or "both").get(metric),
+                    several,
+                )
+                for system, side in zip(found, sides, strict=True)
+            ]
+            data = f"{experiment.datasets[found[0].target].label} {percent(found[0].fraction or 1)}%"
+            data += f", to {case.direction}" if case.direction else ""
+            rows.append(
+                Comparison(
+                    claim=claim.text, where=claim.where, data=data, metric=metric, contenders=contenders
+                )
+            )
+    notes = [
+        f"{left_out} comparisons are left out, because this experiment does not have their runs."
+    ] * bool(left_out)
+    wanted = used and "claims" not in experiment.studies
+    return ClaimPlan(rows=rows if wanted else [], notes=[*notes, *data_notes(experiment, used)])
+
+
+def claim_inputs(plan: ClaimPlan) -> list[str]:
+    folders = (folder for row in plan.rows for each in row.contenders for folder in each.folders.values())
+    return [f"{folder}/{SENTENCES}" for folder in dict.fromkeys(folders)]
+
+
+def _filled(side: Side, case: Side) -> Side:
+    filled = Side.model_validate(
+        {"variant": ""} | case.model_dump(exclude_none=True) | side.model_dump(exclude_none=True)
+    )
+    return filled if METHODS[str(filled.method)].uses_source else filled.model_copy(update={"source": ""})
+
+
+def _find(side: Side, systems: list[Run]) -> Run | None:
+    """A paper's own data sets come before their stand-ins."""
+    order = side.wanted()
+    return min(
+        filter(side, systems),
+        key=lambda run: (order["target"].index(run.target), order["source"].index(run.source)),
+        default=None,
+    )
+
+
+def _contender(
+    jobs: Jobs, seeds: list[Run], side: Side, printed: float | None, name_source: bool
+) -> Contender:
+    run = seeds[0]
+    details = [run.variant, jobs.experiment.datasets[run.source].label if run.source and name_source else ""]
+    shown = ", ".join(filter(None, details))
+    return Contender(
+        label=METHODS[run.method].label + (f" ({shown})" if shown else ""),
+        direction=side.direction or "both",
+        folders={
+            each.seed or 0: jobs.layout.run(each.name)
+            for each in seeds
+            if jobs.routes[each.name] != "missing"
+        },
+        printed=printed,
+    )
