@@ -16,6 +16,7 @@ include: "workflow/rules/rls.smk"
 include: "workflow/rules/outputs.smk"
 include: "workflow/rules/score.smk"
 include: "workflow/rules/report.smk"
+include: "workflow/rules/surveys.smk"
 
 
 rule all:

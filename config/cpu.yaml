@@ -108,6 +108,29 @@ studies:
     published: matching
     metrics: [s_acc, hbleu, g_score, content, content_shuffled, strength, overall, perplexity, perplexity_pooled, doubled]
 
+surveys:
+  dast-yelp:
+    title: Which transfer people prefer on Yelp 1% (Tables 3 and 10 of Li et al. 2019)
+    kind: preference
+    system: {method: dast, source: imdb, target: yelp, fraction: 0.01}
+    against: &rivals [{method: controlgen}, {method: dast-c}, human]
+  dast-email:
+    title: Which transfer to formal email people prefer (Tables 3 and 10 of Li et al. 2019)
+    kind: preference
+    system: {method: dast, target: [enron, rated-email], fraction: 1}
+    against: *rivals
+    to: [formal]
+  rls-sentiment-scales: &scales
+    title: Content and fluency as people rate them (Table 4 of Gong et al. 2019)
+    kind: scales
+    system: &rls-sentiment {method: rls, target: yelp}
+  rls-sentiment-choice: &choice
+    title: Transfer strength as people judge it (Table 4 of Gong et al. 2019)
+    kind: choice
+    system: *rls-sentiment
+  rls-formality-scales: {<<: *scales, system: &rls-formality {method: rls, target: rated-formality}}
+  rls-formality-choice: {<<: *choice, system: *rls-formality}
+
 data:
   # No Yelp sentence has more than 15 tokens, so longer source sentences would spend the encoder on nothing.
   imdb: {pool: reduced, max_words: 16}

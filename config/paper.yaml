@@ -118,6 +118,29 @@ studies:
 # folders: {gyafc: ~/corpora/GYAFC_Corpus, enron: ~/corpora/enron}
 stand_ins: {gyafc-all: rated-formality, enron: rated-email}
 
+surveys:
+  dast-yelp:
+    title: Which transfer people prefer on Yelp 1% (Tables 3 and 10 of Li et al. 2019)
+    kind: preference
+    system: {method: dast, source: imdb, target: yelp, fraction: 0.01}
+    against: &rivals [{method: controlgen}, {method: dast-c}, human]
+  dast-email:
+    title: Which transfer to formal email people prefer (Tables 3 and 10 of Li et al. 2019)
+    kind: preference
+    system: {method: dast, target: [enron, rated-email], fraction: 1}
+    against: *rivals
+    to: [formal]
+  rls-sentiment-scales: &scales
+    title: Content and fluency as people rate them (Table 4 of Gong et al. 2019)
+    kind: scales
+    system: &rls-sentiment {method: rls, target: yelp-shen}
+  rls-sentiment-choice: &choice
+    title: Transfer strength as people judge it (Table 4 of Gong et al. 2019)
+    kind: choice
+    system: *rls-sentiment
+  rls-formality-scales: {<<: *scales, system: &rls-formality {method: rls, target: gyafc}}
+  rls-formality-choice: {<<: *choice, system: *rls-formality}
+
 data:
   imdb: {pool: paper}
   yelp: {pool: paper}

@@ -109,3 +109,37 @@ corpora:
   # Table 1 of Gong et al. 2019, both styles together
   - {dataset: yelp-shen, sizes: {train: 444192, dev: 63483, test: 126670}}
   - {dataset: [gyafc, rated-formality], sizes: {train: 101422, dev: 2038, test: 2346}}
+
+surveys:
+  # Tables 3 and 10 of Li et al. 2019: DAST preferred, neutral, the rival preferred. Fluency is not entered.
+  - kind: preference
+    method: dast
+    target: yelp
+    fraction: 0.01
+    figures:
+      ControlGen: {style: [56.2, 30.5, 13.3], content: [47.0, 48.4, 4.6], overall: [81.1, 14.0, 4.9]}
+      DAST-C: {style: [40.5, 42.3, 17.2], content: [22.4, 65.7, 11.9], overall: [31.4, 43.0, 25.6]}
+      Human: {style: [17.9, 18.5, 63.6], content: [17.7, 47.4, 34.9], overall: [16.9, 23.9, 59.2]}
+  - kind: preference
+    method: dast
+    target: [enron, rated-email]
+    fraction: 1
+    figures:
+      ControlGen: {style: [74.2, 19.8, 6.0], content: [80.8, 14.8, 4.4], overall: [52.7, 35.3, 12.0]}
+      DAST-C: {style: [28.4, 50.2, 21.4], content: [26.8, 48.8, 24.4], overall: [34.0, 48.4, 17.6]}
+      Human: {style: [17.6, 30.5, 51.9], content: [15.3, 36.9, 47.8], overall: [12.0, 17.8, 68.0]}
+  # Table 4 of Gong et al. 2019
+  - kind: scales
+    method: rls
+    target: &rls-targets [yelp-shen, yelp, gyafc, rated-formality]
+    fraction: 1
+    figures:
+      positive: {content: [5.19], fluency: [5.51]}
+      negative: {content: [5.20], fluency: [5.61]}
+      formal: {content: [4.96], fluency: [5.33]}
+      informal: {content: [5.33], fluency: [5.21]}
+  - kind: choice
+    method: rls
+    target: *rls-targets
+    fraction: 1
+    figures: {positive: {style: [0.90]}, negative: {style: [0.91]}, formal: {style: [0.83]}, informal: {style: [0.86]}}

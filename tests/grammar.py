@@ -89,7 +89,7 @@ TRAINING = {
     "cyclerl": REWRITER
     | {"classifier": DETECTOR, "neutraliser": DETECTOR, "tie_embeddings": True}
     | {"cycle": {"steps": 10, "adam": optimiser(0.002), "neutraliser_adam": optimiser(0.002)}},
-    "smae": REWRITER | {"slots": 4, "detector": DETECTOR, "tie_embeddings": True},
+    "smae": REWRITER | {"slots": 4, "write": 0, "detector": DETECTOR, "tie_embeddings": True},
     "mds": {"embedding_size": 16, "size": 16, "steps": 80, "batch_size": 32, "adam": optimiser(0.02)},
     "rls": {
         "vectors": {"size": 16, "epochs": 40},

@@ -27,6 +27,7 @@ FORMATS = {
     "fluency-judge": 1,
     "checkpoint": 1,
     "benchmark": 1,
+    "survey": 1,
 }
 
 

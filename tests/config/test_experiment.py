@@ -42,6 +42,26 @@ def test_studies_share_runs():
     assert names(studies={"small": {"title": "Small", "fractions": [0.01]}}) == names()
 
 
+def test_a_study_has_the_runs_of_each_of_its_groups():
+    groups = [{"methods": ["controlgen"]}, {"methods": ["dast"], "sources": ["yahoo"], "fractions": [0.1]}]
+    assert names(studies={"main": {"fractions": [1], "groups": groups}}) == [
+        "controlgen_yelp_100pct_seed1",
+        "dast_yahoo_yelp_10pct_seed1",
+    ]
+
+
+def test_a_users_data_set_owes_nothing_to_the_registrys_of_the_same_name():
+    own = {
+        "label": "Mine",
+        "styles": ["a", "b"],
+        "pools": {"all": {"parts": [{"path": "x"}]}},
+        "dev": 2,
+        "test": 2,
+    }
+    experiment = load_experiment(BASE | {"datasets": {"amazon": own}})
+    assert (experiment.recipe("amazon").files(), experiment.datasets["amazon"].paper_size) == (["x"], None)
+
+
 def test_later_overrides_win_and_touch_only_their_runs():
     overrides = [
         {"when": {"method": "dast"}, "set": {"style": {"weight": 2, "steps": 7}}},
@@ -67,6 +87,11 @@ def test_later_overrides_win_and_touch_only_their_runs():
         ({"sources": []}, "dast needs a source"),
         ({"variants": ["light"]}, "variants: 'light'"),
         ({"exclude": [{"method": "dats"}]}, "'dats'"),
+        ({"studies": {"main": {"groups": [{"targets": ["yepl"]}]}}}, "targets: 'yepl'"),
+        ({"studies": {"main": {"directions": ["formal"]}}}, "directions: 'formal'"),
+        ({"stand_ins": {"enron": "mail"}}, "stand_ins: 'mail'"),
+        ({"training": {"pair_weight": 1}}, "is not parallel"),
+        ({"surveys": {"a": {"title": "A", "kind": "preference", "system": {}}}}, "needs `against`"),
         ({"name": "a b; rm"}, "name: "),
         ({"name": "reference"}, "committed results"),
         ({"studies": {"main": {"metrics": ["blue"]}}}, r"studies\.main\.metrics\.0"),

@@ -130,3 +130,36 @@ def test_released_outputs_are_aligned_by_source(tmp_path):
         align([Rewrites(path=path, column=1)], test)
     with pytest.raises(RestyleError, match="3 lines for 1 test sentences"):
         align([Rewrites(path=path, style="negative")], test)
+
+
+def test_a_part_reads_its_own_lines_without_their_prefix(tmp_path):
+    (tmp_path / "verses").write_text("<x> one\n<x> two\n\n<x> four\n<x> five\n")
+    part = Part(path=tmp_path / "verses", style="negative", prefix="<x>", lines=(2, 4))
+    assert texts(read_parts((part,), recipe(tmp_path))) == ["two", "four"]
+    with pytest.raises(RestyleError, match="has 5 lines, so lines 2 to 6"):
+        read_parts((part.model_copy(update={"lines": (2, 6)}),), recipe(tmp_path))
+
+
+def test_repeats_leave_the_pool_and_long_test_sentences_take_their_references_along(tmp_path):
+    given = recipe(tmp_path, train=("a\na\n", "b\n"), dev=("c\n", "d\n"), test=("1 2 3 4 5 6\ne\n", "f\n"))
+    (tmp_path / "references").write_text("long\nE\nF\n")
+    changes = {"distinct": True, "short_only": True, "references": (Rewrites(path=tmp_path / "references"),)}
+    prepare(given.model_copy(update=changes), tmp_path / "out")
+    dataset = Dataset(tmp_path / "out")
+    assert [texts(dataset.split(name)) for name in ("train", "test")] == [["a", "b"], ["e", "f"]]
+    assert dataset.references() == [["E", "F"]]
+
+
+def test_hotel_reviews_are_labelled_by_their_stars_and_name_nobody(tmp_path):
+    parts = []
+    for stars, adjective in ((1, "dirty"), (3, "fair"), (5, "lovely")):
+        reviews = (
+            f"<Author>sam\n<Content>Room {n} was {adjective}.\n<Overall>{stars}.0\n" for n in range(80)
+        )
+        (tmp_path / adjective).write_text("<Overall Rating>4.0\n" + "\n".join(reviews))
+        parts.append(Part(path=tmp_path / adjective, reader="hotel-reviews"))
+    assert read_parts(tuple(parts), recipe(tmp_path)) == [
+        (style, f"room {n} was {adjective} .")
+        for style, adjective in zip(STYLES, ("dirty", "lovely"), strict=True)
+        for n in range(80)
+    ]

@@ -33,7 +33,7 @@ BRIEF = {
     "mds": {"steps": 53},
     "delete_retrieve": {"steps": 28, "salience": 3, "sampled_softmax": 5, "language_model": {"steps": 26}},
     "cyclerl": {"steps": 26, "classifier": {"steps": 26}, "neutraliser": {"steps": 3}, "cycle": {"steps": 2}},
-    "smae": {"steps": 28, "sampled_softmax": 5, "detector": {"steps": 26}},
+    "smae": {"steps": 28, "write": 1, "sampled_softmax": 5, "detector": {"steps": 26}},
     "rls": {"generator": {"steps": 20}, "reinforce": {"steps": 27, "batch_size": 2, "rollouts": 1}},
     "beam_width": 2,
 }

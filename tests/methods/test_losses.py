@@ -8,17 +8,19 @@ from plain import plain_content, plain_nll, plain_sample
 from restyle.config.adaptation import DastSettings
 from restyle.data.vocabulary import END, Vocabulary
 from restyle.methods import store
+from restyle.methods.base import Material
 
 WEIGHT = 0.7
 TARGET = [([4, 5, 6, 7], 0), ([8, 4], 1)]
 SOURCE = [([9, 9, 5], 0), ([6], 1)]
 
 
-def build(name):
+def build(name, **changes):
     settings = DastSettings(
         network={"embedding_size": 4, "content_size": 6, "style_size": 3, "domain_size": 2},
         classifier={"embedding_size": 5, "filters": 7, "widths": [1, 2]},
         style={"weight": WEIGHT, "greedy": True},
+        **changes,
     )
     method = store.build(name, settings, Vocabulary(list("abcdef")), ("negative", "positive")).eval()
     method.network.output_bias.data[END] = -9
@@ -88,3 +90,34 @@ def test_equations_7_to_9():
         method, SOURCE, in_domain(1), "source"
     )
     check(method, batch(TARGET, SOURCE), ae, style)
+
+
+def test_without_domain_vectors_and_classifiers_both_domains_are_treated_alike():
+    method = build("dast", domain_vectors=False, domain_classifiers=False)
+    vector = method.style_vectors.__getitem__
+    assert (list(method.classifiers), method.style_vectors.shape) == (["both"], (2, 5))
+    ae = sum(reconstruction(method, domain, vector) for domain in (TARGET, SOURCE))
+    style = sum(style_loss(method, domain, vector, "both") for domain in (TARGET, SOURCE))
+    check(method, batch(TARGET, SOURCE), ae, style)
+
+
+@pytest.mark.parametrize("name", ["dast-c", "dast"])
+def test_the_loss_on_pairs_decodes_each_rewrite_in_its_own_style(name):
+    method = build(name, pair_weight=0.3, batch_size=4)
+    pairs = [([4, 5, 6], 0, 1, [7]), ([8], 1, 1, [9, 4, 4])]
+    examples = [
+        (words, style, number) for number, each in enumerate((TARGET, SOURCE)) for words, style in each
+    ]
+    phase = next(method.learn(Material([], [], [], None, 0, pairs=pairs), examples, method.loss))
+    losses = phase.updates[0].loss(phase.draw(0))
+
+    def nll(given, style, _, wanted):
+        vector = torch.cat(
+            [method.style_vectors[1 - style], *([method.domain_vectors[1]] if name == "dast" else [])]
+        )
+        return plain_nll(method.network, start(method, given, vector), wanted).item()
+
+    expected = sum(nll(*pair) for pair in pairs) / 2
+    alone = method.loss(batch(TARGET, SOURCE), False)["loss"].item()
+    assert losses["pairs"].item() == pytest.approx(expected, rel=1e-5)
+    assert losses["loss"].item() == pytest.approx(alone + 0.3 * expected, rel=1e-5)

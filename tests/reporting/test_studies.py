@@ -8,7 +8,8 @@ from helpers import ROOT, load_experiment, shipped
 from restyle.planning.plans import load_printed, study_plan
 from restyle.reporting.collect import read_scores
 from restyle.reporting.curves import draw
-from restyle.reporting.render import latex, markdown, spreadsheet
+from restyle.reporting.render import Table, latex, markdown, spreadsheet
+from restyle.reporting.samples import mark_changes
 from restyle.reporting.tables import study_table
 from restyle.results import SCORE_COLUMNS
 
@@ -75,6 +76,14 @@ def test_text_stays_text():
     assert [spreadsheet(text) for text in ("=1+1", "- cold soup", "a=b")] == ["'=1+1", "'- cold soup", "a=b"]
 
 
+def test_changed_words_are_bold_and_stay_text():
+    table = Table(
+        "T", ["S"], [[mark_changes("The tea was cold .", "the tea is *very* hot_ .")]], [False], [], None
+    )
+    assert r"| the tea **is \*very\* hot\_** . |" in table.as_markdown()
+    assert r"the tea \textbf{is {*}very{*} hot\_} . \\" in table.as_latex()
+
+
 def test_a_score_file_without_the_later_columns_opens_whole(tmp_path):
     later = ["content_shuffled", "perplexity_pooled", "evaluator_semantic", "evaluator_style"]
     rows = scores().assign(format_version="1")
@@ -90,6 +99,8 @@ def test_planning_and_reporting_import_no_torch():
         "planning.shell",
         "reporting.tables",
         "reporting.curves",
+        "reporting.claims",
+        "surveys.tables",
     ]
     code = f"import sys, {', '.join(f'restyle.{name}' for name in modules)}; print('torch' in sys.modules)"
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "False\n"

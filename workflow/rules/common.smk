@@ -10,6 +10,7 @@ ROOT = Path(workflow.basedir)
 sys.path.insert(0, str(ROOT / "src"))
 
 from restyle.config.experiment import Experiment
+from restyle.config.survey import SurveyPlans
 from restyle.errors import RestyleError
 from restyle.methods import METHODS
 from restyle.code import fingerprint
@@ -17,6 +18,7 @@ from restyle.planning.claims import claim_inputs, claim_plan
 from restyle.planning.jobs import Jobs
 from restyle.planning.plans import corpus_plan, judge_plan, load_printed, study_plan
 from restyle.planning.shell import stage, use_this_checkout
+from restyle.planning.surveys import survey_inputs, survey_plans
 
 use_this_checkout()
 
@@ -24,6 +26,7 @@ try:
     EXPERIMENT = Experiment.load(config, ROOT / "config/datasets.yaml")
     PRINTED = load_printed(ROOT / "config/printed.yaml")
     JOBS = Jobs(EXPERIMENT)
+    SURVEYS = survey_plans(EXPERIMENT, PRINTED)
     CLAIMS = claim_plan(JOBS, PRINTED)
 except RestyleError as error:
     raise WorkflowError(str(error)) from None

@@ -33,6 +33,8 @@ def check_names(experiment: "Experiment") -> None:
         "target": datasets,
     }
     matches = [*experiment.exclude, *(override.when for override in overrides)]
+    for survey in experiment.surveys.values():
+        matches += [survey.system, *(rival for rival in survey.against if rival != "human")]
     owners: dict[str, Experiment | Study] = {
         f"studies.{name}.": study for name, study in experiment.studies.items()
     }
@@ -48,7 +50,7 @@ def check_names(experiment: "Experiment") -> None:
             ]
             _check(f"studies.{name}.directions", study.directions, dict.fromkeys(styles))
     for match, (axis, names) in product(matches, known.items()):
-        _check(f"{axis} in exclude or overrides", filter(None, match.wanted().get(axis, ())), names)
+        _check(f"{axis} in exclude, overrides or surveys", filter(None, match.wanted().get(axis, ())), names)
     _check("data", experiment.data, datasets)
     for name, settings in experiment.data.items():
         _check(f"data.{name}.pool", filter(None, [settings.pool]), datasets[name].pools)

@@ -30,6 +30,7 @@ from restyle.config.settings import (
     WarmStartSettings,
 )
 from restyle.config.study import Axes, Match, Study
+from restyle.config.survey import Survey
 from restyle.errors import RestyleError
 from restyle.methods import registration
 
@@ -63,6 +64,8 @@ class Experiment(Strict):
     """Runs to leave out, such as `{method: dast-c, fraction: [0.1, 1]}`."""
     studies: dict[Name, Study] = Field(min_length=1)
     """Tables and figures by name. The first is printed at the end."""
+    surveys: dict[Name, Survey] = Field(default_factory=dict)
+    """Human evaluations by name, for the targets `sheets` and `ratings`."""
     data: dict[Name, DataSettings] = Field(default_factory=dict)
     """How to prepare each data set."""
     folders: dict[Name, Path] = Field(default_factory=dict)

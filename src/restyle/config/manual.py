@@ -21,10 +21,12 @@ from restyle.config.settings import (
     OptimiserSettings,
 )
 from restyle.config.study import Study
+from restyle.config.survey import Survey
 
 SECTIONS: dict[type[BaseModel], tuple[str, str]] = {
     Experiment: ("Experiment", ""),
     Study: ("Study", ""),
+    Survey: ("Survey", ""),
     DataSettings: ("Data", ""),
     MethodSettings: ("Training", "Every method takes these under `training`, and those of its own section."),
     AutoencoderSettings: ("DAST", "Also for ControlGen, Finetune and DAST-C."),

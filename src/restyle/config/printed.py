@@ -7,6 +7,7 @@ from pydantic import Field
 from restyle.config.base import Name, Strict
 from restyle.config.run import Run
 from restyle.config.study import Match, Metric
+from restyle.config.survey import Kind
 
 Split = Literal["train", "dev", "test"]
 
@@ -34,6 +35,12 @@ class PrintedCorpus(Strict):
     sizes: dict[Split, int]
 
 
+class PrintedSurvey(Match):
+    kind: Kind
+    figures: dict[str, dict[str, list[float]]]
+    """By rival or direction, and by question."""
+
+
 class Claim(Strict):
     text: str
     where: str
@@ -50,6 +57,7 @@ class Printed(Strict):
     rows: list[PrintedRow]
     judges: list[PrintedJudge]
     corpora: list[PrintedCorpus]
+    surveys: list[PrintedSurvey]
     claims: list[Claim]
 
     def beside(self, run: Run, direction: str) -> dict[Metric, float]:

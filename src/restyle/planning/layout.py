@@ -15,6 +15,11 @@ class Layout:
     def reference(self) -> str:
         return f"results/reference/{self.name}"
 
+    @property
+    def surveys(self) -> str:
+        """Outside `results`, which can be made again and so may be deleted."""
+        return f"surveys/{self.name}"
+
     def data(self, dataset: str) -> str:
         return f"{self.root}/data/{dataset}"
 

@@ -1,0 +1,1 @@
+"""Human evaluation: sheets for raters, and tables from their answers. It imports no torch."""

@@ -1,0 +1,113 @@
+"""The grid of `paper.yaml` on the generated corpus, with the claims and the rating sheets."""
+
+import random
+import shlex
+from contextlib import chdir
+
+import pytest
+from grammar import ADJECTIVES, STYLES, sentence, write_experiment
+from helpers import read_csv, shipped, snakemake
+from typer.testing import CliRunner
+
+from restyle.cli import app
+
+BASELINES = ["delete-retrieve", "cyclerl", "smae"]
+TWO = {"steps": 2}
+DETECTING = {"classifier": TWO, "neutraliser": TWO, "cycle": TWO}
+BRIEF = {"reconstruction": TWO, "style": TWO, "crossalign": TWO | {"head_start": 2}, "mds": TWO}
+BRIEF |= {"rls": dict.fromkeys(["generator", "discriminator", "language_model", "reinforce"], TWO)}
+BRIEF |= {"delete_retrieve": TWO, "cyclerl": TWO | DETECTING, "smae": TWO}
+
+
+def run_here(folder, *targets):
+    """The workflow's own commands in this process, so that torch is loaded only once."""
+    for line in snakemake(folder, *targets, "--dry-run", "--printshellcmds").splitlines():
+        if command := line.partition("python -m restyle ")[2].rpartition(" 2>&1")[0]:
+            words = shlex.split(command)
+            words, settings = (words[:-2], words[-1]) if "<<<" in words else (words, "")
+            with chdir(folder):
+                assert CliRunner().invoke(app, words, settings, catch_exceptions=False).exit_code == 0
+
+
+@pytest.fixture(scope="module")
+def results(tmp_path_factory):
+    """The claims name their corpora, so the generated ones take two of those names."""
+    folder, paper, rng = tmp_path_factory.mktemp("grid"), shipped("paper"), random.Random(0)
+    meals, films = write_experiment(folder)["datasets"].values()
+    pairs = [sentence(rng, "films", "negative") for _ in range(600)]
+    for part, lines in zip(films["pools"]["all"]["parts"], zip(*pairs, strict=True), strict=True):
+        part["path"] = str(path := folder / f"pairs.{part['style']}")
+        path.write_text("\n".join(lines))
+    films["pools"]["all"]["parallel"] = True
+    others = [name for name in (*paper["methods"], "mds", "rls") if name not in BASELINES]
+    write_experiment(
+        folder,
+        methods=paper["methods"],
+        sources=["imdb"],
+        targets=["amazon"],
+        fractions=[0.004, 1],
+        datasets={"amazon": meals, "imdb": films},
+        data={"imdb": {"pool": "all"}},
+        studies={"grid": paper["studies"]["grid"] | {"sources": None, "targets": None, "samples": 1}},
+        surveys={
+            "tiny": {"title": "T", "kind": "preference", "system": {"method": "smae"}, "against": ["human"]}
+        },
+        overrides=[
+            {"when": {"method": others, "fraction": 1}, "set": {key: BRIEF[key] for key in list(BRIEF)[:5]}},
+            {"when": {"fraction": 0.004}, "set": BRIEF},
+            {"when": {"method": "dast-c"}, "set": {"pair_weight": 1}},
+            *(each for each in paper["overrides"] if "variant" in each["when"]),
+        ],
+    )
+    run_here(folder, "all", "sheets")
+    return folder / "results/tiny"
+
+
+def test_every_method_and_ablation_runs_even_on_five_sentences(results):
+    rows = [row for row in read_csv(results / "tables/grid.csv") if row["method"] != "copy"]
+    assert (len(rows), {row["runs"] for row in rows}) == (2 * 20, {"1"})
+    sizes = {row["variant"]: row["train_sentences"] for row in rows if row["fraction"] == "0.004"}
+    assert (sizes[""], sizes["source-only"]) == ("5", "0")
+    assert "pairs" in read_csv(results / "runs/dast-c_imdb_amazon_100pct_seed1/history.tsv", "\t")[0]
+    assert (results / "figures/grid.png").is_file()
+
+
+def test_a_run_on_one_domain_knows_no_word_of_the_other(results):
+    for variant, known, unknown in (("source", "plot", "soup"), ("target", "soup", "plot")):
+        model = (
+            results / f"runs/finetune+{variant}-only_imdb_amazon_100pct_seed1/model/model.json"
+        ).read_text()
+        assert (f'"{known}"' in model, f'"{unknown}"' in model) == (True, False)
+
+
+@pytest.mark.parametrize("method", BASELINES)
+def test_a_baseline_writes_the_wanted_adjective_and_keeps_most_words(results, method):
+    folder = results / f"runs/{method}_amazon_100pct_seed1"
+    rows = read_csv(folder / "outputs.tsv", "\t")
+    assert sum(bool(set(row["output"].split()) & set(ADJECTIVES[row["to"]])) for row in rows) > 0.8 * len(
+        rows
+    )
+    assert float(read_csv(folder / "scores.csv")[0]["self_bleu"]) > 30
+
+
+def test_a_claims_difference_is_that_of_the_table(results):
+    scores = {
+        row["method"]: row
+        for row in read_csv(results / "tables/grid.csv")
+        if row["fraction"] == "1.0" and not row["variant"]
+    }
+    claim = read_csv(results / "tables/claims.csv")[0]
+    best = max(float(scores[method]["g_score"]) for method in BASELINES)
+    assert float(claim["ours"]) == pytest.approx(float(scores["dast"]["g_score"]) - best, abs=1e-3)
+    assert (claim["data"], claim["printed"], claim["verdict"]) == ("Meals 100%", "0.1", "reversed")
+
+
+def test_corpus_sizes_samples_and_sheets(results):
+    meals, films = read_csv(results / "tables/judges_corpora.csv")
+    assert (meals["test"], meals["pairs"], int(films["pairs"]) > 500) == ("80", "0", True)
+    samples = read_csv(results / "samples/grid.csv")
+    assert [(row["to"], len(row["changed"].split())) for row in samples if row["system"] == "Human"] == [
+        (to, 1) for to in STYLES
+    ]
+    assert len(read_csv(results.parents[1] / "surveys/tiny/tiny/sheets/rater3.csv")) == 80
+    assert "holds no ratings" in snakemake(results.parents[1], "ratings", check=False)
