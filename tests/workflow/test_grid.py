@@ -5,11 +5,13 @@ import shlex
 from contextlib import chdir
 
 import pytest
+import torch
 from grammar import ADJECTIVES, STYLES, sentence, write_experiment
 from helpers import read_csv, shipped, snakemake
 from typer.testing import CliRunner
 
 from restyle.cli import app
+from restyle.networks.detectors import Detector
 
 BASELINES = ["delete-retrieve", "cyclerl", "smae"]
 TWO = {"steps": 2}
@@ -17,6 +19,11 @@ DETECTING = {"classifier": TWO, "neutraliser": TWO, "cycle": TWO}
 BRIEF = {"reconstruction": TWO, "style": TWO, "crossalign": TWO | {"head_start": 2}, "mds": TWO}
 BRIEF |= {"rls": dict.fromkeys(["generator", "discriminator", "language_model", "reinforce"], TWO)}
 BRIEF |= {"delete_retrieve": TWO, "cyclerl": TWO | DETECTING, "smae": TWO}
+
+
+def find_the_adjective(detector, batch, removal):
+    """In this grammar the last word's state says as much as the adjective's, so attention cannot find it."""
+    return torch.arange(batch.words.shape[1]) != batch.lengths[:, None] - 2, torch.ones(len(batch.words))
 
 
 def run_here(folder, *targets):
@@ -59,7 +66,9 @@ def results(tmp_path_factory):
             *(each for each in paper["overrides"] if "variant" in each["when"]),
         ],
     )
-    run_here(folder, "all", "sheets")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(Detector, "examine", find_the_adjective)
+        run_here(folder, "all", "sheets")
     return folder / "results/tiny"
 
 

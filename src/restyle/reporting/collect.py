@@ -90,9 +90,13 @@ def summarise(plan: Plan, scores: pd.DataFrame) -> pd.DataFrame:
     return summary.loc[places].reset_index(drop=True)
 
 
-def system_label(plan: Plan, method: str, variant: str, source: str) -> str:
+def has_rival_sources(plan: Plan) -> bool:
     pairs = {(row.run.source, row.run.target) for row in plan.rows if row.run.source}
-    several = len(pairs) > len({target for _, target in pairs})
+    return len(pairs) > len({target for _, target in pairs})
+
+
+def system_label(plan: Plan, method: str, variant: str, source: str) -> str:
+    several = has_rival_sources(plan)
     details = [
         detail for detail in (variant, plan.data_labels[source] if source and several else "") if detail
     ]

@@ -12,7 +12,7 @@ from matplotlib.lines import Line2D
 
 from restyle.config.plans import Plan
 from restyle.config.run import COPY, PUBLISHED, percent
-from restyle.reporting.collect import METRIC_LABELS, cap_notes, summarise, system_label
+from restyle.reporting.collect import METRIC_LABELS, cap_notes, has_rival_sources, summarise, system_label
 from restyle.reporting.figures import colour, save_figure
 
 MARKERS = "os^DvP<>X"
@@ -27,6 +27,8 @@ def draw(plan: Plan, scores: pd.DataFrame) -> Figure:
     summary = summarise(plan.model_copy(update={"rows": list(both.values())}), scores)
     summary = summary[summary["method"] != COPY]
     summary = summary.assign(released=summary["method"].str.startswith(PUBLISHED))
+    if not has_rival_sources(plan):
+        summary["source"] = ""
     labels: dict[System, str] = {}
     for method, variant, source in summary[["method", "variant", "source"]].to_numpy():
         labels.setdefault(
@@ -37,7 +39,9 @@ def draw(plan: Plan, scores: pd.DataFrame) -> Figure:
 
     width = max(3.3 * len(plan.curves), 8)
     notes = textwrap.fill(" ".join([*cap_notes(plan, summary), *plan.notes]), int(19 * width))
-    figure = Figure(figsize=(width, 3 * len(targets) + 0.9 + 0.13 * notes.count("\n")), layout="constrained")
+    columns = int(width / max(1.8, 0.7 + 0.075 * max(map(len, labels.values()), default=0))) or 1
+    height = 3 * len(targets) + 0.9 + 0.13 * notes.count("\n") + 0.2 * (len(labels) // columns)
+    figure = Figure(figsize=(width, height), layout="constrained")
     for target, panels in zip(
         targets, figure.subplots(len(targets), len(plan.curves), squeeze=False), strict=True
     ):
@@ -55,7 +59,7 @@ def draw(plan: Plan, scores: pd.DataFrame) -> Figure:
         legend.append(Line2D([], [], color="grey", alpha=0.3, linewidth=8, label="± 1 standard deviation"))
     if (summary["runs"] == 0).any():
         legend.append(Line2D([], [], color="grey", marker="x", linestyle="", label="Missing run"))
-    figure.legend(handles=legend, loc="outside upper center", ncols=int(width / 1.8), frameon=False)
+    figure.legend(handles=legend, loc="outside upper center", ncols=columns, frameon=False)
     figure.supxlabel(notes, fontsize=7, color="#444444")
     return figure
 
