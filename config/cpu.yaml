@@ -232,7 +232,7 @@ training:
       adam: {learning_rate: 0.004, betas: [0.9, 0.98], clip: 5, warm_up: 0.03, cool_down: 0.5}
     size: 128
     steps: 4000
-    retrieved: 5
+    min_content: 1
     pool: 15000
     language_model:
       {size: 64, steps: 600, batch_size: 48, check_every: 100, patience: 2, optimiser: {learning_rate: 0.01, cool_down: 0.5}}
@@ -300,7 +300,7 @@ overrides:
       vocabulary: {size: 5000}
       selection: {check_every: 500, sentences: 1000, threshold: 80}
   - when: {method: delete-retrieve}
-    set: {beam_width: 2}
+    set: {beam_width: 2, selection: {check_every: 1000}}
   - when: {method: cyclerl}
     set: {selection: {check_every: 100}}
   # The margin is for the sampling error of a thousand dev sentences, and for a strength judge that is not this one.

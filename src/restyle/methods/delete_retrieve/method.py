@@ -146,5 +146,6 @@ class DeleteRetrieve(Method[DeleteRetrieveSettings]):
             for each in generator.search(given, limits, self.settings.beam_width)
         ]
         fluency = torch.tensor(self.sides[to].language_model.log_probabilities(candidates))
-        best = (fluency / torch.tensor([len(each) + 1 for each in candidates])).view(-1, count).argmax(1)
+        lengths = torch.tensor([len(each) for each in candidates])
+        best = (fluency / (lengths + 1)).masked_fill(lengths == 0, -torch.inf).view(-1, count).argmax(1)
         return [candidates[row * count + choice] for row, choice in enumerate(best.tolist())]
