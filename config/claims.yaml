@@ -53,11 +53,17 @@ claims:
     metrics: [g_score]
     of: *dast
     over: [*controlgen, *finetune, *dast-c]
-    cases:
+    cases: &figure-2
       - {source: imdb, target: yelp, fraction: 0.1}
       - {source: imdb, target: yelp, fraction: 0.05}
       - {source: imdb, target: yelp, fraction: 0.005}
       - {source: imdb, target: yelp, fraction: 0.001}
+  - text: DAST-C beats the baselines with any share of the target
+    where: DAST, Figure 2
+    metrics: [g_score]
+    of: *dast-c
+    over: [*controlgen, *finetune]
+    cases: *figure-2
   - text: Domain vectors raise domain accuracy
     where: DAST, Table 6
     metrics: [d_acc]
@@ -109,7 +115,8 @@ claims:
     cases: [*yelp]
   - text: DAST does best on formality
     where: DAST, Table 7
-    metrics: [s_acc, hbleu]
+    # The stand-in has no references, so self-BLEU is all that it can say about content.
+    metrics: [s_acc, hbleu, self_bleu]
     of: *dast
     over: [*controlgen, *finetune, *dast-c]
     cases: [{source: &gyafc-all [gyafc-all, rated-formality], target: [enron, rated-email], fraction: 1, direction: formal}]

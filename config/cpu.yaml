@@ -248,7 +248,7 @@ training:
       steps: 400
       adam: {learning_rate: 0.0005, betas: [0.9, 0.98], clip: 5, cool_down: 0.5}
       neutraliser_adam: {learning_rate: 0.001, betas: [0.9, 0.99], clip: 5, cool_down: 0.5}
-  smae: {<<: *rewriter, size: 256, steps: 4500, tie_embeddings: true, detector: *detector}
+  smae: {<<: *rewriter, size: 256, steps: 4500, removal: 1.15, tie_embeddings: true, detector: *detector}
 
 # Each method of the DAST paper may take 9,600 steps of 64 sentences in all.
 overrides:
@@ -301,6 +301,14 @@ overrides:
       selection: {check_every: 500, sentences: 1000, threshold: 80}
   - when: {method: delete-retrieve}
     set: {beam_width: 2, selection: {check_every: 1000}}
+  - when: {method: delete-retrieve, target: amazon}
+    set: {delete_retrieve: {salience: 5.5, markers: 10000}}
+  # A few thousand sentences are soon learnt by heart, and few of their phrases occur fifteen times.
+  - when: {method: [delete-retrieve, cyclerl, smae], fraction: 0.01}
+    set:
+      delete_retrieve: {steps: 2000, dropout: 0.25, salience: 5.5}
+      cyclerl: {steps: 2000, dropout: 0.25, classifier: {steps: 200}, neutraliser: {steps: 400}}
+      smae: {steps: 2000, dropout: 0.25, detector: {steps: 200}}
   - when: {method: cyclerl}
     set: {selection: {check_every: 100}}
   # The margin is for the sampling error of a thousand dev sentences, and for a strength judge that is not this one.

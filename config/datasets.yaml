@@ -635,7 +635,7 @@ datasets:
     dev: 150
     test: 300
 
-  # The verses are in random order. This and the next data set share none.
+  # The verses are in random order. This and the next data set share none, though a few verses repeat others.
   bible-pairs:
     label: Bible pairs
     styles: [literal, basic]

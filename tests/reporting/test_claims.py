@@ -60,3 +60,11 @@ def test_each_verdict(tmp_path):
         ["bad", "+0.0", "sentences", "cannot be told"],
         ["–", "–", "–", "not measured"],
     ]
+
+
+def test_systems_on_different_test_sets_are_not_compared():
+    groups = [
+        {"methods": ["rls"], "targets": ["yelp-shen"]},
+        {"methods": ["crossalign", "mds"], "targets": ["yelp"]},
+    ]
+    assert plan("cpu", overrides=[], studies={"main": {"title": "T", "groups": groups}}).rows == []

@@ -71,7 +71,9 @@ def test_sheets_are_blind_balanced_shuffled_and_seeded(tmp_path):
     assert not any(word in shown for word in ("Ours", "Rival", "Human", "Gamma"))
     assert [sum(row["A"].startswith("alpha") for row in rows) for rows in sheets] == [6, 6, 6]
     originals = [[row["original"] for row in rows] for rows in sheets]
+    assert len(set(originals[0])) == 12
     assert originals[0] != originals[1]
+    assert sum(row["A"].startswith("beta") for row in sheets[0]) == 3
     assert sorted(originals[0]) == sorted(originals[1])
     assert all(text.startswith("'=café") for text in originals[0])
     assert rows_of(make(tmp_path / "again") / "sheets/rater1.csv") == sheets[0]

@@ -62,6 +62,8 @@ def results(tmp_path_factory):
         overrides=[
             {"when": {"method": others, "fraction": 1}, "set": {key: BRIEF[key] for key in list(BRIEF)[:5]}},
             {"when": {"fraction": 0.004}, "set": BRIEF},
+            {"when": {"fraction": 0.004}, "set": {"vocabulary": {"min_count": 2}}},
+            {"when": {"fraction": 0.004, "method": "crossalign"}, "set": {"vocabulary": {"min_count": 5}}},
             {"when": {"method": "dast-c"}, "set": {"pair_weight": 1}},
             *(each for each in paper["overrides"] if "variant" in each["when"]),
         ],

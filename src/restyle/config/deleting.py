@@ -37,6 +37,10 @@ class Rewriter(Strict):
         return [phrase for phrase, applies in phrases.items() if applies]
 
 
+class Ranker(LanguageModelSettings):
+    size: PositiveInt = 512
+
+
 class DeleteRetrieveParts(Rewriter):
     size: PositiveInt = 512
     steps: PositiveInt = 100000
@@ -53,7 +57,7 @@ class DeleteRetrieveParts(Rewriter):
     """Sentences of the wanted style whose markers are tried."""
     pool: PositiveInt | None = None
     """Most sentences of each style to retrieve from. Empty: all."""
-    language_model: LanguageModelSettings = LanguageModelSettings(size=512)
+    language_model: Ranker = Ranker()
 
 
 class DeleteRetrieveSettings(MethodSettings):
@@ -65,6 +69,11 @@ class DeleteRetrieveSettings(MethodSettings):
         phrases = {
             f"beam width {self.beam_width} (authors: 10)": self.beam_width != 10,
             f"{ours.retrieved} sentences retrieved (authors: 10)": ours.retrieved != 10,
+            f"markers above a salience of {ours.salience:g} (authors: 15, and 5.5 on Amazon)": ours.salience
+            not in (15, 5.5),
+            f"training sentences with {ours.min_content} or more content words (authors: 5)": ours.min_content
+            != 5,
+            "a smaller language model": ours.language_model.size < Ranker().size,
             f"retrieval from at most {ours.pool} sentences a style": ours.pool,
         }
         own = [phrase for phrase, applies in phrases.items() if applies]
@@ -80,6 +89,24 @@ class DetectorSettings(Strict):
     """Training steps."""
     adam: OptimiserSettings | None = None
     """An [optimiser](#optimiser) in place of Adagrad."""
+
+    def departures(self) -> list[str]:
+        return ["a smaller network to find emotional words"] * (self.size < DetectorSettings().size)
+
+
+class AttentionSettings(DetectorSettings):
+    steps: PositiveInt = 70000
+
+
+class GateSettings(DetectorSettings):
+    steps: PositiveInt = 104000
+    adam: PlainAdam | None = PlainAdam()
+
+
+class SieveSettings(ClassifierSettings):
+    embedding_size: PositiveInt = 300
+    widths: tuple[PositiveInt, ...] = Field(default=(3, 4, 5), min_length=1)
+    filters: PositiveInt = 100
 
 
 class Emotionaliser(Rewriter):
@@ -111,7 +138,7 @@ class CycleSettings(Strict):
 
 class CycleRlParts(Emotionaliser):
     steps: PositiveInt = 28000
-    classifier: DetectorSettings = DetectorSettings(steps=70000)
+    classifier: AttentionSettings = AttentionSettings()
     neutraliser: DetectorSettings = DetectorSettings()
     cycle: CycleSettings = CycleSettings()
 
@@ -126,7 +153,7 @@ class CycleRlSettings(MethodSettings):
             "a baseline for the reward": cycle.baseline,
         }
         own = [phrase for phrase, applies in phrases.items() if applies]
-        return self.cyclerl.departures() + own + super().departures()
+        return self.cyclerl.departures() + self.cyclerl.classifier.departures() + own + super().departures()
 
 
 class SmaeParts(Emotionaliser):
@@ -135,13 +162,13 @@ class SmaeParts(Emotionaliser):
     """Columns of each style's memory."""
     write: NonNegativeFloat = 1
     """Weight of what a training batch writes into the memory before it reads."""
-    detector: DetectorSettings = DetectorSettings(steps=104000, adam=PlainAdam())
+    detector: GateSettings = GateSettings()
 
 
 class SmaeSettings(MethodSettings):
-    classifier: ClassifierSettings = ClassifierSettings(embedding_size=300, widths=(3, 4, 5), filters=100)
+    classifier: SieveSettings = SieveSettings()
     smae: SmaeParts = SmaeParts()
 
     def departures(self) -> list[str]:
         write = [f"writes to the memory weighted {self.smae.write:g} (authors: 1)"] * (self.smae.write != 1)
-        return self.smae.departures() + write + super().departures()
+        return self.smae.departures() + self.smae.detector.departures() + write + super().departures()

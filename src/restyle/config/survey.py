@@ -22,7 +22,7 @@ class Survey(Strict):
     to: list[Name] | None = None
     """Styles to transfer to. Empty: both."""
     sentences: PositiveInt = 100
-    """Test sentences for each rival, or for each direction if there is no rival."""
+    """Most test sentences for each rival, or for each direction if there is no rival."""
     raters: PositiveInt = 3
     """Sheets to make."""
     seed: NonNegativeInt = 0

@@ -23,8 +23,7 @@ def claim_plan(jobs: Jobs, printed: Printed) -> ClaimPlan:
             rows.append(Comparison(claim=claim.text, where=claim.where))
         for case, metric in product(claim.cases, claim.metrics):
             sides = [_filled(side, case) for side in (claim.of, *claim.over)]
-            found = [system for side in sides if (system := _find(side, list(systems)))]
-            if len(found) < len(sides):
+            if not (found := _find(sides, list(systems))):
                 left_out += 1
                 continue
             used += found
@@ -65,14 +64,17 @@ def _filled(side: Side, case: Side) -> Side:
     return filled if METHODS[str(filled.method)].uses_source else filled.model_copy(update={"source": ""})
 
 
-def _find(side: Side, systems: list[Run]) -> Run | None:
-    """A paper's own data sets come before their stand-ins."""
-    order = side.wanted()
-    return min(
-        filter(side, systems),
-        key=lambda run: (order["target"].index(run.target), order["source"].index(run.source)),
-        default=None,
-    )
+def _find(sides: list[Side], systems: list[Run]) -> list[Run]:
+    """A system for each side, all on one target; else none. Stand-ins come last."""
+    for target in sides[0].wanted()["target"]:
+        matches = [[run for run in systems if run.target == target and side(run)] for side in sides]
+        if all(matches):
+            orders = (side.wanted()["source"] for side in sides)
+            return [
+                next(run for name in order for run in runs if run.source == name)
+                for order, runs in zip(orders, matches, strict=True)
+            ]
+    return []
 
 
 def _contender(

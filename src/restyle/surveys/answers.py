@@ -47,7 +47,7 @@ def read_answers(folder: Path, form: Form, known: Container[str]) -> Answers:
     origins: dict[tuple[str, str], str] = {}
     # Office programs keep locks and other hidden files beside an open sheet.
     for path in sorted(
-        each for each in folder.iterdir() if not each.name.startswith((".", "~")) and each.suffix != ".md"
+        each for each in folder.iterdir() if not each.name.startswith((".", "~$")) and each.suffix != ".md"
     ):
         if path.suffix.lower() != ".csv":
             raise RestyleError(

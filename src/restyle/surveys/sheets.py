@@ -34,19 +34,17 @@ def _items(plan: SurveyPlan) -> Iterator[Item]:
         for each in plan.systems
     )
 
-    def drawn(group: str, styles: Sequence[str]) -> list[int]:
-        """Anew for each group, since a sentence that came back would show which system stays the same."""
+    def drawn(styles: Sequence[str]) -> list[int]:
         lines = (line for line, style in enumerate(to) if style in styles)
-        return sorted(lines, key=lambda line: _hash(survey.seed, survey.kind, group, line))[
-            : survey.sentences
-        ]
+        return sorted(lines, key=lambda line: _hash(survey.seed, survey.kind, line))
 
     styles = survey.to or dataset.styles
-    for rival, theirs in zip(plan.systems[1:], others, strict=True):
-        for line in drawn(rival.label, styles):
+    # Each rival has its own sentences, since one that came back would show which system stays the same.
+    for number, (rival, theirs) in enumerate(zip(plan.systems[1:], others, strict=True)):
+        for line in drawn(styles)[number :: len(others)][: survey.sentences]:
             yield rival.label, line, [to[line], sources[line], own[line], theirs[line]]
     for style in styles if survey.kind != "preference" else ():
-        for line in drawn(style, [style]):
+        for line in drawn([style])[: survey.sentences]:
             texts = (
                 [sources[line], own[line]] if survey.kind == "scales" else [style, own[line], sources[line]]
             )
@@ -60,8 +58,9 @@ def write_sheets(plan: SurveyPlan, folder: Path) -> None:
     sheets = {}
     for rater in range(1, survey.raters + 1):
         rows = []
-        shuffled = sorted((_hash(survey.seed, rater, item), item) for item in items)
-        for place, (code, (group, line, texts)) in enumerate(shuffled):
+        by_side = sorted(items, key=lambda item: (item[0], _hash(survey.seed, rater, "side", item)))
+        for place, (group, line, texts) in enumerate(by_side):
+            code = _hash(survey.seed, rater, group, line, texts)
             swapped = "B" in form.shown and place % 2 == 1
             texts = [*texts[:-2], texts[-1], texts[-2]] if swapped else texts
             # The letter keeps a spreadsheet from reading it as a number.
@@ -73,7 +72,7 @@ def write_sheets(plan: SurveyPlan, folder: Path) -> None:
             }
             # Only people's rewrites have capitals, which would give them away.
             rows.append([name, *(spreadsheet(text.lower()) for text in texts), *[""] * len(form.questions)])
-        sheets[folder / SHEETS / f"rater{rater}.csv"] = sorted(rows, key=lambda row: _hash(row[0]))
+        sheets[folder / SHEETS / f"rater{rater}.csv"] = sorted(rows)
 
     old = read_record(folder / KEY, "survey")["rows"] if (folder / KEY).is_file() else {}
     if not (old.items() <= key.items() or key.items() <= old.items()) or _items_in(old) not in (
