@@ -231,8 +231,10 @@ training:
       sampled_softmax: 300
       adam: {learning_rate: 0.004, betas: [0.9, 0.98], clip: 5, warm_up: 0.03, cool_down: 0.5}
     size: 128
-    steps: 4000
+    steps: 6500
     min_content: 1
+    noise: 0.33
+    retrieved: 3
     pool: 15000
     language_model:
       {size: 64, steps: 600, batch_size: 48, check_every: 100, patience: 2, optimiser: {learning_rate: 0.01, cool_down: 0.5}}
@@ -308,7 +310,7 @@ overrides:
     set:
       delete_retrieve: {steps: 2000, dropout: 0.25, salience: 5.5}
       cyclerl: {steps: 2000, dropout: 0.25, classifier: {steps: 200}, neutraliser: {steps: 400}}
-      smae: {steps: 2000, dropout: 0.25, detector: {steps: 200}}
+      smae: {steps: 2000, dropout: 0.25, removal: 1, detector: {steps: 400}}
   - when: {method: cyclerl}
     set: {selection: {check_every: 100}}
   # The margin is for the sampling error of a thousand dev sentences, and for a strength judge that is not this one.

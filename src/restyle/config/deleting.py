@@ -73,6 +73,7 @@ class DeleteRetrieveSettings(MethodSettings):
             not in (15, 5.5),
             f"training sentences with {ours.min_content} or more content words (authors: 5)": ours.min_content
             != 5,
+            f"noise in {ours.noise:.0%} of sentences (authors: 67%)": ours.noise != 2 / 3,
             "a smaller language model": ours.language_model.size < Ranker().size,
             f"retrieval from at most {ours.pool} sentences a style": ours.pool,
         }
