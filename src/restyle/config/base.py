@@ -44,3 +44,8 @@ def merge(base: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]
         nested = isinstance(value, Mapping) and isinstance(merged.get(key), Mapping)
         merged[key] = merge(merged[key], value) if nested else value
     return merged
+
+
+def applying(phrases: Mapping[str, object]) -> list[str]:
+    """Those whose condition is true."""
+    return [phrase for phrase, applies in phrases.items() if applies]

@@ -2,7 +2,7 @@
 
 from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt
 
-from restyle.config.base import Probability, Strict
+from restyle.config.base import Probability, Strict, applying
 from restyle.config.settings import MethodSettings, NetworkSettings, OptimiserSettings
 
 
@@ -55,7 +55,7 @@ class CrossAlignSettings(MethodSettings):
             f"up to {ours.steps} steps (authors: about 83000)": ours.steps != CrossAlignParts().steps,
             f"beam width {self.beam_width} (authors: 8)": self.beam_width != 8,
         }
-        return [phrase for phrase, applies in phrases.items() if applies] + super().departures()
+        return applying(phrases) + super().departures()
 
 
 class MdsParts(Strict):
@@ -85,4 +85,4 @@ class MdsSettings(MethodSettings):
             f"up to {ours.steps} steps (authors: about 104000)": ours.steps != MdsParts().steps,
             f"beam width {self.beam_width} (authors: 5)": self.beam_width != 5,
         }
-        return [phrase for phrase, applies in phrases.items() if applies] + super().departures()
+        return applying(phrases) + super().departures()

@@ -2,7 +2,7 @@
 
 from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt
 
-from restyle.config.base import Probability, Strict
+from restyle.config.base import Probability, Strict, applying
 from restyle.config.settings import ClassifierSettings, MethodSettings, OptimiserSettings
 from restyle.config.words import LanguageModelSettings, PlainAdam
 
@@ -34,7 +34,7 @@ class Rewriter(Strict):
             "sampled softmax": self.sampled_softmax,
             "Adam in place of the authors' optimiser": self.adam,
         }
-        return [phrase for phrase, applies in phrases.items() if applies]
+        return applying(phrases)
 
 
 class Ranker(LanguageModelSettings):
@@ -77,8 +77,7 @@ class DeleteRetrieveSettings(MethodSettings):
             "a smaller language model": ours.language_model.size < Ranker().size,
             f"retrieval from at most {ours.pool} sentences a style": ours.pool,
         }
-        own = [phrase for phrase, applies in phrases.items() if applies]
-        return ours.departures() + own + super().departures()
+        return ours.departures() + applying(phrases) + super().departures()
 
 
 class DetectorSettings(Strict):
@@ -123,7 +122,7 @@ class Emotionaliser(Rewriter):
             "tied embeddings": self.tie_embeddings,
             f"words removed above {self.removal:g} times the mean attention (authors: 1)": self.removal != 1,
         }
-        return super().departures() + [phrase for phrase, applies in phrases.items() if applies]
+        return super().departures() + applying(phrases)
 
 
 class CycleSettings(Strict):
@@ -153,8 +152,12 @@ class CycleRlSettings(MethodSettings):
             f"up to {cycle.steps} steps of the cycle (authors: about {theirs})": cycle.steps != theirs,
             "a baseline for the reward": cycle.baseline,
         }
-        own = [phrase for phrase, applies in phrases.items() if applies]
-        return self.cyclerl.departures() + self.cyclerl.classifier.departures() + own + super().departures()
+        return (
+            self.cyclerl.departures()
+            + self.cyclerl.classifier.departures()
+            + applying(phrases)
+            + super().departures()
+        )
 
 
 class SmaeParts(Emotionaliser):

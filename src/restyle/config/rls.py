@@ -5,7 +5,7 @@ from typing import Literal, Self, get_args
 
 from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt, field_validator
 
-from restyle.config.base import Probability, Strict
+from restyle.config.base import Probability, Strict, applying
 from restyle.config.settings import MethodSettings
 from restyle.config.words import LanguageModelSettings, PlainAdam, VectorSettings
 
@@ -116,7 +116,7 @@ class RlsSettings(MethodSettings):
             phrases[f"reward weights {rewards} (paper: 1, 0.5, 0.5)"] = ours.rewards != PAPER_REWARDS
             phrases["a baseline for the first word's reward"] = ours.reinforce.centre_first_word
             phrases["reconstruction goes on during REINFORCE"] = ours.reinforce.rehearsal > 0
-        return [phrase for phrase, applies in phrases.items() if applies] + super().departures()
+        return applying(phrases) + super().departures()
 
     def own_modules(self) -> list[str]:
         return [name.partition(":")[0] for name in self.rls.rewards if name not in PAPER_REWARDS]

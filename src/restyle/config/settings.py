@@ -5,7 +5,7 @@ from typing import Any, Literal
 
 from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt, field_validator
 
-from restyle.config.base import Probability, Strict
+from restyle.config.base import Probability, Strict, applying
 
 Precision = Literal["auto", "fp32", "bf16"]
 
@@ -187,7 +187,7 @@ class AutoencoderSettings(MethodSettings):
             f"a warm start of {self.warm_start.steps} steps on the source": self.warm_start.steps,
             "up to {} + {} steps (authors: {} + {})".format(*steps, *paper_steps): steps != paper_steps,
         }
-        return [phrase for phrase, applies in phrases.items() if applies] + super().departures()
+        return applying(phrases) + super().departures()
 
 
 class WarmStartJob(Strict):
