@@ -1,5 +1,6 @@
 # Every study without a GPU: smaller networks, fewer steps, and the corpora that are small enough to mirror.
-# Settings were chosen on dev. docs/departures.md says how they differ from the paper's.
+# Settings were chosen on the dev sets of Yelp and rated-formality; the other targets inherit them untuned.
+# docs/departures.md says how they differ from the paper's.
 name: cpu
 
 methods: [crossalign, delete-retrieve, cyclerl, smae, controlgen, finetune, dast-c, dast]
