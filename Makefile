@@ -21,7 +21,7 @@ benchmark: setup
 	$(BIN)/restyle benchmark
 
 test: lint
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder
 
 # Needs root and Debian's slurm-wlm. See docs/cluster.md.
 test-slurm: setup

@@ -21,3 +21,8 @@ def finished(tmp_path_factory):
     write_experiment(folder)
     (folder / "printed.txt").write_text(snakemake(folder))
     return folder
+
+
+def pytest_collection_modifyitems(items):
+    """The long tests go first, so that two processes end together."""
+    items.sort(key=lambda item: item.path.parent.name != "workflow")

@@ -11,6 +11,7 @@ from grammar import write_experiment
 from helpers import ROOT, load_experiment, planned
 
 REPORTS = {"collect_scores": 1, "study_table": 1, "study_figure": 1, "write_summary": 1, "all": 1}
+TABLES = {"study_table": 1, "judges": 1, "corpus_table": 1, "write_summary": 1, "all": 1}
 ONE_RUN = {"train_run": 1, "transfer_test": 1, "score_run": 1, **REPORTS}
 TWO_RUNS = {"cut_subset": 1, "train_run": 2, "transfer_test": 2, "score_run": 2, **REPORTS}
 
@@ -28,7 +29,7 @@ def checkout(tmp_path):
     ("module", "addition", "jobs"),
     [
         ("reporting/curves.py", "CHANGED = 1", {"study_figure": 1, "write_summary": 1, "all": 1}),
-        ("reporting/render.py", "CHANGED = 1", {"study_table": 1, "judges": 1, "write_summary": 1, "all": 1}),
+        ("reporting/render.py", "CHANGED = 1", TABLES),
         ("methods/dast.py", "CHANGED = 1", ONE_RUN),
         ("methods/__init__.py", "METHODS['new'] = METHODS['dast']", {}),
         ("training/loop.py", "# A comment.", {}),
