@@ -330,6 +330,31 @@ overrides:
         # Vectors from so little text lie close together, so every distance is small.
         rewards: {style: 2.5, semantic: 3}
         reinforce: {steps: 250, optimiser: {learning_rate: 0.001}}
+  # A threshold stays below the judge's own accuracy on real sentences.
+  - {when: {target: amazon}, set: {selection: {threshold: 65}}}
+  - {when: {target: bible}, set: {selection: {threshold: 85}}}
+  - {when: {target: rated-email}, set: {selection: {threshold: 70}}}
+  # All of such a corpus is no more than 1% of Yelp.
+  - when: {target: [yahoo, bible, rated-email]}
+    set:
+      classifier: {steps: 400}
+  - when: {method: controlgen, target: [yahoo, rated-email]}
+    set:
+      style: {weight: 1.5}
+  # Verses are long, so a step costs more: each method may take 5,600.
+  - when: {target: bible}
+    set:
+      warm_start: {steps: 4000}
+      selection: {sentences: 500}
+  # There are under 5,000 sentences in both domains together: each method may take 3,200 steps.
+  - when: {target: rated-email}
+    set:
+      warm_start: {steps: 2400}
+      reconstruction: {steps: 400}
+      style: {steps: 400}
+      selection: {check_every: 25}
+  - {when: {method: finetune, target: rated-email}, set: {reconstruction: {steps: 200}, style: {steps: 200}}}
+  - {when: {method: controlgen, target: rated-email}, set: {reconstruction: {steps: 2800}}}
   # These two learn from one domain, so they spend the whole budget there.
   - when: {variant: source-only}
     set:
