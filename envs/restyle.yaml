@@ -6,6 +6,8 @@ channels:
 dependencies:
   - python=3.11
   - gensim>=4.4
+  - jinja2>=3.1
+  - markdown-it-py>=3
   - matplotlib-base>=3.8
   - nltk>=3.9
   - numpy>=1.26
@@ -15,6 +17,7 @@ dependencies:
   - pydantic>=2.7
   - pytorch>=2.11
   - pyyaml>=6
+  - regex>=2024.4
   - requests>=2.32
   - sacrebleu>=2.4
   - safetensors>=0.4
@@ -22,4 +25,4 @@ dependencies:
   - tabulate>=0.9
   - tenacity>=8
   - tqdm>=4.66
-  - typer>=0.12
+  - typer>=0.19

@@ -3,7 +3,7 @@
 import ast
 import hashlib
 from functools import cache
-from importlib.util import find_spec
+from importlib.util import find_spec, resolve_name
 from pathlib import Path
 
 from restyle.errors import RestyleError
@@ -37,27 +37,39 @@ def _path(module: str) -> Path:
     return Path(spec.origin)
 
 
+def _beside(name: str, module: str, path: Path) -> bool:
+    """Whether `name` is another module of the user's package that holds `module` at `path`."""
+    top = module.partition(".")[0]
+    if top == "restyle" or not name.startswith(f"{top}."):
+        return False
+    place = path.parents[module.count(".") + (path.stem == "__init__")].joinpath(*name.split("."))
+    return place.with_suffix(".py").is_file() or (place / "__init__.py").is_file()
+
+
 @cache
 def _read(module: str) -> tuple[str, frozenset[str]]:
     """A module's syntax without comments, docstrings or layout, and the modules that it imports."""
     if not (path := _path(module)).is_file():
         return "", frozenset()
     tree, imports = ast.parse(path.read_bytes(), path), set()
+    package = module if path.stem == "__init__" else module.rpartition(".")[0]
     for node in ast.walk(tree):
         if isinstance(node, ast.Import):
             imports |= {alias.name for alias in node.names}
         elif isinstance(node, ast.ImportFrom):
-            imports |= {str(node.module), *(f"{node.module}.{alias.name}" for alias in node.names)}
+            parent = resolve_name("." * node.level + (node.module or ""), package)
+            imports |= {parent, *(f"{parent}.{alias.name}" for alias in node.names)}
         elif isinstance(node, ast.Module | ast.ClassDef | ast.FunctionDef):
             node.body = [
                 n for n in node.body if not (isinstance(n, ast.Expr) and isinstance(n.value, ast.Constant))
             ]
-    return ast.unparse(tree), frozenset(filter(_decides_results, imports))
+    own = (name for name in imports if _beside(name, module, path))
+    return ast.unparse(tree), frozenset([*filter(_decides_results, imports), *own])
 
 
 @cache
 def fingerprint(*modules: str) -> str:
-    """Of these modules and all that they import from restyle."""
+    """Of these modules and all that they import from restyle, or from their own package."""
     seen, waiting = set(), set(modules)
     while waiting:
         seen.add(module := waiting.pop())

@@ -10,6 +10,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+from restyle.decoding import decode
 from restyle.errors import RestyleError
 
 # The version of each stored format. Raising one needs a migration: see docs/formats.md.
@@ -29,19 +30,6 @@ FORMATS = {
     "benchmark": 1,
     "survey": 1,
 }
-
-
-def decode(data: bytes, name: object, encoding: str = "utf-8") -> str:
-    if b"\n" not in data and b"\r" in data.rstrip():
-        raise RestyleError(f"{name}, line 1: lines end in a bare carriage return. Save it with LF or CRLF.")
-    try:
-        return data.decode("utf-8-sig" if encoding == "utf-8" else encoding)
-    except UnicodeDecodeError as error:
-        line = error.object.count(b"\n", 0, error.start) + 1
-        wanted = encoding.upper()
-        raise RestyleError(
-            f"{name}, line {line}: not {wanted} text ({error.reason}). Save it as {wanted}."
-        ) from error
 
 
 def split_lines(text: str) -> list[str]:

@@ -1,9 +1,14 @@
 import json
+import shutil
+import subprocess
+import sys
 
 import pytest
 from helpers import read_csv, restyle
 
+from restyle import load
 from restyle.cli.transfer import transfer
+from restyle.model import CHUNK
 from restyle.networks import seq2seq
 from restyle.networks.search import beam_search
 from restyle.results import FURTHER_METRICS, METRICS
@@ -72,10 +77,31 @@ def test_score_explains_a_bad_file(files, content, message):
     assert "Traceback" not in done.stderr
 
 
-def test_score_warns_of_text_that_is_not_tokenised(files):
+def test_score_tokenises_raw_references_and_says_so(files):
     out, src, reference, _ = files
-    reference.write_text("It is good.\nIt is bad!\n")
-    assert str(reference) in restyle("score", out, "--sources", src, "--references", reference).stderr
+    out.write_text("it is n't good , ann .\nit is `` so '' bad !\n")
+    reference.write_text('it isn\u2019t good, ann.\nit is "so" bad!\n')
+    given = (out, "--sources", src, "--references", reference)
+    assert str(reference) in restyle("score", *given).stderr
+    assert (score(*given)["hbleu"], score(*given, "--tokenised")["hbleu"]) == (100, 0)
+    assert "|tok:treebank(references)|" in score(*given)["signature"]
+
+
+def test_score_reads_another_encoding_on_request(files):
+    out, src, *_ = files
+    for path in (out, src):
+        path.write_text("un bon caf\xe9 noir\n", encoding="utf-16")
+    assert "line 1: not UTF-8 text. Save it as UTF-8, or name its encoding with --encoding" in (
+        restyle("score", out, "--sources", src).stderr
+    )
+    assert score(out, "--sources", src, "--encoding", "UTF16")["self_bleu"] == 100
+
+
+@pytest.mark.parametrize("command", ["run", "train", "transfer", "score", "benchmark", "stage"])
+def test_each_commands_help_has_an_example(command):
+    assert f"  restyle {command} " in restyle(command, "--help").stdout.partition("Example")[2].replace(
+        "|", " "
+    )
 
 
 def test_score_with_judges_equals_the_workflow(finished, tmp_path):
@@ -100,15 +126,32 @@ def test_score_with_judges_equals_the_workflow(finished, tmp_path):
 
 def test_transfer_answers_line_for_line(finished, tmp_path):
     first = next(row for row in read_csv(finished / RUN / "outputs.tsv", "\t") if row["to"] == "positive")
-    ordinary = first["source"].capitalize().replace(" .", ".").replace(" !", "!").replace(" ,", ",")
-    text = f"{first['source']}\r\n\r\n{ordinary}".encode()
-    done = restyle("transfer", finished / RUN / "model", "--to", "positive", stdin=text)
-    assert done.stdout == f"{first['output']}\n\n{first['output']}\n"
-    (tmp_path / "in put.txt").write_bytes(text)
-    assert (
-        restyle("transfer", finished / RUN / "model", "--to", "positive", tmp_path / "in put.txt").stdout
-        == done.stdout
+    given, wanted = (
+        first[column].capitalize().replace(" .", ".").replace(" !", "!").replace(" ,", ",")
+        for column in ("source", "output")
     )
+    text = f"{first['source']}\r\n\r\n{given}".encode()
+    done = restyle("transfer", finished / RUN / "model", "--to", "positive", stdin=text)
+    assert done.stdout == f"{first['output']}\n\n{wanted}\n"
+    (tmp_path / "in put.txt").write_bytes(text)
+    done = restyle(
+        "transfer", finished / RUN / "model", "--to", "positive", tmp_path / "in put.txt", "--tokenised"
+    )
+    assert done.stdout == f"{first['output']}\n\n{first['output']}\n"
+
+    model = load(shutil.copytree(finished / RUN / "model", tmp_path / "moved"))
+    assert model.transfer(iter([f"{given}  {given}", ""]), to="Positive") == [f"{wanted}  {wanted}", ""]
+    with pytest.raises(TypeError, match="list of texts"):
+        model.transfer(given, to="positive")
+
+
+def test_transfer_answers_before_its_input_ends(finished):
+    command = [sys.executable, "-m", "restyle", "transfer", finished / RUN / "model", "--to", "positive"]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as job:
+        job.stdin.write(b"The soup was bad.\n" * (CHUNK // 18 + 600))
+        job.stdin.flush()
+        assert job.stdout.readline().startswith(b"The soup was ")
+        job.kill()
 
 
 def test_transfer_explains_a_wrong_style_or_folder(finished):

@@ -10,8 +10,9 @@ import pytest
 from grammar import write_experiment
 from helpers import ROOT, load_experiment, planned
 
-REPORTS = {"collect_scores": 1, "study_table": 1, "study_figure": 1, "write_summary": 1, "all": 1}
-TABLES = {"study_table": 1, "judges": 1, "corpus_table": 1, "write_summary": 1, "all": 1}
+LAST = {"html_report": 1, "write_summary": 1, "all": 1}
+REPORTS = {"collect_scores": 1, "study_table": 1, "study_figure": 1, **LAST}
+TABLES = {"study_table": 1, "judges": 1, "corpus_table": 1, **LAST}
 ONE_RUN = {"train_run": 1, "transfer_test": 1, "score_run": 1, **REPORTS}
 TWO_RUNS = {"cut_subset": 1, "train_run": 2, "transfer_test": 2, "score_run": 2, **REPORTS}
 
@@ -28,7 +29,7 @@ def checkout(tmp_path):
 @pytest.mark.parametrize(
     ("module", "addition", "jobs"),
     [
-        ("reporting/curves.py", "CHANGED = 1", {"study_figure": 1, "write_summary": 1, "all": 1}),
+        ("reporting/curves.py", "CHANGED = 1", {"study_figure": 1, **LAST}),
         ("reporting/render.py", "CHANGED = 1", TABLES),
         ("methods/dast.py", "CHANGED = 1", ONE_RUN),
         ("methods/__init__.py", "METHODS['new'] = METHODS['dast']", {}),
@@ -65,7 +66,7 @@ def test_a_deleted_table_is_all_that_is_rebuilt(finished, tmp_path):
     table = finished / "results/tiny/tables/main.tex"
     table.rename(tmp_path / "aside")
     try:
-        assert planned(finished) == {"study_table": 1, "write_summary": 1, "all": 1}
+        assert planned(finished) == {"study_table": 1, **LAST}
     finally:
         (tmp_path / "aside").rename(table)
 

@@ -10,20 +10,22 @@ ROOT = Path(workflow.basedir)
 sys.path.insert(0, str(ROOT / "src"))
 
 from restyle.config.experiment import Experiment
+from restyle.config.layers import completed
 from restyle.config.survey import SurveyPlans
 from restyle.errors import RestyleError
-from restyle.methods import METHODS
+from restyle.methods import registration
 from restyle.code import fingerprint
 from restyle.planning.claims import claim_inputs, claim_plan
 from restyle.planning.jobs import Jobs
 from restyle.planning.plans import corpus_plan, judge_plan, load_printed, study_plan
+from restyle.planning.report import report_plan
 from restyle.planning.shell import stage, use_this_checkout
 from restyle.planning.surveys import survey_inputs, survey_plans
 
 use_this_checkout()
 
 try:
-    EXPERIMENT = Experiment.load(config, ROOT / "config/datasets.yaml")
+    EXPERIMENT = Experiment.load(completed(config, ROOT / "config"), ROOT / "config/datasets.yaml")
     PRINTED = load_printed(ROOT / "config/printed.yaml")
     JOBS = Jobs(EXPERIMENT)
     SURVEYS = survey_plans(EXPERIMENT, PRINTED)
@@ -102,7 +104,10 @@ def training_options(wildcards):
 
 def method_code(wildcards):
     run = JOBS.rows[wildcards.run]
-    return [METHODS[run.method].implementation.partition(":")[0], *EXPERIMENT.settings(run).own_modules()]
+    return [
+        registration(run.method).implementation.partition(":")[0],
+        *EXPERIMENT.settings(run).own_modules(),
+    ]
 
 
 def warm_start_source(wildcards):
@@ -183,10 +188,14 @@ def sample_files(*names):
     ]
 
 
-def result_files():
-    studies = [path for name in STUDIES for path in study_files(name)]
+def sections():
+    """The files of each study, and of the other tables."""
     others = ["judges", "judges_corpora", *(["claims"] if CLAIMS.rows else [])]
-    return [AT.file("scores.csv"), *studies, *(path for name in others for path in AT.tables(name))]
+    return {name: study_files(name) for name in STUDIES} | {name: AT.tables(name) for name in others}
+
+
+def result_files():
+    return [AT.file("scores.csv"), *(path for files in sections().values() for path in files)]
 
 
 def shown_run():

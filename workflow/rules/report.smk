@@ -88,7 +88,7 @@ rule corpus_table:
         ENV
     params:
         stem=lambda w, output: Path(output[0]).with_suffix(""),
-        settings=corpus_plan(EXPERIMENT, PRINTED).model_dump_json(),
+        settings=lambda w: corpus_plan(EXPERIMENT, PRINTED).model_dump_json(),
         code=fingerprint("restyle.reporting.corpora"),
     shell:
         stage("corpus-table --out {params.stem:q}", settings=True)
@@ -107,7 +107,7 @@ rule judges:
         ENV
     params:
         stem=lambda w, output: Path(output[0]).with_suffix(""),
-        settings=judge_plan(EXPERIMENT, PRINTED).model_dump_json(),
+        settings=lambda w: judge_plan(EXPERIMENT, PRINTED).model_dump_json(),
         code=fingerprint("restyle.reporting.judges"),
     shell:
         stage("judge-table --out {params.stem:q}", settings=True)
@@ -127,7 +127,7 @@ if CLAIMS.rows:
             ENV
         params:
             stem=lambda w, output: Path(output[0]).with_suffix(""),
-            settings=CLAIMS.model_dump_json(),
+            settings=lambda w: CLAIMS.model_dump_json(),
             code=fingerprint("restyle.reporting.claims"),
         shell:
             stage("claims --out {params.stem:q}", settings=True)
@@ -143,10 +143,29 @@ for name in STUDIES:
             sample_files(name),
 
 
+# It holds corpus text, so it is no part of the reference.
+rule html_report:
+    input:
+        result_files(),
+        [AT.run(name, "outputs.tsv") for name in JOBS.available()],
+    output:
+        AT.file("report.html"),
+    log:
+        AT.log("report"),
+    localrule: True
+    conda:
+        ENV
+    params:
+        settings=lambda w: report_plan(JOBS, PRINTED, sections()).model_dump_json(),
+        code=fingerprint("restyle.reporting.report"),
+    shell:
+        stage("report --out {output:q}", settings=True)
+
+
 rule write_summary:
     input:
         table=AT.tables(next(iter(STUDIES)))[0],
-        files=result_files() + sample_files(*STUDIES),
+        files=result_files() + sample_files(*STUDIES) + rules.html_report.output,
     output:
         AT.file("summary.txt"),
     log:

@@ -4,19 +4,21 @@ import sys
 
 import typer
 
-from restyle.cli import benchmark, score, stages, transfer
+from restyle.cli import benchmark, run, score, stages, train, transfer
 from restyle.cli.logs import log_as
 from restyle.errors import RestyleError
 
 app = typer.Typer(
-    help="Text style transfer: rewrite sentences with a trained model, and score any system's outputs.",
+    help="Text style transfer: train and compare methods, rewrite text, and score any system's outputs.",
     no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-app.command()(score.score)
+app.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True})(run.run)
+app.command()(train.train)
 app.command()(transfer.transfer)
+app.command()(score.score)
 app.command()(benchmark.benchmark)
 app.add_typer(stages.app, name="stage")
 

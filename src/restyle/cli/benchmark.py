@@ -16,7 +16,12 @@ def benchmark(
     rounds: Annotated[int, typer.Option(min=1, help="Timed steps of each kind.")] = 7,
     only: Annotated[Literal["dast", "scale", "wmd"] | None, typer.Option(help="One group alone.")] = None,
 ) -> None:
-    """Time restyle beside plain PyTorch and gensim, and measure memory. `make benchmark` prepares for it."""
+    """Time restyle beside plain PyTorch and gensim, and measure memory. `make benchmark` prepares for it.
+
+    \b
+    Example:
+      restyle benchmark --only dast --threads 1
+    """
     from restyle.benchmarks.record import run_benchmarks
 
     run_benchmarks(config, out, device, threads, rounds, only)

@@ -1,17 +1,19 @@
 import json
-import re
 import sys
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from restyle.cli.judges import ContentJudge, FluencyJudge, StrengthJudge, load_scorer
+from restyle.cli.options import Encoding
+from restyle.decoding import read_user_lines
 from restyle.errors import RestyleError
-from restyle.files import last_filled, read_lines
+from restyle.files import last_filled
 from restyle.results import UP_TO_ONE
 
-# Above this share of sentences that end in punctuation attached to a word, a file is not tokenised.
+# Above this share of sentences with punctuation attached to a word, a file is not tokenised.
 RAW_SHARE = 0.25
 
 
@@ -34,10 +36,14 @@ def score(
     fluency_judge: FluencyJudge = None,
     lowercase: Annotated[bool, typer.Option("--lowercase", help="Ignore case.")] = False,
     as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object.")] = False,
+    tokenised: Annotated[bool, typer.Option("--tokenised", help="Split every file at spaces only.")] = False,
+    encoding: Encoding = "utf-8",
 ) -> None:
-    """Score line-aligned files of tokenised text.
+    """Score line-aligned files. Those that are not tokenised yet are tokenised first.
 
-    Example: restyle score out.txt --sources in.txt --references ref0.txt ref1.txt --json
+    \b
+    Example:
+      restyle score out.txt --sources in.txt --references ref0.txt ref1.txt --json
     """
     if (to is not None) + (to_file is not None) != any([judge, strength_judge, fluency_judge]):
         raise RestyleError(
@@ -45,7 +51,8 @@ def score(
             "So do --strength-judge and --fluency-judge."
         )
     references = references or []
-    files = {path: read_lines(path) for path in (outputs, sources, *references, *filter(None, [to_file]))}
+    paths = (outputs, sources, *references, *filter(None, [to_file]))
+    files = {path: read_user_lines(path, encoding, "--encoding") for path in paths}
     # An empty line keeps its place, unless no file has any text from there on.
     count = max(last_filled(lines) for lines in files.values())
     shortest, longest = (
@@ -60,11 +67,17 @@ def score(
     files = {path: lines[:count] for path, lines in files.items()}
     if not count:
         raise RestyleError(f"{outputs} is empty, so there is nothing to score.")
-    _warn_of_raw_text({path: files[path] for path in (outputs, sources, *references)})
+    roles = {"outputs": [outputs], "sources": [sources], "references": references}
+    tokens = "none" if tokenised else _tokenise_raw(files, roles)
+    if not lowercase:
+        _warn_of_case(files[outputs], [files[path] for path in (sources, *references)])
 
     scorer = load_scorer(judge, domain_judge, content_judge, strength_judge, fluency_judge, lowercase)
+    scorer = replace(scorer, tokens=tokens)
     styles = [line.strip() for line in files[to_file]] if to_file else [str(to)] * count
     for each in filter(None, [scorer.style_judge, scorer.strength_judge, scorer.fluency_judge]):
+        folded = {label.casefold(): label for label in each.labels}
+        styles = [style if style in each.labels else folded.get(style.casefold(), style) for style in styles]
         for number, style in enumerate(styles, 1):
             if style not in each.labels:
                 where = f"{to_file}, line {number}" if to_file else "--to"
@@ -89,12 +102,23 @@ def spread_references(arguments: list[str]) -> list[str]:
     return spread
 
 
-def _warn_of_raw_text(files: dict[Path, list[str]]) -> None:
-    raw = [
-        str(path)
-        for path, lines in files.items()
-        if sum(bool(re.search(r"\w[.!?]\s*$", line)) for line in lines) > RAW_SHARE * len(lines)
-    ]
-    if raw:
-        message = "is split at spaces only, and these files do not look tokenised, so BLEU will be too low"
-        print(f"Warning: text {message}: {', '.join(raw)}", file=sys.stderr)
+def _tokenise_raw(files: dict[Path, list[str]], roles: dict[str, list[Path]]) -> str:
+    """Tokenise those files that are not, and return how, for the signature."""
+    from restyle.data.tokens import in_tokens, looks_raw
+
+    paths = dict.fromkeys(path for each in roles.values() for path in each)
+    raw = [path for path in paths if sum(map(looks_raw, files[path])) > RAW_SHARE * len(files[path])]
+    if not raw:
+        return "none"
+    for path in raw:
+        files[path] = list(map(in_tokens, files[path]))
+    print(f"Note: these files were not tokenised, and now are: {', '.join(map(str, raw))}", file=sys.stderr)
+    return f"treebank({','.join(role for role, each in roles.items() if set(each) & set(raw))})"
+
+
+def _warn_of_case(outputs: list[str], others: list[list[str]]) -> None:
+    def capitals(lines: list[str]) -> float:
+        return sum(line != line.lower() for line in lines) / len(lines)
+
+    if any(abs(capitals(outputs) - capitals(lines)) > 1 - RAW_SHARE for lines in others):
+        print("Warning: only some files have capitals, and BLEU is cased. See --lowercase.", file=sys.stderr)

@@ -1,41 +1,70 @@
 import sys
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from restyle.cli.options import Encoding
+from restyle.decoding import user_lines
 from restyle.errors import RestyleError
-from restyle.files import decode, read_lines, split_lines
 
 # Far above a sentence. A model that reads through one vector cannot give back a page.
 MAX_WORDS = 1000
 
 
 def transfer(
-    model: Annotated[Path, typer.Argument(metavar="MODEL", help="A run's model folder.")],
+    model: Annotated[Path, typer.Argument(metavar="MODEL", help="A model's folder.")],
     to: Annotated[str, typer.Option(metavar="STYLE", help="The style to write in.")],
     file: Annotated[Path | None, typer.Argument(metavar="[FILE]", help="Default: standard input.")] = None,
     beam: Annotated[int | None, typer.Option(min=1, help="Width of the search. Default: the run's.")] = None,
+    tokenised: Annotated[
+        bool, typer.Option("--tokenised", help="Give the model each line whole, and print its own tokens.")
+    ] = False,
+    encoding: Encoding = "utf-8",
 ) -> None:
-    """Rewrite sentences, one a line, in another style. Outputs are tokenised, like the training text.
+    """Rewrite ordinary text in another style, line for line.
 
-    Example: echo "the sound is great ." | restyle transfer results/starter/runs/RUN/model --to negative
+    \b
+    Example:
+      echo "The sound is great." | restyle transfer my-model --to negative
     """
+    from restyle.model import CHUNK, chunks
+
+    rewrite = (_as_tokens if tokenised else _as_written)(model, to, beam)
+    # A wrong style is refused before any input is waited for.
+    rewrite([])
+    path = file if str(file) != "-" else None
+    with path.open("rb") if path else nullcontext(sys.stdin.buffer) as stream:
+        size, name = 1 if stream.isatty() else CHUNK, path or "standard input"
+        lines = user_lines(stream, name, encoding, "--encoding")
+        for chunk in chunks(_sentences(lines, name) if tokenised else lines, size):
+            sys.stdout.buffer.write("".join(f"{output}\n" for output in rewrite(chunk)).encode())
+            sys.stdout.buffer.flush()
+
+
+def _as_written(folder: Path, to: str, beam: int | None) -> Callable[[list[str]], list[str]]:
+    from restyle.model import Model
+
+    model = Model(folder, beam)
+    return lambda lines: model.transfer(lines, to)
+
+
+def _as_tokens(folder: Path, to: str, beam: int | None) -> Callable[[list[str]], list[str]]:
     from restyle.data.text import like_corpus
     from restyle.methods import store
 
-    method = store.load(model)
+    method = store.load(folder, beam)
     method.style_number(to)
-    if beam:
-        method.settings = method.settings.model_copy(update={"beam_width": beam})
-    name = file if file and str(file) != "-" else "standard input"
-    lines = read_lines(name) if isinstance(name, Path) else split_lines(decode(sys.stdin.buffer.read(), name))
+    known = method.vocabulary.index
+    return lambda lines: method.transfer([like_corpus(line, known) for line in lines], [to] * len(lines))
+
+
+def _sentences(lines: Iterable[str], name: object) -> Iterator[str]:
     for number, line in enumerate(lines, 1):
         if (words := len(line.split())) > MAX_WORDS:
             raise RestyleError(
                 f"{name}, line {number}: {words} words, and the limit is {MAX_WORDS}. Split the line."
             )
-    outputs = method.transfer(
-        [like_corpus(line, method.vocabulary.index) for line in lines], [to] * len(lines)
-    )
-    sys.stdout.buffer.write("".join(f"{output}\n" for output in outputs).encode())
+        yield line

@@ -7,6 +7,8 @@ from restyle.errors import RestyleError
 
 # Names become parts of paths, in which "_" and "+" are separators.
 Name = Annotated[str, StringConstraints(pattern=r"^[A-Za-z0-9][A-Za-z0-9-]*$")]
+# It reaches spreadsheets, so it may not start like a formula.
+Title = Annotated[str, StringConstraints(pattern=r"^(\w[^\p{C}]*|[+-][0-9]+)$")]
 Fraction = Annotated[float, Field(gt=0, le=1)]
 Probability = Annotated[float, Field(ge=0, lt=1)]
 
@@ -24,6 +26,10 @@ class Strict(BaseModel):
         except ValidationError as error:
             problems = "".join(f"\n  {_explain(problem)}" for problem in error.errors())
             raise RestyleError(f"Bad {where}:{problems}") from None
+
+
+def bad_configuration(problem: str) -> RestyleError:
+    return RestyleError(f"Bad configuration:\n  {problem}")
 
 
 def _explain(problem: Mapping[str, Any]) -> str:

@@ -4,30 +4,28 @@ from itertools import product
 from typing import TYPE_CHECKING, Any
 
 from restyle.config.adaptation import DastCSettings
+from restyle.config.base import bad_configuration
 from restyle.config.registry import DOWNLOADS
-from restyle.errors import RestyleError
-from restyle.methods import METHODS, registration
+from restyle.methods import METHODS, method_names, registration
 
 if TYPE_CHECKING:
     from restyle.config.experiment import Experiment
     from restyle.config.study import Study
 
 
-def _bad(problem: str) -> RestyleError:
-    return RestyleError(f"Bad configuration:\n  {problem}")
-
-
-def _check(where: str, names: Any, known: Any) -> None:
+def check_among(where: str, names: Any, known: Any) -> None:
     for name in names or ():
         if name not in known:
-            raise _bad(f"{where}: '{name}' is not one of {', '.join(repr(choice) for choice in known)}")
+            raise bad_configuration(
+                f"{where}: '{name}' is not one of {', '.join(repr(choice) for choice in known)}"
+            )
 
 
 def check_names(experiment: "Experiment") -> None:
     datasets, overrides = experiment.datasets, experiment.overrides
     defined = [str(name) for override in overrides for name in override.when.wanted().get("variant", [])]
     known: dict[str, Any] = {
-        "method": METHODS,
+        "method": method_names(),
         "variant": dict.fromkeys(["", *defined]),
         "source": datasets,
         "target": datasets,
@@ -41,57 +39,70 @@ def check_names(experiment: "Experiment") -> None:
     for prefix, owner in {"": experiment, **owners}.items():
         matches += owner.exclude
         for axes, (axis, names) in product([owner, *getattr(owner, "groups", ())], known.items()):
-            _check(f"{prefix}{axis}s", getattr(axes, f"{axis}s"), names)
-    _check("stand_ins", [*experiment.stand_ins, *experiment.stand_ins.values()], datasets)
+            check_among(f"{prefix}{axis}s", getattr(axes, f"{axis}s"), names)
+    check_among("stand_ins", [*experiment.stand_ins, *experiment.stand_ins.values()], datasets)
     for name, study in experiment.studies.items():
         if isinstance(study.directions, list):
             styles = [
                 style for target in experiment.axis(study, "targets") for style in datasets[target].styles
             ]
-            _check(f"studies.{name}.directions", study.directions, dict.fromkeys(styles))
+            check_among(f"studies.{name}.directions", study.directions, dict.fromkeys(styles))
     for match, (axis, names) in product(matches, known.items()):
-        _check(f"{axis} in exclude, overrides or surveys", filter(None, match.wanted().get(axis, ())), names)
-    _check("data", experiment.data, datasets)
+        check_among(
+            f"{axis} in exclude, overrides or surveys", filter(None, match.wanted().get(axis, ())), names
+        )
+    check_among("data", experiment.data, datasets)
     for name, settings in experiment.data.items():
-        _check(f"data.{name}.pool", filter(None, [settings.pool]), datasets[name].pools)
+        check_among(f"data.{name}.pool", filter(None, [settings.pool]), datasets[name].pools)
     on_request = [experiment.corpus(name) for name, entry in datasets.items() if entry.on_request]
-    _check("folders", experiment.folders, dict.fromkeys(on_request))
+    check_among("folders", experiment.folders, dict.fromkeys(on_request))
     used = {name for run in experiment.runs() for name in (run.source, run.target)}
     files = {path.removeprefix(f"{DOWNLOADS}/") for path in experiment.downloads()}
     for name, entry in datasets.items():
         for part in entry.parts():
             if part.file is not None and part.file not in files:
-                raise _bad(f"datasets.{name}: no origin has {part.file}")
+                raise bad_configuration(f"datasets.{name}: no origin has {part.file}")
             folder = experiment.folder(name) if name in used else None
             if folder and part.path and not (folder / part.path).exists():
-                raise _bad(f"folders.{experiment.corpus(name)}: {folder} does not hold {part.path}")
+                raise bad_configuration(
+                    f"folders.{experiment.corpus(name)}: {folder} does not hold {part.path}"
+                )
 
 
 def check_training(experiment: "Experiment") -> None:
     """A method takes the keys that it has, so each key must belong to one that it could reach."""
-    _check_keys("training", experiment.training, list(METHODS))
+    _check_keys("training", experiment.training, method_names())
     runs = experiment.runs()
     for number, override in enumerate(experiment.overrides):
         matched = [run.method for run in runs if override.when(run)]
         named = [str(method) for method in override.when.wanted().get("method", METHODS)]
         methods = list(dict.fromkeys(matched or named))
-        _check_keys(f"overrides.{number}.set", override.set, methods)
+        # One that picks no runs in particular is like `training`.
+        _check_keys(
+            f"overrides.{number}.set", override.set, methods if override.when.wanted() else method_names()
+        )
         # One that no run uses today must still have values that would do.
         for method in () if matched else methods:
             kind = registration(method).settings
             kind.parse(kind.own(override.set), f"overrides.{number}.set")
     for run in runs:
         settings = experiment.settings(run)
-        if (
-            isinstance(settings, DastCSettings)
-            and settings.pair_weight
-            and not experiment.pool(run.source).parallel
-        ):
-            raise _bad(f"pair_weight: the source of {run.name} is not parallel")
+        paired = isinstance(settings, DastCSettings) and settings.pair_weight
+        if paired and not experiment.pool(run.source).parallel:
+            raise bad_configuration(f"pair_weight: the source of {run.name} is not parallel")
+        if run.source and {run.source, run.target} & experiment.corpora.keys():
+            theirs, ours = (experiment.datasets[name].styles for name in (run.source, run.target))
+            if set(theirs) != set(ours) and (paired or registration(run.method).source_styles):
+                raise bad_configuration(
+                    f"{run.method} needs the same styles in both domains, but {run.source} has "
+                    f"{' and '.join(theirs)}, and {run.target} has {' and '.join(ours)}. Use dast-c, "
+                    "or if they mean the same, name yours so: "
+                    f"`styles: {{{theirs[0]}: LABEL, {theirs[1]}: LABEL}}`, or --style {theirs[0]}=LABEL"
+                )
 
 
 def _check_keys(where: str, values: dict[str, Any], methods: list[str]) -> None:
     for key in values:
         if not any(key in registration(method).settings.model_fields for method in methods):
-            scope = "" if len(methods) == len(METHODS) else f" for {', '.join(methods)}"
-            raise _bad(f"{where}.{key}: unknown key{scope}")
+            scope = "" if len(methods) >= len(METHODS) else f" for {', '.join(methods)}"
+            raise bad_configuration(f"{where}.{key}: unknown key{scope}")

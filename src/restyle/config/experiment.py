@@ -8,8 +8,9 @@ from typing import Any, Literal, Self
 import yaml
 from pydantic import Field, NonNegativeInt, PositiveInt, field_validator
 
-from restyle.config.base import Fraction, Name, Strict, merge
-from restyle.config.checks import check_names, check_training
+from restyle.config.base import Fraction, Name, Strict, bad_configuration, merge
+from restyle.config.checks import check_among, check_names, check_training
+from restyle.config.corpora import OwnCorpus, OwnOutputs
 from restyle.config.judges import NEEDED_BY, Extra, Judges
 from restyle.config.registry import (
     DOWNLOADS,
@@ -31,7 +32,6 @@ from restyle.config.settings import (
 )
 from restyle.config.study import Axes, Match, Study
 from restyle.config.survey import Survey
-from restyle.errors import RestyleError
 from restyle.methods import registration
 
 # A whole entry replaces the registry's, so that a name that the registry gains later changes no one's corpus.
@@ -66,6 +66,10 @@ class Experiment(Strict):
     """Tables and figures by name. The first is printed at the end."""
     surveys: dict[Name, Survey] = Field(default_factory=dict)
     """Human evaluations by name, for the targets `sheets` and `ratings`."""
+    corpora: dict[Name, OwnCorpus] = Field(default_factory=dict)
+    """Your own corpora by name, to use as targets or sources."""
+    outputs: dict[Name, OwnOutputs] = Field(default_factory=dict)
+    """Other systems' outputs by name. Each is a row in every study of its target."""
     data: dict[Name, DataSettings] = Field(default_factory=dict)
     """How to prepare each data set."""
     folders: dict[Name, Path] = Field(default_factory=dict)
@@ -117,10 +121,25 @@ class Experiment(Strict):
             for name in own.keys() - ALWAYS_MERGED:
                 if isinstance(own[name], Mapping) and own[name].keys() >= WHOLE_ENTRY:
                     entries["datasets"].pop(name, None)
-        experiment = cls.parse(merge(entries, config), "configuration")
+        experiment = cls.parse(merge(entries, config), "configuration")._with_own_files()
         check_names(experiment)
         check_training(experiment)
         return experiment
+
+    def _with_own_files(self) -> Self:
+        """`corpora` and `outputs` as entries of `datasets`. A corpus replaces the registry's of its name."""
+        datasets = self.datasets | {name: corpus.entry(name) for name, corpus in self.corpora.items()}
+        for name, outputs in self.outputs.items():
+            check_among(f"outputs.{name}.target", [outputs.target], datasets)
+            entry = datasets[outputs.target]
+            published = (*entry.published, outputs.release(name, entry))
+            datasets[outputs.target] = entry.model_copy(update={"published": published})
+        data = dict(self.data)
+        for name, corpus in self.corpora.items():
+            given = data.get(name, DataSettings()).model_dump(exclude_unset=True, exclude={"pool"})
+            own = corpus.model_dump(include={"max_words"}, exclude_unset=True)
+            data[name] = DataSettings(**given | own)
+        return self.model_copy(update={"datasets": datasets, "data": data})
 
     def corpus(self, name: str) -> str:
         return self.datasets[name].corpus or name
@@ -170,7 +189,7 @@ class Experiment(Strict):
             if registration(method).uses_source:
                 sources = [source for source in offered if source != target]
                 if not offered:
-                    raise RestyleError(f"Bad configuration:\n  sources: {method} needs a source domain")
+                    raise bad_configuration(f"sources: {method} needs a source domain")
             for source in sources:
                 run = Run(
                     method=method, variant=variant, source=source, target=target, fraction=fraction, seed=seed
@@ -197,10 +216,11 @@ class Experiment(Strict):
     def releases(self, study: Study) -> dict[Run, Release]:
         own = {(run.method, run.source, run.target, run.fraction) for run in self.runs(study)}
         found = {}
-        for target in self.targets_of(study) if study.published != "none" else ():
+        for target in self.targets_of(study):
             for release in self.datasets[target].published:
                 run = Run.of_release(release, target)
-                if study.published == "all" or (release.method, run.source, target, run.fraction) in own:
+                matches = (release.method, run.source, target, run.fraction) in own
+                if release.own or study.published == "all" or (study.published == "matching" and matches):
                     found[run] = release
         return found
 

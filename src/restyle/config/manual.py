@@ -9,6 +9,7 @@ from pydantic_core import to_jsonable_python
 
 from restyle.config.adaptation import DastSettings, FinetuneSettings
 from restyle.config.baselines import CrossAlignSettings, MdsSettings
+from restyle.config.corpora import OwnCorpus, OwnOutputs
 from restyle.config.deleting import CycleRlSettings, DeleteRetrieveSettings, SmaeSettings
 from restyle.config.experiment import Experiment
 from restyle.config.registry import DataSettings
@@ -25,6 +26,8 @@ from restyle.config.survey import Survey
 
 SECTIONS: dict[type[BaseModel], tuple[str, str]] = {
     Experiment: ("Experiment", ""),
+    OwnCorpus: ("Corpus", "An entry of `corpora`."),
+    OwnOutputs: ("Outputs", "An entry of `outputs`."),
     Study: ("Study", ""),
     Survey: ("Survey", ""),
     DataSettings: ("Data", ""),

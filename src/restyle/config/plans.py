@@ -31,6 +31,16 @@ class Plan(Strict):
     """The prepared folder of each target whose references the samples show."""
 
 
+class ReportPlan(Strict):
+    plan: Plan
+    """Of all studies together."""
+    scores: str
+    folders: dict[str, str]
+    """Of the runs that exist, by name."""
+    sections: dict[str, list[str]]
+    """Each one's table as Markdown, then its figures."""
+
+
 class JudgeRow(Strict):
     kind: Literal["Style", "Domain", "Content", "Strength", "Fluency"]
     label: str

@@ -4,13 +4,15 @@ from collections import Counter
 from pathlib import Path
 from typing import Annotated, Literal, Self
 
-from pydantic import Field, NonNegativeInt, PositiveInt, StringConstraints, model_validator
+from pydantic import AfterValidator, Field, NonNegativeInt, PositiveInt, StringConstraints, model_validator
 
-from restyle.config.base import Fraction, Name, Strict
+from restyle.config.base import Fraction, Name, Strict, Title
+from restyle.decoding import check_encoding
 
 DOWNLOADS = Path("resources")
 
 Checksum = Annotated[str, StringConstraints(pattern=r"^(sha256:[0-9a-f]{64}|git-blob:[0-9a-f]{40})$")]
+Encoding = Annotated[str, AfterValidator(check_encoding)]
 
 
 class Origin(Strict):
@@ -38,6 +40,17 @@ class Download(Strict):
     package: str | None = None
 
 
+class Reading(Strict):
+    """How to read a file of the user's own corpus or outputs."""
+
+    columns: tuple[str, ...] = ()
+    """That of the text, then that of the label. Empty: the file has plain lines."""
+    labels: dict[str, str | None] = Field(default_factory=dict)
+    """The style of each label, or None to leave its rows out."""
+    tokenised: bool = False
+    cut: bool = False
+
+
 class Part(Strict):
     """One file and how to read it."""
 
@@ -48,10 +61,12 @@ class Part(Strict):
     members: tuple[str, ...] = ()
     """The way to the file through nested archives."""
     reader: Literal[
-        "lines", "scored-json", "rated-sentences", "reviews", "hotel-reviews", "raw-lines", "rated-formality"
-    ] = "lines"
-    encoding: Literal["utf-8", "cp1252"] = "utf-8"
-    style: Name | None = None
+        "lines", "scored-json", "rated-sentences", "reviews", "hotel-reviews", "raw-lines", "rated-formality",
+        "own",
+    ] = "lines"  # fmt: skip
+    own: Reading | None = None
+    encoding: Encoding = "utf-8"
+    style: Title | None = None
     """Style of the file's sentences; for outputs and references, that of their sources."""
     lines: tuple[PositiveInt, PositiveInt] | None = None
     """The first and the last line to read. Empty: all."""
@@ -62,6 +77,8 @@ class Part(Strict):
     def _one_place(self) -> Self:
         if (self.file is None) == (self.path is None):
             raise ValueError("give either `file` or `path`")
+        if (self.reader == "own") != bool(self.own):
+            raise ValueError("the reader `own` is for the entries under `corpora`")
         return self
 
     @property
@@ -78,6 +95,12 @@ class Rewrites(Part):
     """The text is not tokenised yet."""
     number: NonNegativeInt = 0
     """Which set of references the file belongs to, where a sentence has several."""
+    beside: Part | None = None
+    """The user's test file whose lines or rows it follows, empty and ignored ones too."""
+
+
+# Files, a number of sentences to draw from the pool, or a tenth of the pool.
+Split = tuple[Part, ...] | PositiveInt | Literal["tenth"]
 
 
 class Pool(Strict):
@@ -93,7 +116,7 @@ class Pool(Strict):
 
     @model_validator(mode="after")
     def _pairs_up(self) -> Self:
-        styles = Counter(part.style for part in self.parts if part.reader in ("lines", "raw-lines"))
+        styles = Counter(part.style for part in self.parts if part.reader in ("lines", "raw-lines", "own"))
         if self.parallel and [*styles.values()] != [len(self.parts) / 2] * 2:
             raise ValueError("a parallel pool needs equally many files of plain lines for each style")
         return self
@@ -109,18 +132,19 @@ class Release(Strict):
     parts: tuple[Rewrites, ...] = Field(min_length=1)
     in_paper: bool = False
     """This is the very run behind the paper's figures."""
+    own: bool = False
+    """The user supplied it, so every study of its target shows it."""
 
 
 class DatasetEntry(Strict):
     label: str
-    styles: tuple[Name, Name]
+    styles: tuple[Title, Title]
     paper_size: PositiveInt | None = None
     """Training sentences in the paper, of which a fraction is a share. Empty: the pool's size."""
     pools: dict[Name, Pool] = Field(min_length=1)
     """Alternative training pools. The first is the default."""
-    dev: tuple[Part, ...] | PositiveInt
-    """Files, or a number of sentences to draw from the pool."""
-    test: tuple[Part, ...] | PositiveInt
+    dev: Split
+    test: Split
     references: tuple[Rewrites, ...] = ()
     published: tuple[Release, ...] = ()
     on_request: str = ""
@@ -140,7 +164,7 @@ class DatasetEntry(Strict):
         return self
 
     def parts(self) -> list[Part]:
-        splits = [split for split in (self.dev, self.test) if not isinstance(split, int)]
+        splits = [split for split in (self.dev, self.test) if isinstance(split, tuple)]
         groups = [pool.parts for pool in self.pools.values()] + [each.parts for each in self.published]
         return [part for group in (*groups, *splits, self.references) for part in group]
 
@@ -158,11 +182,11 @@ class Recipe(Strict):
     """All that preparing one data set depends on."""
 
     name: Name
-    styles: tuple[Name, Name]
+    styles: tuple[Title, Title]
     paper_size: PositiveInt | None
     train: tuple[Part, ...]
-    dev: tuple[Part, ...] | PositiveInt
-    test: tuple[Part, ...] | PositiveInt
+    dev: Split
+    test: Split
     references: tuple[Rewrites, ...]
     max_words: PositiveInt
     seed: NonNegativeInt
@@ -177,13 +201,9 @@ class Recipe(Strict):
             return part.model_copy(update={"path": folder / part.path}) if part.path else part
 
         groups = {name: getattr(self, name) for name in ("train", "dev", "test", "references")}
-        changes = {
-            name: tuple(map(moved, each)) for name, each in groups.items() if not isinstance(each, int)
-        }
+        changes = {name: tuple(map(moved, each)) for name, each in groups.items() if isinstance(each, tuple)}
         return self.model_copy(update=changes)
 
     def files(self) -> list[str]:
         groups = (self.train, self.dev, self.test, self.references)
-        return sorted(
-            {str(part.location) for group in groups if not isinstance(group, int) for part in group}
-        )
+        return sorted({str(part.location) for group in groups if isinstance(group, tuple) for part in group})

@@ -4,7 +4,7 @@ from typing import Literal
 
 from pydantic import Field, NonNegativeInt
 
-from restyle.config.base import Fraction, Name, Strict
+from restyle.config.base import Fraction, Name, Strict, Title
 from restyle.config.run import Run
 
 Metric = Literal[
@@ -71,7 +71,7 @@ class Study(Axes):
     """Columns of the table."""
     curves: list[Metric] = Field(default_factory=list)
     """Metrics to draw against the fraction, one panel each. Empty: no figure."""
-    directions: bool | list[Name] = False
+    directions: bool | list[Title] = False
     """Give each direction its own rows, in place of one for both. A list names the styles to transfer to."""
     samples: NonNegativeInt = 0
     """Test sentences of each direction to show through every system, in `samples/<study>`."""

@@ -4,7 +4,7 @@ from typing import Literal, Self
 
 from pydantic import Field, NonNegativeInt, PositiveInt, model_validator
 
-from restyle.config.base import Name, Strict
+from restyle.config.base import Strict, Title
 from restyle.config.study import Match
 
 Kind = Literal["preference", "scales", "choice"]
@@ -19,7 +19,7 @@ class Survey(Strict):
     """The run to rate: the first that matches, such as `{method: dast, target: yelp, fraction: 0.01}`."""
     against: list[Match | Literal["human"]] = Field(default_factory=list)
     """For `preference`: how each rival differs from `system`, such as `{method: dast-c}`, or `human`."""
-    to: list[Name] | None = None
+    to: list[Title] | None = None
     """Styles to transfer to. Empty: both."""
     sentences: PositiveInt = 100
     """Most test sentences for each rival, or for each direction if there is no rival."""

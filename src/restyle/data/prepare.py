@@ -9,6 +9,7 @@ from typing import Any
 
 from restyle.config.registry import Recipe, Rewrites
 from restyle.data.corpus import Corpus, Dataset, Sentence, opposite, require_both_styles, texts, write_corpus
+from restyle.data.profile import profile, report
 from restyle.data.readers import read_pairs, read_parts
 from restyle.data.rewrites import align
 from restyle.data.subsets import stratified_order
@@ -16,6 +17,8 @@ from restyle.data.text import identity, lower_tokens, tokenise_reference
 from restyle.files import atomic, write_record, write_rows
 
 log = logging.getLogger(__name__)
+
+MAX_DRAWN = 1000
 
 
 def without(corpus: Corpus, held_out: Corpus) -> Corpus:
@@ -34,13 +37,17 @@ def prepare(recipe: Recipe, folder: Path) -> None:
         pool = list(dict.fromkeys(pool))
         removed["repeated"] = len(everything) - removed["too_long"] - len(pool)
 
-    held_out = {}
+    files = ", ".join(dict.fromkeys(str(part.location) for part in recipe.train))
+    lost = f", without {removed['too_long']:,} of over {recipe.max_words} tokens" * bool(removed["too_long"])
+    require_both_styles(pool, recipe.styles, f"The train split of {recipe.name} ({files}{lost})")
+
+    held_out, tenth = {}, min(max(len(pool) // 10, 2), MAX_DRAWN)
     for name, split in (("test", recipe.test), ("dev", recipe.dev)):
-        if isinstance(split, int):
-            pool = stratified_order(pool, recipe.seed)
-            held_out[name], pool = pool[:split], pool[split:]
-        else:
+        if isinstance(split, tuple):
             held_out[name] = read_parts(split, recipe)
+        else:
+            pool, size = stratified_order(pool, recipe.seed), tenth if split == "tenth" else split
+            held_out[name], pool = pool[:size], pool[size:]
     test = held_out["test"]
     dev = without(held_out["dev"], test)
     train = without(pool, dev + test)
@@ -56,10 +63,14 @@ def prepare(recipe: Recipe, folder: Path) -> None:
             splits[name] = list(compress(splits[name], map(short, test)))
         splits["dev"] = list(filter(short, dev))
     # A test set may have files of one style only, for a task with one direction.
-    named = {None} if isinstance(recipe.test, int) else {part.style for part in recipe.test}
+    named = {part.style for part in recipe.test} if isinstance(recipe.test, tuple) else {None}
     tested = [style for style in recipe.styles if named & {style, None}]
     for name, styles in (("train", recipe.styles), ("dev", recipe.styles), ("test", tested or recipe.styles)):
-        require_both_styles(splits[name], styles, f"The {name} split of {recipe.name}")
+        if not isinstance(split := getattr(recipe, name), tuple) or name == "train":
+            origin = f"{len(splits[name]):,} of the {len(everything):,} sentences in {files}"
+        else:
+            origin = ", ".join(str(part.location) for part in split)
+        require_both_styles(splits[name], styles, f"The {name} split of {recipe.name} ({origin})")
     _write(
         folder,
         splits,
@@ -69,7 +80,9 @@ def prepare(recipe: Recipe, folder: Path) -> None:
         paper_size=recipe.paper_size,
         references=len(numbers),
         removed=removed,
+        profile=profile(train, splits["dev"], recipe.styles),
     )
+    report(Dataset(folder).record, recipe.max_words)
 
 
 def prepare_source(source: Dataset, target: Dataset, folder: Path) -> None:
@@ -80,6 +93,7 @@ def prepare_source(source: Dataset, target: Dataset, folder: Path) -> None:
     require_both_styles(train, source.styles, f"The train split of {source.record['name']}")
     record = source.record | {"references": 0, "removed": removed}
     _write(folder, splits | {"train": train}, source.pairs(), **record)
+    log.info("%s: left out %d sentences of the target's dev and test", record["name"], *removed.values())
 
 
 def _references(parts: list[Rewrites], test: Corpus, styles: tuple[str, str]) -> Corpus:
@@ -107,4 +121,3 @@ def _write(
         if kept:
             write_rows(partial / "pairs.tsv", record["styles"], kept)
         write_record(partial / "dataset.json", "dataset", record | {"sizes": sizes, "pairs": len(kept)})
-    log.info("%s: kept %s; removed %s", record["name"], sizes, record["removed"])

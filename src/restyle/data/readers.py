@@ -10,11 +10,13 @@ from collections.abc import Callable, Iterator
 from itertools import groupby
 
 from restyle.config.registry import Part, Recipe
+from restyle.data import own
 from restyle.data.corpus import Corpus, Sentence
 from restyle.data.reviews import sentences_of
 from restyle.data.text import lower_tokens, squeeze, tokenise
+from restyle.decoding import decode
 from restyle.errors import RestyleError
-from restyle.files import decode, last_filled, split_lines
+from restyle.files import last_filled, split_lines
 
 # Mean ratings reach ±4 for sentiment and ±3 for formality. Up to this, a sentence has no clear style.
 MIN_RATING = 0.5
@@ -27,7 +29,7 @@ def read_text(part: Part) -> str:
             data, name = _extract(data, name, member), member
         except (KeyError, tarfile.TarError, zipfile.BadZipFile) as error:
             raise RestyleError(f"{part.location}: cannot read {member} from it ({error}).") from error
-    return decode(data, part.location, part.encoding)
+    return decode(data, part.location, part.encoding, "`encoding`")
 
 
 def _extract(archive: bytes, name: str, member: str) -> bytes:
@@ -41,6 +43,8 @@ def _extract(archive: bytes, name: str, member: str) -> bytes:
 
 def numbered_lines(part: Part) -> list[tuple[int, str]]:
     """The lines that the part asks for, empty ones too."""
+    if part.own:
+        return [(line, own.clean(text, part.own)) for line, _, text in own.records(part)]
     lines = split_lines(read_text(part))
     first, last = part.lines or (1, len(lines))
     if part.lines and not first <= last <= len(lines):
@@ -133,7 +137,8 @@ def _hotel_reviews(part: Part, recipe: Recipe) -> Corpus:
     return _each_line(part, "a number of stars after <Overall>", parse)
 
 
-_READERS = {
+_READERS: dict[str, Callable[[Part, Recipe], Corpus]] = {
+    "own": lambda part, recipe: own.sentences(part),
     "lines": _lines,
     "raw-lines": _lines,
     "rated-formality": _rated_formality,

@@ -3,8 +3,9 @@
 from collections import defaultdict, deque
 from collections.abc import Sequence
 
-from restyle.config.registry import Rewrites
+from restyle.config.registry import Part, Rewrites
 from restyle.data.corpus import Corpus
+from restyle.data.own import records
 from restyle.data.readers import numbered_lines
 from restyle.data.text import squeeze
 from restyle.errors import RestyleError
@@ -16,12 +17,22 @@ def _key(source: str) -> str:
     return "".join(source.replace("``", "''").split())
 
 
+def _of_test_sentences(lines: list[str], part: Rewrites, test: Part) -> list[str]:
+    """Without those beside an empty line or an ignored row, which is no test sentence."""
+    found = records(test)
+    if not last_filled([record.text for record in found]) <= len(lines) or last_filled(lines) > len(found):
+        raise RestyleError(f"{part.location} has {len(lines)} lines, but {test.location} has {len(found)}.")
+    return [line for line, (_, style, text) in zip(lines, found, strict=False) if style and text.strip()]
+
+
 def align(parts: Sequence[Rewrites], test: Corpus) -> list[str]:
     """One rewrite for each test sentence, as the files have it."""
     found: dict[int, str] = {}
     for part in parts:
         places = [index for index, sentence in enumerate(test) if part.style in (None, sentence.style)]
         lines = [line for _, line in numbered_lines(part)]
+        if part.beside:
+            lines = _of_test_sentences(lines, part, part.beside)
         lines = lines[: max(len(places), last_filled(lines))]
         if len(lines) != len(places):
             raise RestyleError(f"{part.location} has {len(lines)} lines for {len(places)} test sentences.")

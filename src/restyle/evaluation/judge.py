@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from statistics import fmean
 from typing import Self
 
 import torch
@@ -30,6 +31,7 @@ from restyle.training.weights import fingerprint_of, load_weights, save_weights
 log = logging.getLogger(__name__)
 
 SPLITS = ("train", "dev", "test")
+USEFUL = 60
 
 
 def _network(vocabulary: Vocabulary, settings: JudgeSettings | LstmSettings) -> TextCnn | LstmClassifier:
@@ -118,7 +120,11 @@ def train_judge(
 
     accuracy = {split: judge.accuracy(task[split]) for split in ("dev", "test")}
     larger_class = 100 * max(Counter(sentence.style for sentence in task["dev"]).values()) / len(task["dev"])
-    if accuracy["dev"] <= larger_class:
+    # Training sees both labels equally often, so with a rare one a useful judge can lose to the larger class.
+    balanced = fmean(
+        judge.accuracy([each for each in task["dev"] if each.style == label]) for label in labels
+    )
+    if accuracy["dev"] <= larger_class and balanced < USEFUL:
         raise RestyleError(
             f"The {name} is right on {accuracy['dev']:.1f}% of dev, and always answering the larger class "
             f"gives {larger_class:.1f}%. Its scores would mean nothing. Check that {' and '.join(labels)} "

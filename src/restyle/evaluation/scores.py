@@ -52,6 +52,8 @@ class Scorer:
     strength_judge: Classifier | None = None
     fluency_judge: LanguageModels | None = None
     evaluator: RlsEvaluator | None = None
+    tokens: str = "none"
+    """How the text was tokenised for scoring."""
 
     def judge(self, outputs: Sequence[str], sources: Sequence[str], to: Sequence[str]) -> Judged:
         judged = {
@@ -144,7 +146,7 @@ class Scorer:
         parts = {
             "refs": references,
             "case": "lower" if self.lowercase else "mixed",
-            "tok": "none",
+            "tok": self.tokens,
             "smooth": "none",
             "style-judge": self.style_judge.fingerprint if self.style_judge else "none",
             "domain-judge": self.domain_judge.fingerprint if self.domain_judge else "none",

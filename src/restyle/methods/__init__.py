@@ -1,6 +1,8 @@
 """The methods. This registry imports none of them, so that planning a workflow needs no torch."""
 
 from dataclasses import dataclass
+from functools import cache
+from importlib.metadata import EntryPoint, entry_points
 
 from restyle.config.adaptation import DastCSettings, DastSettings, FinetuneSettings
 from restyle.config.baselines import CrossAlignSettings, MdsSettings
@@ -52,7 +54,29 @@ METHODS = {
 }
 
 
+@cache
+def _plugins() -> dict[str, EntryPoint]:
+    return {point.name: point for point in entry_points(group="restyle.methods")}
+
+
+def method_names() -> list[str]:
+    return list(METHODS | _plugins())
+
+
+@cache
 def registration(name: str) -> Registration:
-    if name not in METHODS:
-        raise RestyleError(f"There is no method '{name}'. The methods are {', '.join(METHODS)}.")
-    return METHODS[name]
+    """An installed package's method goes before ours, so that a name that we take later changes nothing."""
+    if name not in method_names():
+        raise RestyleError(
+            f"There is no method '{name}'. The methods are {', '.join(method_names())}. "
+            "One from another package needs that package installed."
+        )
+    if not (point := _plugins().get(name)):
+        return METHODS[name]
+    try:
+        found = point.load()
+    except Exception as error:
+        raise RestyleError(f"The method '{name}' cannot be loaded from {point.value}: {error!r}") from error
+    if not isinstance(found, Registration):
+        raise RestyleError(f"The entry point of the method '{name}', {point.value}, is no Registration.")
+    return found

@@ -60,6 +60,8 @@ class Method(nn.Module, ABC, Generic[SettingsT]):
 
     final_phases = 1
     """The last phases, each of which chooses a part of the final model on dev."""
+    longest = 16
+    """Tokens in its longest training sentence. Longer ones are rewritten in pieces."""
 
     def __init__(self, settings: SettingsT, vocabulary: Vocabulary, styles: Sequence[str]) -> None:
         super().__init__()
@@ -76,11 +78,12 @@ class Method(nn.Module, ABC, Generic[SettingsT]):
         """Word numbers of each sentence in the style that `batch.styles` asks for."""
 
     def style_number(self, style: str) -> int:
-        if style not in self.styles:
+        folded = [each.casefold() for each in self.styles]
+        if style not in self.styles and style.strip().casefold() not in folded:
             raise RestyleError(
                 f"This model has no style '{style}'. Its styles are {' and '.join(self.styles)}."
             )
-        return self.styles.index(style)
+        return self.styles.index(style) if style in self.styles else folded.index(style.strip().casefold())
 
     @torch.no_grad()
     def transfer(self, sentences: Sequence[str], to: Sequence[str]) -> list[str]:

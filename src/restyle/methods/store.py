@@ -23,17 +23,21 @@ def save(name: str, method: Method[Any], folder: Path) -> None:
     record = {
         "method": name,
         "styles": method.styles,
+        "longest": method.longest,
         "settings": method.settings.model_dump(mode="json"),
         "words": method.vocabulary.words,
     }
     write_record(folder / "model.json", "model", record)
 
 
-def load(folder: Path) -> Method[Any]:
+def load(folder: Path, beam: int | None = None) -> Method[Any]:
     if (folder / "model" / "model.json").is_file():
         raise RestyleError(f"{folder} is a run. Its model is {folder / 'model'}.")
     record = read_record(folder / "model.json", "model")
     settings = registration(record["method"]).settings.parse(record["settings"], str(folder / "model.json"))
+    if beam:
+        settings = settings.model_copy(update={"beam_width": beam})
     method = build(record["method"], settings, Vocabulary(record["words"]), record["styles"])
+    method.longest = record.get("longest", method.longest)
     load_weights(method, folder)
     return method

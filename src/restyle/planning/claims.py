@@ -6,7 +6,7 @@ from itertools import product
 from restyle.config.plans import ClaimPlan, Comparison, Contender
 from restyle.config.printed import Printed, Side
 from restyle.config.run import Run, percent
-from restyle.methods import METHODS
+from restyle.methods import registration
 from restyle.planning.jobs import Jobs
 from restyle.planning.plans import data_notes
 from restyle.results import SENTENCES
@@ -61,7 +61,9 @@ def _filled(side: Side, case: Side) -> Side:
     filled = Side.model_validate(
         {"variant": ""} | case.model_dump(exclude_none=True) | side.model_dump(exclude_none=True)
     )
-    return filled if METHODS[str(filled.method)].uses_source else filled.model_copy(update={"source": ""})
+    return (
+        filled if registration(str(filled.method)).uses_source else filled.model_copy(update={"source": ""})
+    )
 
 
 def _find(sides: list[Side], systems: list[Run]) -> list[Run]:
@@ -84,7 +86,7 @@ def _contender(
     details = [run.variant, jobs.experiment.datasets[run.source].label if run.source and name_source else ""]
     shown = ", ".join(filter(None, details))
     return Contender(
-        label=METHODS[run.method].label + (f" ({shown})" if shown else ""),
+        label=registration(run.method).label + (f" ({shown})" if shown else ""),
         direction=side.direction or "both",
         folders={
             each.seed or 0: jobs.layout.run(each.name)

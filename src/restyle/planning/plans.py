@@ -12,7 +12,7 @@ from restyle.config.plans import CorpusPlan, CorpusRow, JudgePlan, JudgeRow, Pla
 from restyle.config.printed import Printed
 from restyle.config.run import COPY, Run, percent
 from restyle.config.study import Metric, Study, among
-from restyle.methods import METHODS
+from restyle.methods import registration
 from restyle.planning.layout import Layout
 
 
@@ -55,8 +55,11 @@ def study_plan(experiment: Experiment, study: Study, printed: Printed) -> Plan:
         },
         labels={
             COPY: "Copy of the input",
-            **{run.method: METHODS[run.method].label for run in experiment.runs(study)},
-            **{run.method: f"{release.label}, released" for run, release in releases.items()},
+            **{run.method: registration(run.method).label for run in experiment.runs(study)},
+            **{
+                run.method: f"{release.label}, {'supplied' if release.own else 'released'}"
+                for run, release in releases.items()
+            },
         },
         data_labels={name: experiment.datasets[name].label for name in names},
         paper_sizes={name: size for name in names if (size := experiment.datasets[name].paper_size)},
@@ -184,5 +187,5 @@ def _describe(some: list[Run], runs: list[Run], labels: dict[str, str]) -> str:
             for group in (some, runs)
         )
         where = "" if targets == all_targets else f" on {' and '.join(labels[name] for name in targets)}"
-        names.append(f"{METHODS[method].label} {variant}".strip() + where + fractions)
+        names.append(f"{registration(method).label} {variant}".strip() + where + fractions)
     return ", ".join(names)

@@ -6,7 +6,7 @@ from restyle.config.run import Run
 from restyle.config.study import Match
 from restyle.config.survey import Rated, Survey, SurveyPlan
 from restyle.errors import RestyleError
-from restyle.methods import METHODS
+from restyle.methods import registration
 from restyle.planning.layout import Layout
 from restyle.planning.plans import data_notes
 
@@ -61,5 +61,6 @@ def _rated(run: Run, own: Run, layout: Layout) -> Rated:
     ]
     details = ", ".join(filter(None, [run.variant, *differing]))
     return Rated(
-        label=METHODS[run.method].label + (f" ({details})" if details else ""), folder=layout.run(run.name)
+        label=registration(run.method).label + (f" ({details})" if details else ""),
+        folder=layout.run(run.name),
     )

@@ -13,9 +13,7 @@ from matplotlib.lines import Line2D
 from restyle.config.plans import Plan
 from restyle.config.run import COPY, PUBLISHED, percent
 from restyle.reporting.collect import METRIC_LABELS, cap_notes, has_rival_sources, summarise, system_label
-from restyle.reporting.figures import colour, save_figure
-
-MARKERS = "os^DvP<>X"
+from restyle.reporting.figures import colour, marker, save_figure, tidy
 
 # A method, a variant and a source. Released outputs share the look of our run of the same system.
 System = tuple[str, str, str]
@@ -50,7 +48,7 @@ def draw(plan: Plan, scores: pd.DataFrame) -> Figure:
             panel.set_xlabel(f"{plan.data_labels[target]} training data (%)")
 
     legend = [
-        Line2D([], [], color=colour(index), marker=_marker(index), label=label)
+        Line2D([], [], color=colour(index), marker=marker(index), label=label)
         for index, label in enumerate(labels.values())
     ]
     if summary["released"].any():
@@ -64,10 +62,6 @@ def draw(plan: Plan, scores: pd.DataFrame) -> Figure:
     return figure
 
 
-def _marker(index: int) -> str:
-    return MARKERS[index % len(MARKERS)]
-
-
 def _panel(panel: Axes, summary: pd.DataFrame, metric: str, systems: list[System]) -> None:
     for (*system, released), rows in summary.groupby(["method", "variant", "source", "released"], sort=False):
         index = systems.index(tuple(system))  # type: ignore[arg-type]
@@ -76,7 +70,7 @@ def _panel(panel: Axes, summary: pd.DataFrame, metric: str, systems: list[System
         if released:
             panel.plot(x, y, "--", color=shade, linewidth=1.1, marker=".", markersize=3)
         else:
-            panel.plot(x, y, color=shade, linewidth=1.8, marker=_marker(index), markersize=5, zorder=3)
+            panel.plot(x, y, color=shade, linewidth=1.8, marker=marker(index), markersize=5, zorder=3)
         if spread.notna().any():
             panel.fill_between(
                 x, y - spread.fillna(0), y + spread.fillna(0), color=shade, alpha=0.2, linewidth=0
@@ -99,8 +93,7 @@ def _panel(panel: Axes, summary: pd.DataFrame, metric: str, systems: list[System
         panel.set_yticks(ticks)
     panel.minorticks_off()
     panel.set_title(METRIC_LABELS[metric])
-    panel.grid(alpha=0.25)
-    panel.spines[["top", "right"]].set_visible(False)
+    tidy(panel)
 
 
 def write_figure(plan: Plan, scores: pd.DataFrame, stem: Path) -> None:

@@ -10,10 +10,9 @@ from matplotlib.lines import Line2D
 
 from restyle.config.plans import Plan
 from restyle.reporting.collect import system_label
-from restyle.reporting.figures import colour, save_figure
+from restyle.reporting.figures import DEV_LABELS, colour, save_figure, tidy
 from restyle.results import HISTORY
 
-DEV = {"dev_s_acc": "Dev S-acc", "dev_self_bleu": "Dev self-BLEU"}
 NOTE = (
     "Rewards are unweighted means over the references of 25 steps, also where a run does not use them.\n"
     "Each run's style reward comes from its own discriminator. A dotted line is a model before any step."
@@ -39,7 +38,7 @@ def draw(plan: Plan, folders: Sequence[Path]) -> Figure:
     rewards = {
         name: name.replace("reward_", "Reward: ") for name in history.columns if name.startswith("reward_")
     }
-    titles, systems = rewards | DEV, list(dict.fromkeys(history["system"]))
+    titles, systems = rewards | DEV_LABELS, list(dict.fromkeys(history["system"]))
     groups = list(history.groupby(["data", "phase"], sort=False))
     figure = Figure(figsize=(max(2.8 * len(titles), 8), 2.6 * len(groups) + 1), layout="constrained")
     if not groups:
@@ -55,8 +54,7 @@ def draw(plan: Plan, folders: Sequence[Path]) -> Figure:
                 else:
                     panel.plot(own.index, own, color=colour(index), linewidth=1.3)
             panel.set(title=title, xlabel="Step")
-            panel.grid(alpha=0.25)
-            panel.spines[["top", "right"]].set_visible(False)
+            tidy(panel)
         panels[0].set_ylabel(f"{data}, {phase}")
     legend = [Line2D([], [], color=colour(index), label=label) for index, label in enumerate(systems)]
     figure.legend(handles=legend, loc="outside upper center", ncols=len(titles) + 1, frameon=False)

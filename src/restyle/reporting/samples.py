@@ -28,8 +28,12 @@ def mark_changes(source: str, output: str) -> Marked:
     return Marked(words, [place for place in range(len(words)) if place not in kept])
 
 
+def drawn_order(lines: int) -> list[int]:
+    """By a hash of the line number, so that nobody chooses what is shown."""
+    return sorted(range(lines), key=lambda line: hashlib.sha256(str(line).encode()).digest())
+
+
 def sample_table(plan: Plan, folders: Sequence[Path]) -> Table:
-    """Inputs are drawn by a hash of their line number, so that nobody chooses them."""
     found = {folder.name: read_rows(folder / "outputs.tsv", OUTPUT_COLUMNS) for folder in folders}
     sizes = {(row.run.target, row.run.fraction) for row in plan.rows if row.run.fraction}
     several_fractions = len(sizes) > len({target for target, _ in sizes})
@@ -44,7 +48,7 @@ def sample_table(plan: Plan, folders: Sequence[Path]) -> Table:
             outputs["Human"] = Dataset(Path(plan.data[target])).references()[0]
         inputs, label = found[Run(method=COPY, target=target).name], plan.data_labels[target]
         shown = {row.direction for row in plan.rows if row.run.target == target}
-        order = sorted(range(len(inputs)), key=lambda line: hashlib.sha256(str(line).encode()).digest())
+        order = drawn_order(len(inputs))
         for to in (style for style in plan.styles[target] if shown & {style, "both"}):
             for line in [line for line in order if inputs[line][1] == to][: plan.samples]:
                 rows += [

@@ -6,13 +6,17 @@ from typing import Any
 import pandas as pd
 
 from restyle.config.plans import Plan
-from restyle.config.run import PUBLISHED, percent
+from restyle.config.run import percent
 from restyle.reporting.collect import METRIC_LABELS, cap_notes, summarise, system_label
 from restyle.reporting.render import Table
 from restyle.results import UP_TO_ONE
 
 Record = Mapping[Hashable, Any]
 
+_ORIGINS = {
+    "released": "Released: other people's outputs, scored by our judges.",
+    "supplied": "Supplied: a file of outputs that the configuration names, scored by the same judges.",
+}
 _REMARKS = {
     "missing": "Missing: the run has not been made.",
     "taken over": "Taken over: stored outputs from results/reference, scored again by these judges.",
@@ -42,8 +46,7 @@ def study_table(plan: Plan, scores: pd.DataFrame) -> Table:
     notes = [
         "In parentheses: the figure that the paper prints, from its own data and judges." * bool(with_paper),
         "Mean ± standard deviation over seeds." * bool((summary["runs"] > 1).any()),
-        "Released: other people's outputs, scored by our judges."
-        * any(summary["method"].str.startswith(PUBLISHED)),
+        *(note for kind, note in _ORIGINS.items() if any(f", {kind}" in cell for cell in columns["Method"])),
         *(note for remark, note in _REMARKS.items() if any(remark in cell for cell in columns["Remarks"])),
         *cap_notes(plan, summary),
         *plan.notes,

@@ -64,6 +64,7 @@ def train_run(
     )
     torch.manual_seed(seed)
     method = store.build(run.method, settings, vocabulary, styles).to(hardware.device)
+    method.longest = max(len(text.split()) for text in texts(own or other))
     judge.network.to(hardware.device)
     given = {"warm_start": warm_start, "classifiers": classifiers, "stages": stages}
     material = material_for(method, own, other, target, judge, seed, pairs, **given)

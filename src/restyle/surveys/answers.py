@@ -1,10 +1,10 @@
 """Reading filled sheets, as spreadsheets save them."""
 
-import csv
-import io
 from collections.abc import Container, Iterator
+from itertools import chain
 from pathlib import Path
 
+from restyle.data.tabular import table_rows
 from restyle.errors import RestyleError
 from restyle.surveys.forms import ID, Form
 
@@ -13,27 +13,12 @@ Answers = dict[tuple[str, str], str]
 
 
 def _rows(path: Path, columns: list[str]) -> Iterator[tuple[int, list[str]]]:
-    """Those cells of each row below the header, with its line."""
+    """Those cells of each row, with its line."""
     # Only ids and answers are read, and they are ASCII.
     text = path.read_text(encoding="utf-8-sig", errors="replace")
-    for separator in ",;\t":
-        reader = csv.reader(io.StringIO(text), delimiter=separator)
-        try:
-            rows = [(reader.line_num, [cell.strip().lower() for cell in row]) for row in reader]
-        except csv.Error as error:
-            raise RestyleError(f"{path}, line {reader.line_num}: {error}.") from error
-        for start, (line, header) in enumerate(rows, 1):
-            if set(columns) <= set(header):
-                if twice := [name for name in columns if header.count(name) > 1]:
-                    raise RestyleError(f"{path}, line {line}: two columns are called {twice[0]}.")
-                # Sorting a whole sheet moves the header in among the rows.
-                for line, row in [*(each for each in rows[: start - 1] if len(each[1]) > 1), *rows[start:]]:
-                    cells = dict(zip(header, row, strict=False))
-                    yield line, [cells.get(name, "") for name in columns]
-                return
-    raise RestyleError(
-        f"{path}, line 1: no header has the columns {', '.join(columns)}. Save the sheet as CSV."
-    )
+    # Sorting a whole sheet moves the header in among the rows.
+    for line, cells in chain(*table_rows(text.split("\n"), path, columns)):
+        yield line, [cell.strip().lower() for cell in cells]
 
 
 def read_answers(folder: Path, form: Form, known: Container[str]) -> Answers:

@@ -6,13 +6,14 @@ from typing import TYPE_CHECKING, Annotated, TypeVar
 
 import typer
 
-from restyle.files import decode
+from restyle.decoding import decode
 
 if TYPE_CHECKING:
     from restyle.config.base import Strict
 
 app = typer.Typer(
-    help="The workflow's steps, to run without Snakemake. `snakemake -np` prints each with its arguments.",
+    help="The workflow's steps, to run without Snakemake. `restyle run -np` prints each with its arguments."
+    "\n\n\b\nExample:\n  restyle stage subset 0.1 1 --data results/starter/data/products --out tenth.tsv",
     no_args_is_help=True,
 )
 

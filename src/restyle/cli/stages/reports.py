@@ -80,6 +80,15 @@ def samples(runs: list[Path], out: Out) -> None:
 
 
 @app.command()
+def report(out: Out) -> None:
+    """Write a whole experiment as one HTML page."""
+    from restyle.config.plans import ReportPlan
+    from restyle.reporting.report import write_report
+
+    write_report(settings(ReportPlan), out)
+
+
+@app.command()
 def summary(
     table: Path,
     files: list[Path],

@@ -1,0 +1,35 @@
+import os
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+import typer
+
+# Links to the checkout's workflow and configurations, of which a wheel holds copies.
+PACKAGED = Path(__file__).parents[1] / "packaged"
+
+
+def snakemake_command(arguments: Sequence[str]) -> list[str]:
+    """`config/<name>.yaml` and the profile `cluster` are the packaged ones, unless they are here too."""
+    shipped = {f"config/{path.name}": path for path in (PACKAGED / "config").glob("*.yaml")}
+    shipped["cluster"] = PACKAGED / "workflow/profiles/cluster"
+    command = [sys.executable, "-m", "snakemake", "--snakefile", str((PACKAGED / "Snakefile").resolve())]
+    for before, argument in zip(["", *arguments], arguments, strict=False):
+        option, equals, name = argument.rpartition("=") if argument.startswith("--") else ("", "", argument)
+        meant = name in shipped and (name != "cluster" or "--profile" in (before, option))
+        command.append(f"{option}{equals}{shipped[name]}" if meant and not Path(name).exists() else argument)
+    return command
+
+
+def run(context: typer.Context) -> None:
+    """Run the workflow in this folder. Targets and options go to Snakemake.
+
+    Without a configuration, it runs the starter experiment.
+
+    \b
+    Examples:
+      restyle run --cores 2
+      restyle run --cores 2 --configfile my.yaml
+      restyle run main --profile cluster --configfile config/cpu.yaml
+    """
+    os.execv(sys.executable, snakemake_command(context.args))

@@ -1,0 +1,80 @@
+"""What a user should know of a corpus before hours are spent on it."""
+
+import logging
+import math
+from collections import Counter
+from collections.abc import Mapping
+from statistics import fmean
+from typing import Any
+
+from restyle.data.corpus import Corpus
+
+log = logging.getLogger(__name__)
+
+# Below this, a model gets little signal, and a judge's scores mean little.
+HARDLY_APART = 65
+# Of the sentences lost to `max_words`, and of unknown words.
+LARGE_SHARE = 25
+
+
+def told_apart(train: Corpus, dev: Corpus, styles: tuple[str, str]) -> float:
+    """Naive Bayes's accuracy on dev, as the mean over both styles, so that guessing gives 50."""
+    counts: dict[str, Counter[str]] = {style: Counter() for style in styles}
+    for style, text in train:
+        counts[style].update(set(text.lower().split()))
+    words = {word for each in counts.values() for word in each}
+    totals = {style: each.total() + len(words) for style, each in counts.items()}
+
+    def likelihood(text: str, style: str) -> float:
+        seen = words.intersection(text.lower().split())
+        return math.fsum(math.log((counts[style][word] + 1) / totals[style]) for word in seen)
+
+    def right(text: str, style: str, other: str) -> float:
+        margin = likelihood(text, style) - likelihood(text, other)
+        return 0.5 if margin == 0 else margin > 0
+
+    return 100 * fmean(
+        fmean(right(text, style, other) for label, text in dev if label == style)
+        for style, other in (styles, styles[::-1])
+    )
+
+
+def profile(train: Corpus, dev: Corpus, styles: tuple[str, str]) -> dict[str, float]:
+    counts = Counter(word for _, text in train for word in text.split())
+    distinct = set(train)
+    return {
+        "duplicates": len(train) - len(distinct),
+        "in_both_styles": len(distinct) - len({text for _, text in distinct}),
+        # A vocabulary leaves out the words that occur once.
+        "unknown_words": round(100 * fmean(counts[word] < 2 for _, text in dev for word in text.split()), 1),
+        "told_apart": round(told_apart(train, dev, styles), 1),
+    }
+
+
+def report(record: Mapping[str, Any], max_words: int) -> None:
+    name, sizes, removed, found = (record[key] for key in ("name", "sizes", "removed", "profile"))
+    train, dev, test = (sum(sizes[split].values()) for split in ("train", "dev", "test"))
+    balance = ", ".join(f"{sizes['train'][style] / train:.0%} {style}" for style in record["styles"])
+    lines = [
+        f"{train:,} sentences for training ({balance}), {dev:,} for dev and {test:,} for test",
+        f"left out: {removed['too_long']:,} of over {max_words} tokens, "
+        f"{removed.get('repeated', 0):,} duplicates, "
+        f"and {removed['held_out_in_train'] + removed['test_in_dev']:,} that are in dev or test",
+        f"in training: {found['duplicates']:,} duplicates, and {found['in_both_styles']:,} in both styles",
+        f"unknown words in dev: {found['unknown_words']}%",
+        f"counting words tells the styles apart in {found['told_apart']}% of dev, where guessing gives 50%",
+    ]
+    log.info("%s:\n%s", name, "\n".join(f"  {line}" for line in lines))
+    warnings = {
+        "its styles can hardly be told apart. Check the labels: models and scores will mean little": (
+            found["told_apart"] < HARDLY_APART
+        ),
+        "many sentences are too long. Raise `max_words`, or set `cut_into_sentences`": (
+            100 * removed["too_long"] > LARGE_SHARE * (removed["too_long"] + train + dev + test)
+        ),
+        "many words are unknown, and a model can only copy those. It needs more text": (
+            found["unknown_words"] > LARGE_SHARE
+        ),
+    }
+    for warning in (warning for warning, applies in warnings.items() if applies):
+        log.warning("Warning, %s: %s.", name, warning)

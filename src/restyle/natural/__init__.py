@@ -1,0 +1,1 @@
+"""Ordinary writing through a model that knows short, tokenised sentences, and back."""
