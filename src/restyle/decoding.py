@@ -29,9 +29,9 @@ def _codec(encoding: str) -> str:
     return "utf-8-sig" if encoding == "utf-8" else encoding
 
 
-def _not_text(name: object, line: int, encoding: str, setting: str) -> RestyleError:
+def _not_text(name: object, line: int, encoding: str, setting: str, why: str = "") -> RestyleError:
     wanted, other = encoding.upper(), f", or name its encoding with {setting}" if setting else ""
-    return RestyleError(f"{name}, line {line}: not {wanted} text. Save it as {wanted}{other}.")
+    return RestyleError(f"{name}, line {line}: not {wanted} text{why}. Save it as {wanted}{other}.")
 
 
 def _refuse_bare_returns(text: str, name: object) -> None:
@@ -63,8 +63,8 @@ def user_lines(
             raise _not_text(name, number, encoding, setting) from error
         if not line:
             return
-        if _NOT_TEXT.search(line):
-            raise _not_text(name, number, encoding, setting)
+        if found := _NOT_TEXT.search(line):
+            raise _not_text(name, number, encoding, setting, ", as it holds a zero byte" * (found[0] == "\0"))
         if number == 1:
             _refuse_bare_returns(line, name)
         if len(line := line.removesuffix("\n").removesuffix("\r")) > limit:

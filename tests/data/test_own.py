@@ -77,6 +77,11 @@ def test_a_quote_in_plain_tsv_swallows_no_row(here):
     assert len(read(train=here("a.tsv", 'text\tlabel\n"So good\ta\nbad\tb\nthe end"\ta\n'))) == 3
 
 
+def test_an_accent_in_a_label_may_be_one_character_or_two(here):
+    table = here("a.csv", "text,label\nx,gêné\ny,ge\u0302ne\u0301\nz,ravi\n")
+    assert [style for style, _ in read(train=table)] == ["gêné", "gêné", "ravi"]
+
+
 def test_another_encoding_is_a_setting(here):
     assert read(train=here("a.csv", CLEAN, "cp1252"), encoding="Windows-1252") == READ
     with pytest.raises(RestyleError, match=r"a\.csv, line 3: not UTF-8 .*`encoding`"):
