@@ -353,6 +353,7 @@ overrides:
       reconstruction: {steps: 400}
       style: {steps: 400}
       selection: {check_every: 25}
+  - {when: {method: [finetune, dast-c, dast], target: rated-email}, set: {style: {weight: 2}}}
   - {when: {method: finetune, target: rated-email}, set: {reconstruction: {steps: 200}, style: {steps: 200}}}
   - {when: {method: controlgen, target: rated-email}, set: {reconstruction: {steps: 2800}}}
   # These two learn from one domain, so they spend the whole budget there.
