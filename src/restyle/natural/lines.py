@@ -21,13 +21,12 @@ class Rewriter:
         cut = [list(pieces_of(tokens_of(line), self.longest)) for line in lines]
         asked = list(dict.fromkeys(filter(None, (self._request(piece) for each in cut for piece in each))))
         answers = dict(zip(asked, self.transfer(asked), strict=True))
-        return [
-            "".join(
-                self._write(piece, answers.get(self._request(piece)), Habits.of(line)) for piece in pieces
-            )
-            + line[len(line.rstrip()) :]
-            for line, pieces in zip(lines, cut, strict=True)
-        ]
+        written = []
+        for line, pieces in zip(lines, cut, strict=True):
+            habits = Habits.of(line)
+            parts = (self._write(piece, answers.get(self._request(piece)), habits) for piece in pieces)
+            written.append("".join(parts) + line[len(line.rstrip()) :])
+        return written
 
     def _given(self, piece: Piece) -> list[str]:
         return [for_model(token, self.known) for token in piece.tokens]
