@@ -75,5 +75,6 @@ def training(histories: Mapping[str, Path]) -> Figure:
         panel.set(title=titles[column], xlabel="Step")
         tidy(panel)
     panels["loss"].set_yscale("symlog", linthresh=1)
+    panels["loss"].yaxis.set_major_formatter("{x:.3g}")
     _legend(figure, handles)
     return figure
