@@ -25,10 +25,6 @@ def check_encoding(name: str) -> str:
     return codecs.lookup(name).name
 
 
-def _codec(encoding: str) -> str:
-    return "utf-8-sig" if encoding == "utf-8" else encoding
-
-
 def _not_text(name: object, line: int, encoding: str, setting: str, why: str = "") -> RestyleError:
     wanted, other = encoding.upper(), f", or name its encoding with {setting}" if setting else ""
     return RestyleError(f"{name}, line {line}: not {wanted} text{why}. Save it as {wanted}{other}.")
@@ -42,7 +38,7 @@ def _refuse_bare_returns(text: str, name: object) -> None:
 def decode(data: bytes, name: object, encoding: str = "utf-8", setting: str = "") -> str:
     """`setting` is how the user can name another encoding."""
     try:
-        text = data.decode(_codec(encoding))
+        text = data.decode(encoding).removeprefix("\ufeff")
     except UnicodeDecodeError as error:
         before = error.object[: error.start].decode(encoding, "replace")
         raise _not_text(name, before.count("\n") + 1, encoding, setting) from error
@@ -55,7 +51,7 @@ def user_lines(
 ) -> Iterator[str]:
     """The lines of a user's file, one at a time, as `split_lines` would give them."""
     # Bytes that do not decode become lone surrogates, so that the error can name their line.
-    text = io.TextIOWrapper(file, _codec(encoding), "surrogateescape", newline="\n")
+    text = io.TextIOWrapper(file, encoding, "surrogateescape", newline="\n")
     for number in count(1):
         try:
             line = text.readline(limit + 2)
@@ -66,7 +62,7 @@ def user_lines(
         if found := _NOT_TEXT.search(line):
             raise _not_text(name, number, encoding, setting, ", as it holds a zero byte" * (found[0] == "\0"))
         if number == 1:
-            _refuse_bare_returns(line, name)
+            _refuse_bare_returns(line := line.removeprefix("\ufeff"), name)
         if len(line := line.removesuffix("\n").removesuffix("\r")) > limit:
             raise RestyleError(
                 f"{name}, line {number}: over the limit of {limit:,} characters. Split the line."

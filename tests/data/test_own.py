@@ -74,7 +74,7 @@ def test_a_table_as_people_save_it(here, name, text):
 
 
 def test_a_quote_in_plain_tsv_swallows_no_row(here):
-    assert len(read(train=here("a.tsv", 'text\tlabel\n"So good\ta\nbad\tb\nthe end"\ta\n'))) == 3
+    assert len(read(train=here("a.tsv", 'text\tlabel\n"So good\ta\nbad\tb\nthe end"\ta\t\n'))) == 3
 
 
 def test_an_accent_in_a_label_may_be_one_character_or_two(here):
@@ -135,6 +135,8 @@ def test_a_huge_file_is_refused_unread(here, monkeypatch):
         ({"train": "b.csv"}, {}, r"corpora\.mine\.train: there is no file b\.csv"),
         ({"encoding": "klingon"}, {}, "'klingon' is no encoding"),
         ({"styles": {"=cmd": "yes", "x": "no"}}, {}, "styles"),
+        ({"styles": [True, False]}, {}, "Put quotes around such a label"),
+        ({"test": 0.1}, {}, r"mine\.test: expected a number of sentences, or files as for `train`$"),
         ({"references": ["x"]}, {}, "need the files of `test`"),
         ({}, {"methods": ["dast"]}, "imdb has negative and positive, and mine has no and yes"),
         ({}, {"training": {"stile": 1}}, r"training\.stile: unknown key"),

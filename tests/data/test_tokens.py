@@ -23,6 +23,7 @@ def test_english_gets_the_tokens_of_nltk(sentence):
     [
         ("\u201cIt\u2019s fine\u2026\u201d", "`` It 's fine ... ''"),
         ("¿Qué tal? «Très bien», cafe\u0301.", "¿ Qué tal ? « Très bien » , café ."),
+        ("AT&T (génial), bien,merci ! a.com/b #1 C++", "AT&T ( génial ) , bien , merci ! a.com/b #1 C++"),
         ("很好吃。", "很 好 吃 。"),
         ("खाना अच्छा है।", "खाना अच्छा है ।"),
         ("See https://a.example/b?c=1, ok👍🏽", "See https://a.example/b?c=1 , ok 👍🏽"),

@@ -51,6 +51,22 @@ def test_all_but_the_changed_words_stay_as_written(line, wanted):
         ("It was scrumptious.", "it was bad .", "It was bad."),
         ("It was good and we like the staff.", "it was bad .", "It was bad and we like the staff."),
         ("It was good.", "", "It was good."),
+        ("Good, Staff!", "bad , food !", "Bad, Staff!"),
+        ('She was "good." (We like it.)', "it was bad .", 'It was "bad." (It was bad.)'),
+        ("We paid $5 and -7.", "we paid _num_ and _num_ and _num_ .", "We paid $5 and -7 and."),
+        (
+            "Eat at food.com, @staff is good",
+            "eat <unk> food , she is bad .",
+            "Eat at food.com, @staff is bad",
+        ),
+        (
+            "Food is good but we do not like it bad.",
+            "food is bad .",
+            "Food is good but we do not like it bad.",
+        ),
+        ("Good food 👍", "bad food <unk> .", "Bad food 👍"),
+        ("We like it ... good food", "we do n't like it <unk> bad food", "We don't like it ... bad food"),
+        ("good\tgood\ngood\u2014good", "bad", "bad\tbad\nbad"),
     ],
 )
 def test_a_models_output_is_written_as_its_input_was(line, output, wanted):

@@ -3,8 +3,6 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
-import typer
-
 # Links to the checkout's workflow and configurations, of which a wheel holds copies.
 PACKAGED = Path(__file__).parents[1] / "packaged"
 
@@ -21,7 +19,7 @@ def snakemake_command(arguments: Sequence[str]) -> list[str]:
     return command
 
 
-def run(context: typer.Context) -> None:
+def run() -> None:
     """Run the workflow in this folder. Targets and options go to Snakemake.
 
     Without a configuration, it runs the starter experiment.
@@ -32,4 +30,5 @@ def run(context: typer.Context) -> None:
       restyle run --cores 2 --configfile my.yaml
       restyle run main --profile cluster --configfile config/cpu.yaml
     """
-    os.execv(sys.executable, snakemake_command(context.args))
+    # As typed, since Typer drops a "--".
+    os.execv(sys.executable, snakemake_command(sys.argv[sys.argv.index("run") + 1 :]))

@@ -70,7 +70,7 @@ def train(
     if Path(source).is_file():
         corpora[SOURCE], source = {"train": _files([source]), **reading}, SOURCE
     axes = {"methods": [method], "sources": [source], "targets": [TARGET], "fractions": [1], "seeds": [seed]}
-    _train(_settings(configfile) | axes | {"corpora": corpora}, out, cores)
+    _train(_with_settings(axes | {"corpora": corpora}, configfile), out, cores)
 
 
 def _named(argument: str) -> tuple[str, str]:
@@ -89,7 +89,7 @@ def _files(arguments: list[str]) -> str | dict[str, str]:
     return files
 
 
-def _settings(path: Path | None) -> dict[str, Any]:
+def _with_settings(own: dict[str, Any], path: Path | None) -> dict[str, Any]:
     import yaml
 
     try:
@@ -98,7 +98,11 @@ def _settings(path: Path | None) -> dict[str, Any]:
         raise RestyleError(f"{path} is not YAML: {error}") from error
     if not isinstance(settings, dict | None):
         raise RestyleError(f"{path}, line 1: expected settings, such as `training: ...`.")
-    return {key: value for key, value in (settings or {}).items() if key not in ("name", "studies")}
+    if taken := {"studies", "variants", "exclude", *own} & (settings or {}).keys():
+        raise RestyleError(
+            f"{path}: `{min(taken)}` is not for restyle train. Use its options, or restyle run."
+        )
+    return (settings or {}) | own
 
 
 def _train(config: dict[str, Any], out: Path, cores: int | None) -> None:

@@ -3,18 +3,53 @@
 from pathlib import Path
 from typing import Annotated, Any, Self
 
-from pydantic import BeforeValidator, Field, PositiveInt, model_validator
+from pydantic import (
+    BeforeValidator,
+    Field,
+    PositiveInt,
+    ValidationError,
+    ValidatorFunctionWrapHandler,
+    WrapValidator,
+    model_validator,
+)
 
 from restyle.config.base import Fraction, Name, Strict, Title, bad_configuration
 from restyle.config.registry import DatasetEntry, Encoding, Part, Reading, Release, Rewrites
 from restyle.data.own import TABLE_SUFFIXES, count_labels, label_key
 from restyle.errors import RestyleError
 
-# YAML reads 0 and true as a number and a truth value.
-Label = Annotated[str, BeforeValidator(lambda value: str(value) if isinstance(value, int | float) else value)]
+
+def _label(value: object) -> object:
+    if isinstance(value, bool):
+        raise ValueError(
+            "YAML takes yes, no, true and false for truth values. Put quotes around such a label"
+        )
+    return str(value) if isinstance(value, int | float) else value
+
+
+def _explained(expected: str) -> WrapValidator:
+    """One message for a union, in place of one for each of its members."""
+
+    def validate(value: object, handler: ValidatorFunctionWrapHandler) -> object:
+        try:
+            return handler(value)
+        except ValidationError as error:
+            own = (each["ctx"]["error"] for each in error.errors() if each["type"] == "value_error")
+            raise ValueError(next(own, f"expected {expected}")) from None
+
+    return WrapValidator(validate)
+
+
+Label = Annotated[str, BeforeValidator(_label)]
 Labels = Annotated[list[Label], BeforeValidator(lambda value: value if isinstance(value, list) else [value])]
-# One table, or a file for each style.
-Files = Path | dict[Label, Path]
+Files = Annotated[Path | dict[Label, Path], _explained("a file, or {STYLE: FILE, STYLE: FILE}")]
+HeldOut = Annotated[
+    PositiveInt | Path | dict[Label, Path] | None,
+    _explained("a number of sentences, or files as for `train`"),
+]
+Styles = Annotated[
+    list[Label] | dict[Label, Labels] | None, _explained("two labels, or {STYLE: LABELS, ...}")
+]
 
 
 def _existing(path: Path, key: str) -> Path:
@@ -24,23 +59,24 @@ def _existing(path: Path, key: str) -> Path:
 
 
 def _by_style(files: dict[str, Path], styles: tuple[str, ...], key: str) -> list[tuple[str, Path]]:
-    if unknown := [style for style in files if style not in styles]:
+    if unknown := [style for style in files if label_key(style) not in map(label_key, styles)]:
         raise bad_configuration(f"{key}: '{unknown[0]}' is not {' or '.join(styles)}")
-    return [(style, _existing(files[style], key)) for style in styles if style in files]
+    paths = {label_key(style): _existing(path, key) for style, path in files.items()}
+    return [(style, paths[label_key(style)]) for style in styles if label_key(style) in paths]
 
 
 class OwnCorpus(Strict):
     train: Files
     """A CSV, TSV or JSON Lines file, or `{STYLE: FILE, STYLE: FILE}` with one text a line."""
-    dev: PositiveInt | Files | None = None
+    dev: HeldOut = None
     """Files as for `train`, or how many sentences to draw from it. Empty: a tenth, up to 1,000."""
-    test: PositiveInt | Files | None = None
+    test: HeldOut = None
     """The same."""
     text_column: Label = "text"
     """Of a table."""
     label_column: Label = "label"
     """Of a table."""
-    styles: list[Label] | dict[Label, Labels] | None = None
+    styles: Styles = None
     """Two labels, or names for labels: `{negative: [1, 2], positive: 5}`. Empty: those of `train`."""
     ignore: Labels = Field(default_factory=list)
     """Labels whose rows are left out. Any other that is no style's is an error."""
@@ -112,7 +148,8 @@ class OwnCorpus(Strict):
         found = []
         for number, each in enumerate(self.references):
             if isinstance(each, str) and all(part.own and part.own.columns for part in test):
-                pairs = [(self._part(part.location, part.style, columns=[each]), part) for part in test]
+                columns = [each, *[self.label_column] * isinstance(self.test, Path)]
+                pairs = [(self._part(part.location, part.style, columns=columns), part) for part in test]
             elif isinstance(each, dict) and isinstance(self.test, dict):
                 tested = {str(part.style): part for part in test}
                 files = _by_style(each, tuple(tested), key)
@@ -151,7 +188,7 @@ class OwnOutputs(Strict):
     fraction: Fraction = 1
     """The share of the training set that the system learnt from."""
     tokenised: bool = False
-    """Split at spaces only, and keep the case. Otherwise the text is tokenised and lower-cased."""
+    """As for a corpus. It is also true if the target is such a corpus."""
     encoding: Encoding = "utf-8"
     """Of its files."""
     title: Title | None = None
@@ -161,15 +198,19 @@ class OwnOutputs(Strict):
         key = f"outputs.{name}.file"
         if name in (release.method for release in target.published):
             raise bad_configuration(f"outputs.{name}: released outputs have this name already")
-        tested = (
-            {part.style: part for part in target.test if part.own} if isinstance(target.test, tuple) else {}
+        # The lines of a test file that is cut into sentences are not the test sentences.
+        test = target.test if isinstance(target.test, tuple) else ()
+        tested = {part.style: part for part in test if part.own and not part.own.cut}
+        own = Reading(
+            tokenised=self.tokenised
+            or any(part.own and part.own.tokenised for pool in target.pools.values() for part in pool.parts)
         )
         files = (
             _by_style(self.file, target.styles, key)
             if isinstance(self.file, dict)
             else [(None, _existing(self.file, key))]
         )
-        read = {"reader": "own", "encoding": self.encoding, "own": Reading(tokenised=self.tokenised)}
+        read = {"reader": "own", "encoding": self.encoding, "own": own}
         parts = [
             Rewrites(path=path, style=style, beside=tested.get(style) if style else None, **read)  # type: ignore[arg-type]
             for style, path in files

@@ -7,6 +7,7 @@ from typing import Any
 import yaml
 
 from restyle.config.base import merge
+from restyle.config.study import among
 
 
 def completed(config: Mapping[str, Any], folder: Path) -> Mapping[str, Any]:
@@ -21,5 +22,5 @@ def completed(config: Mapping[str, Any], folder: Path) -> Mapping[str, Any]:
         general = [each for each in cpu["overrides"] if each["when"].keys() <= {"method", "variant"}]
         given["overrides"] = [*general, *own["overrides"], *theirs, *overrides]
     if isinstance(corpora := given["corpora"], Mapping):
-        own["targets"] = [name for name in corpora if name not in (given.get("sources") or ())]
+        own["targets"] = [name for name in corpora if not among(name, given.get("sources"))]
     return merge(merge({key: cpu[key] for key in ("judges", "training")}, own), given)

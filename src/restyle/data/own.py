@@ -26,7 +26,7 @@ class Record(NamedTuple):
 
 def label_key(label: str) -> str:
     """`Positive` is `positive `, and a column of numbers may hold 1.0 for 1."""
-    return re.sub(r"^([+-]?\d+)[.,]0$", r"\1", squeeze(unicodedata.normalize("NFKC", label)).casefold())
+    return re.sub(r"^([+-]?\d+)[.,]0$", r"\1", squeeze(unicodedata.normalize("NFKC", label)).lower())
 
 
 def _rows(part: Part, reading: Reading) -> list[Row]:

@@ -3,6 +3,7 @@
 import csv
 import json
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from restyle.errors import RestyleError
@@ -46,24 +47,22 @@ def _parse(
         ) from error
 
 
-def _body(lines: Sequence[str], path: Path, separator: str, before: int, width: int) -> list[Row]:
+def _body(lines: Sequence[str], path: Path, separator: str, before: int) -> list[Row]:
     """Scripts write TSV without quoting, and there a quote that opens a sentence would swallow rows."""
-    if separator == "\t":
-        plain = [(number, line.split("\t")) for number, line in enumerate(lines, before + 1)]
-        filled = [cells for _, cells in plain if "".join(cells).strip()]
-        quoted = (cell for cells in filled for cell in cells if cell.startswith('"'))
-        if all(len(cells) == width for cells in filled) and any(
-            len(cell) < 2 or not cell.endswith('"') or '"' in cell[1:-1].replace('""', "") for cell in quoted
-        ):
-            return plain
-    return list(_parse(lines, path, separator, before, strict=True))
+    if separator != "\t":
+        return list(_parse(lines, path, separator, before, strict=True))
+    with suppress(RestyleError):
+        quoted = list(_parse(lines, path, separator, before, strict=True))
+        if not any("\t" in cell and "\n" in cell for _, cells in quoted for cell in cells):
+            return quoted
+    return [(number, line.split("\t")) for number, line in enumerate(lines, before + 1)]
 
 
 def table_rows(lines: Sequence[str], path: Path, columns: Sequence[str]) -> tuple[list[Row], list[Row]]:
     """Those above the header, and those below. Blank rows are left out."""
     place, separator, names = _header(lines, path, columns)
     above = [row for row in _parse(lines[:place], path, separator, 0) if len(row[1]) > 1]
-    below = _body(lines[place + 1 :], path, separator, place + 1, len(names))
+    below = _body(lines[place + 1 :], path, separator, place + 1)
     for number, cells in below:
         if "".join(cells[len(names) :]).strip():
             raise RestyleError(

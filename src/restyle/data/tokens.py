@@ -13,20 +13,24 @@ import regex
 UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\u30fc]"
 APOSTROPHE = r"['\u2019]"
 CLITIC = rf"(?:n{APOSTROPHE}t|{APOSTROPHE}(?:s|m|d|re|ve|ll))\b"
-ADDRESS = r"(?:https?://|www\.)\S*[\w/]|[\w.+-]{1,64}@[\w-]+(?:\.[\w-]+)+"
+ADDRESS = r"""(?:https?://|www\.)\S*[\w/] | (?:\w[\w.+-]{0,63})?@\w[\w-]*(?:\.\w[\w-]*)* | \#\w+
+    | (?:\w[\w-]{0,63}\.){1,4} (?:com|org|net|edu|gov|io|co\.uk|pdf|jpe?g|png|txt|html|docx?)\b
+    (?:/\S*[\w/])?"""
 _LETTER = rf"(?:(?!{UNSPACED}|n{APOSTROPHE}t\b)\w)"
 _TOKEN = regex.compile(
     rf"""{ADDRESS} | <unk> | {CLITIC} | \bcan(?=not\b) | \b(?:gon|wan)(?=na\b) | \bgot(?=ta\b)
     | \b(?:mrs?|ms|dr|st|vs|etc)\. | \b(?:\p{{Latin}}\.){{2,}}
-    | {_LETTER}+ (?: (?: [-/] | (?<=\d)[.,:](?=\d) | (?!{CLITIC}){APOSTROPHE} ) {_LETTER}+ )*
+    | {_LETTER}+ (?: (?: [-/&] | (?<=\d)[.,:](?=\d) | (?!{CLITIC}){APOSTROPHE} ) {_LETTER}+ )*
+      (?:(?<=\bc)\+\+)?
     | \.{{2,}} | -{{2,}} | `` | '' | (?![\s\x1c-\x1f])\X""",
     regex.VERBOSE | regex.IGNORECASE,
 )
 
 _ATTACHED = regex.compile(
     rf"\w[.!?]\s*$|\w[,;!?]\s|\w{CLITIC}|\w\.\s+\p{{Lu}}|\w[\u3002\uff01\uff0c\uff1f]|[\u2018-\u201d]|\""
+    r"|\p{L},\p{L}|[(\[]\w|\w[)\]]|\p{L}:\W"
 )
-_DETACHED = regex.compile(rf"\s(?:[.,!?]+(?!\S)|{CLITIC})")
+_DETACHED = regex.compile(rf"\s(?:(?:[.,]|[!?]+)(?!\S)|{CLITIC})")
 _END = regex.compile(r"[\p{Sentence_Terminal}\u2026]+")
 _CLOSING = regex.compile(r"[\p{Pe}\p{Pf}]|''")
 
@@ -79,18 +83,21 @@ def ends_sentence(token: str) -> bool:
 
 
 def sentences_in(tokens: Sequence[Token]) -> Iterator[list[Token]]:
-    """Each with the marks and quotes that close it. An ellipsis ends none unless a capital follows."""
+    """Each with the marks and quotes that close it. A tab or a line break ends one too."""
     sentence: list[Token] = []
     ended = False
     for token in tokens:
-        closes = ends_sentence(token.form) or _CLOSING.fullmatch(token.form)
-        if ended and not closes:
-            goes_on = sentence[-1].form.startswith("..") and not token.form[0].isupper()
-            # A stop within "menu.pdf" is none.
-            if not goes_on and (token.gap or sentence[-1].form != "." or token.form[0].isupper()):
-                yield sentence
-                sentence = []
-        ended = ends_sentence(token.form) or (ended and bool(closes))
+        closes = ends_sentence(token.form) or bool(_CLOSING.fullmatch(token.form))
+        broken = "\t" in token.gap or "\n" in token.gap
+        if sentence and (broken or (ended and not closes and _starts_anew(sentence[-1], token))):
+            yield sentence
+            sentence = []
+        ended = ends_sentence(token.form) or (ended and closes)
         sentence.append(token)
     if sentence:
         yield sentence
+
+
+def _starts_anew(end: Token, token: Token) -> bool:
+    """After an ellipsis, or a full stop without a space, only a capital does."""
+    return token.form[0].isupper() or not (end.form.startswith("..") or (end.form == "." and not token.gap))

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Container, Sequence
 from dataclasses import dataclass
 
-from restyle.data.tokens import ends_sentence, is_word, tokens_of
+from restyle.data.tokens import ends_sentence, tokens_of
 from restyle.natural.aligning import align
 from restyle.natural.pieces import Piece, for_model, pieces_of
 from restyle.natural.spelling import Habits, spell
@@ -44,7 +44,7 @@ class Rewriter:
             return "".join(token.gap + token.text for token in piece.tokens) + pause
         words = align(piece.tokens, self._given(piece), output, self.known)
         # A model closes every sentence, and the input may go on, or have no stop.
-        if not piece.whole or is_word(piece.tokens[-1].form):
+        if not piece.whole or not any(ends_sentence(token.form) for token in piece.tokens):
             while words[-1].origin is None and (ends_sentence(words[-1].form) or words[-1].form == ","):
                 words.pop()
         return spell(words, piece.tokens, habits, self.known) + pause

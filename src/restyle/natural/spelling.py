@@ -64,6 +64,9 @@ def _gap(first: Word, second: Word, tokens: Sequence[Token], habits: Habits) -> 
         return " "
     if second.origin is not None and not is_word(second.form) and is_word(first.form):
         return tokens[second.origin].gap if second.origin else " "
+    dash = first.origin is not None and regex.fullmatch(r"--+|[\u2013\u2014/]", first.form)
+    if dash and (following := tokens[(first.origin or 0) + 1 :]):
+        return following[0].gap
     joined = _JOINS_LEFT.fullmatch(second.form) or _JOINS_RIGHT.fullmatch(first.form)
     unspaced = _WIDE.match(first.form) or _WIDE.match(second.form)
     return "" if joined or unspaced or (first.form, second.form) in _HALVES else " "

@@ -32,6 +32,11 @@ class Jobs:
         for study in studies:
             self._evaluate(study)
             self.warnings += [skipped(experiment, name) for name in experiment.lacking(study)]
+        self.warnings += [
+            f"No study has the target {outputs.target}, so the outputs {name} are in no table."
+            for name, outputs in experiment.outputs.items()
+            if not any(outputs.target in experiment.targets_of(study) for study in studies)
+        ]
         self.warnings = list(dict.fromkeys(self.warnings))
 
     def _evaluate(self, study: Study) -> None:
