@@ -341,10 +341,11 @@ overrides:
   - when: {method: controlgen, target: [yahoo, rated-email]}
     set:
       style: {weight: 1.5}
-  # Verses are long, so a step costs more: each method may take 5,600.
+  # Verses are long, so a step costs more: each method may take 5,200.
   - when: {target: bible}
     set:
       warm_start: {steps: 4000}
+      style: {steps: 400, weight: 2}
       selection: {sentences: 500}
   # There are under 5,000 sentences in both domains together: each method may take 3,200 steps.
   - when: {target: rated-email}

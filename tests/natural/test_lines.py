@@ -53,7 +53,7 @@ def test_all_but_the_changed_words_stay_as_written(line, wanted):
         ("It was good.", "", "It was good."),
         ("Good, Staff!", "bad , food !", "Bad, Staff!"),
         ('She was "good." (We like it.)', "it was bad .", 'It was "bad." (It was bad.)'),
-        ("We paid $5 and -7.", "we paid _num_ and _num_ and _num_ .", "We paid $5 and -7 and."),
+        ("We paid $5 and -7.", "we paid _num_ and _num_ _num_ .", "We paid $5 and -7."),
         (
             "Eat at food.com, @staff is good",
             "eat <unk> food , she is bad .",
