@@ -12,6 +12,8 @@ torch.set_num_threads(1)
 @pytest.fixture(autouse=True)
 def seeded():
     torch.manual_seed(0)
+    # Choosing hardware turns this on for the whole process, and Hypothesis then refuses to draw floats.
+    torch.set_flush_denormal(False)
 
 
 @pytest.fixture(scope="session")

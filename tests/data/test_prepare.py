@@ -63,7 +63,7 @@ def test_drawn_splits_are_disjoint_and_stratified(tmp_path):
 
 
 def test_a_corpus_of_one_style_is_refused(tmp_path):
-    with pytest.raises(RestyleError, match="train split of shop has no positive sentence"):
+    with pytest.raises(RestyleError, match=r"train split of shop \(.*train.positive\) has no positive"):
         prepare(recipe(tmp_path, train=("x", ""), dev=("a", "b"), test=("c", "d")), tmp_path / "out")
     assert not (tmp_path / "out").exists()
 

@@ -89,7 +89,7 @@ def test_the_table_has_each_direction_and_names_what_is_not_the_papers(folder):
 
 def test_samples_are_shown_but_not_stored_and_reward_curves_are(folder):
     samples = read_csv(folder / "results/tiny/samples/rls-rewards.csv")
-    assert [row["system"] for row in samples] == ["Input", "RLS", "RLS (before-rl)"] * 4
+    assert [row["system"] for row in samples] == ["Input", "RLS", "RLS (before-rl)", "Human"] * 4
     outputs = read_csv(folder / "results/tiny/runs" / RLS / "outputs.tsv", "\t")
     assert {"source": samples[0]["sentence"], "to": "negative", "output": samples[1]["sentence"]} in outputs
     kept = folder / "results/reference/tiny"
