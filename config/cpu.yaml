@@ -1,5 +1,5 @@
 # Every study without a GPU: smaller networks, fewer steps, and the corpora that are small enough to mirror.
-# Settings were chosen on the dev sets of Yelp and rated-formality; the other targets inherit them untuned.
+# Settings were chosen on the dev sets of Yelp and the stand-ins. Amazon and Yahoo inherit Yelp's weights and steps.
 # docs/departures.md says how they differ from the paper's.
 name: cpu
 
@@ -16,6 +16,10 @@ studies:
   main:
     title: Sentiment transfer (Table 2 of Li et al. 2019)
     fractions: [1, 0.01]
+    notes:
+      - >-
+        On Amazon the style judge is weak and learns from the same pool as our methods, so our S-acc and G-score are
+        inflated. They compare with each other, not with the paper's or with the released outputs'.
   curves:
     title: Sentiment transfer on Yelp by the share of training data (Figure 2 of Li et al. 2019)
     exclude: [{target: amazon}, {method: [crossalign, delete-retrieve, cyclerl, smae]}]

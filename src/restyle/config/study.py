@@ -58,6 +58,8 @@ class Study(Axes):
 
     title: str
     """Heading of the table."""
+    notes: list[str] = Field(default_factory=list)
+    """Your own remarks, shown under the table."""
     groups: list[Axes] = Field(default_factory=list)
     """For runs that are not one product. Each group replaces some axes, and the study has all groups."""
     exclude: list[Match] = Field(default_factory=list)

@@ -65,6 +65,7 @@ def study_plan(experiment: Experiment, study: Study, printed: Printed) -> Plan:
         paper_sizes={name: size for name in names if (size := experiment.datasets[name].paper_size)},
         notes=[
             *(skipped(experiment, name) for name in experiment.lacking(study)),
+            *study.notes,
             *data_notes(experiment, runs),
             *_metric_notes(experiment, study),
             *_training_notes(experiment, experiment.runs(study)),
