@@ -51,6 +51,12 @@ def test_a_table_shows_seeds_the_papers_figure_and_what_is_missing():
         assert phrase in notes
 
 
+def test_a_studys_own_note_stands_under_its_table_alone():
+    (note,) = shipped("cpu")["studies"]["main"]["notes"]
+    assert note in study_table(plan("main"), scores()).notes
+    assert note not in study_table(plan("curves"), scores()).notes
+
+
 def test_a_printed_figure_stands_only_beside_the_same_run():
     beside = {row.run.name: row.printed for row in plan("published").rows}
     assert beside["published.dast_imdb_yelp_1pct"]["hbleu"] == 20.1
