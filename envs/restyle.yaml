@@ -2,7 +2,6 @@
 name: restyle
 channels:
   - conda-forge
-  - nodefaults
 dependencies:
   - python=3.11
   - gensim>=4.4
