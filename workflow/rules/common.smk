@@ -4,6 +4,7 @@ import time
 from pathlib import Path
 
 from snakemake.exceptions import WorkflowError
+from snakemake.settings.types import DeploymentMethod
 
 ROOT = Path(workflow.basedir)
 
@@ -19,10 +20,13 @@ from restyle.planning.claims import claim_inputs, claim_plan
 from restyle.planning.jobs import Jobs
 from restyle.planning.plans import corpus_plan, judge_plan, load_printed, study_plan
 from restyle.planning.report import report_plan
-from restyle.planning.shell import stage, use_this_checkout
+from restyle.planning.shell import conda_prefix, stage, use_this_checkout
 from restyle.planning.surveys import survey_inputs, survey_plans
 
 use_this_checkout()
+
+if DeploymentMethod.CONDA in workflow.deployment_settings.deployment_method:
+    shell.prefix(conda_prefix())
 
 try:
     EXPERIMENT = Experiment.load(completed(config, ROOT / "config"), ROOT / "config/datasets.yaml")

@@ -1,6 +1,7 @@
 """The shell commands of rules."""
 
 import os
+import shlex
 import sys
 from pathlib import Path
 
@@ -23,3 +24,9 @@ def use_this_checkout() -> None:
     sys.path.append(str(Path.cwd()))
     for variable, first in (("PYTHONPATH", PACKAGE.parent), ("PATH", Path(sys.executable).parent)):
         os.environ[variable] = os.pathsep.join(filter(None, [str(first), os.getenv(variable)]))
+
+
+def conda_prefix() -> str:
+    """What precedes each command under conda. Its environment lacks restyle, and drops PYTHONPATH."""
+    prefix = f"set -euo pipefail; export PYTHONPATH={shlex.quote(str(PACKAGE.parent))}; "
+    return prefix.replace("{", "{{").replace("}", "}}")
