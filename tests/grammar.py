@@ -91,6 +91,23 @@ TRAINING = {
     | {"cycle": {"steps": 10, "adam": optimiser(0.002), "neutraliser_adam": optimiser(0.002)}},
     "smae": REWRITER | {"slots": 4, "write": 0, "detector": DETECTOR, "tie_embeddings": True},
     "mds": {"embedding_size": 16, "size": 16, "steps": 80, "batch_size": 32, "adam": optimiser(0.02)},
+    "restyle": {
+        "filler": {
+            "embedding_size": 16,
+            "size": 24,
+            "steps": 250,
+            "batch_size": 32,
+            "optimiser": optimiser(0.02),
+        },
+        "guide": {
+            "embedding_size": 12,
+            "filters": 8,
+            "source_steps": 30,
+            "steps": 60,
+            "optimiser": optimiser(0.02),
+        },
+        "weights": [1, 2, 4],
+    },
     "rls": {
         "vectors": {"size": 16, "epochs": 40},
         "generator": {"size": 32, "steps": 150, "optimiser": optimiser(0.02), "check_every": 50},

@@ -13,8 +13,11 @@ __all__ = ["RestyleError", "load"]
 __version__ = "0.1.0"
 
 
-def load(path: str | PathLike[str]) -> "Model":
-    """Open a model folder: `restyle.load(path).transfer(["The room was lovely."], to="negative")`."""
+def load(path: str | PathLike[str], *, strength: float | None = None) -> "Model":
+    """Open a model folder: `restyle.load(path).transfer(["The room was lovely."], to="negative")`.
+
+    For a model of the method restyle, a `strength` above 1 changes more of a sentence, and one below 1 less.
+    """
     from restyle.model import Model
 
-    return Model(Path(path).expanduser())
+    return Model(Path(path).expanduser(), strength=strength)

@@ -25,6 +25,7 @@ FORMATS = {
     "vectors": 1,
     "evaluator": 1,
     "generator": 1,
+    "filler": 1,
     "fluency-judge": 1,
     "checkpoint": 1,
     "benchmark": 1,

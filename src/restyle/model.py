@@ -24,8 +24,9 @@ def chunks(lines: Iterable[str], characters: int = CHUNK) -> Iterator[list[str]]
 
 
 class Model:
-    def __init__(self, folder: Path, beam: int | None = None) -> None:
+    def __init__(self, folder: Path, beam: int | None = None, strength: float | None = None) -> None:
         self._method = store.load(folder, beam)
+        self._method.turn_dial(strength)
 
     @property
     def styles(self) -> tuple[str, ...]:

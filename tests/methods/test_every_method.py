@@ -14,9 +14,11 @@ from restyle.data.corpus import Sentence, texts
 from restyle.data.vocabulary import Vocabulary
 from restyle.methods import METHODS, store
 from restyle.methods.base import Material
+from restyle.methods.editor.learning import filler_phase
 from restyle.methods.rls.evaluator import Evaluator
 from restyle.methods.rls.generators import Generators
 from restyle.methods.style_classifier import load_classifier, train_classifier
+from restyle.networks.filler import Filler
 from restyle.networks.textcnn import TextCnn
 from restyle.training.checkpoint import Checkpoint
 from restyle.training.hardware import Hardware
@@ -35,6 +37,7 @@ BRIEF = {
     "cyclerl": {"steps": 26, "classifier": {"steps": 26}, "neutraliser": {"steps": 3}, "cycle": {"steps": 2}},
     "smae": {"steps": 28, "write": 1, "sampled_softmax": 5, "detector": {"steps": 26}},
     "rls": {"generator": {"steps": 20}, "reinforce": {"steps": 27, "batch_size": 2, "rollouts": 1}},
+    "restyle": {"filler": {"steps": 28, "sampled_softmax": 5}, "guide": {"source_steps": 3, "steps": 28}},
     "beam_width": 2,
 }
 RNG = random.Random(0)
@@ -46,7 +49,14 @@ TO = ["positive", "negative"] * 30
 CHECK = Check(lambda: Verdict((0,), {}), 100)
 # Rewards are computed from text, so each step of reinforcement has to wait for the device.
 NEVER_WAITING = [name for name in METHODS if name not in ("rls", "cyclerl")]
-FROZEN = ("classifiers.", "evaluator.language_models.", "evaluator.vectors")
+FROZEN = (
+    "classifiers.",
+    "evaluator.language_models.",
+    "evaluator.vectors",
+    "filler.",
+    "guide.polarity",
+    "weight",
+)
 
 
 @pytest.fixture(scope="module")
@@ -87,8 +97,21 @@ def stages(tmp_path_factory):
     return stages
 
 
+@pytest.fixture(scope="module")
+def filler(tmp_path_factory):
+    """What the method restyle starts from, trained on the GPU if there is one."""
+    folder, vocabulary = tmp_path_factory.mktemp("filler"), vocabulary_of("restyle")
+    settings, hardware = settings_of("restyle").restyle.filler, Hardware.choose("auto", "fp32")
+    torch.manual_seed(0)
+    network = Filler(len(vocabulary), settings).to(hardware.device)
+    target, source = encode(MEALS, vocabulary, STYLES), encode(FILMS, vocabulary, STYLES, SOURCE)
+    train(network, [filler_phase(network, target, source, settings, 0)], hardware, 0)
+    save_weights(network, folder)
+    return folder
+
+
 @pytest.fixture
-def untrained(classifiers, stages):
+def untrained(classifiers, stages, filler):
     def make(name, device, seed=1):
         """A method and its material."""
         torch.manual_seed(seed)
@@ -96,7 +119,9 @@ def untrained(classifiers, stages):
         target = encode(MEALS, vocabulary, STYLES)
         source = encode(FILMS, vocabulary, STYLES, SOURCE) if METHODS[name].uses_source else []
         shared = {domain: classifiers / domain for domain in METHODS[name].classifiers}
-        material = Material(target, source, target, CHECK, seed, None, shared, stages, [CHECK] * 2)
+        material = Material(
+            target, source, target, CHECK, seed, None, shared, stages | {"filler": filler}, [CHECK] * 2
+        )
         return store.build(name, settings, vocabulary, STYLES).to(device), material
 
     return make

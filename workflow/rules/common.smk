@@ -124,6 +124,12 @@ def classifier_inputs(wildcards):
     return {"sentences": sentences, "data": AT.data(run.target)}
 
 
+def filler_inputs(wildcards):
+    run, _ = SHARED.fillers[wildcards.name]
+    source = AT.source(run.source, run.target)
+    return {"subset": SHARED.subset(run), "source": source, "data": AT.data(run.target)}
+
+
 def judges_of(wildcards):
     run = JOBS.rows[wildcards.run]
     domain = [AT.domain_judge(run.source, run.target)] if EXPERIMENT.judges_domain(run) else []
@@ -177,7 +183,7 @@ def score_files(study=None):
 
 def study_files(name):
     study = STUDIES[name]
-    figures = {name: study.curves, f"{name}_rewards": study.reward_curves}
+    figures = {name: study.curves, f"{name}_rewards": study.reward_curves, f"{name}_dial": study.dial}
     drawn = [stem for stem, wanted in figures.items() if wanted and EXPERIMENT.rows(study)]
     return AT.tables(name) + [path for stem in drawn for path in AT.figures(stem)]
 

@@ -37,6 +37,25 @@ rule study_figure:
         stage("figure {input:q} --out {params.stem:q}", settings=True)
 
 
+rule study_dial:
+    input:
+        lambda w: score_files(STUDIES[w.study]),
+    output:
+        report(AT.figures("{study}_dial")[0], category="Figures"),
+        AT.figures("{study}_dial")[1],
+    log:
+        AT.log("figure/{study}_dial"),
+    localrule: True
+    conda:
+        ENV
+    params:
+        stem=lambda w, output: Path(output[0]).with_suffix(""),
+        settings=plan_of,
+        code=fingerprint("restyle.reporting.dial"),
+    shell:
+        stage("dial {input:q} --out {params.stem:q}", settings=True)
+
+
 rule study_rewards:
     input:
         run_outputs,

@@ -46,6 +46,32 @@ rule style_classifier:
         )
 
 
+rule filler:
+    input:
+        unpack(filler_inputs),
+    output:
+        directory(AT.filler("{name}")),
+    log:
+        AT.log("filler/{name}"),
+    wildcard_constraints:
+        name=one_of(SHARED.fillers),
+    priority: 1
+    conda:
+        ENV
+    threads: EXPERIMENT.threads
+    resources:
+        **TRAINING,
+    params:
+        settings=lambda w: SHARED.fillers[w.name][1].model_dump_json(),
+        code=fingerprint("restyle.methods.editor.shared_filler"),
+    shell:
+        stage(
+            "filler {input.subset:q} {input.source:q} --data {input.data:q} --out {output:q}",
+            settings=True,
+            device=True,
+        )
+
+
 rule train_run:
     input:
         unpack(training_inputs),

@@ -23,6 +23,10 @@ def transfer(
         bool, typer.Option("--tokenised", help="Give the model each line whole, and print its own tokens.")
     ] = False,
     encoding: Encoding = "utf-8",
+    strength: Annotated[
+        float | None,
+        typer.Option(help="For the method restyle: above 1 changes more of a sentence, and below 1 less."),
+    ] = None,
 ) -> None:
     """Rewrite ordinary text in another style, line for line.
 
@@ -32,7 +36,7 @@ def transfer(
     """
     from restyle.model import CHUNK, chunks
 
-    rewrite = (_as_tokens if tokenised else _as_written)(model, to, beam)
+    rewrite = (_as_tokens if tokenised else _as_written)(model, to, beam, strength)
     # A wrong style is refused before any input is waited for.
     rewrite([])
     path = file if str(file) != "-" else None
@@ -44,18 +48,23 @@ def transfer(
             sys.stdout.buffer.flush()
 
 
-def _as_written(folder: Path, to: str, beam: int | None) -> Callable[[list[str]], list[str]]:
+def _as_written(
+    folder: Path, to: str, beam: int | None, strength: float | None
+) -> Callable[[list[str]], list[str]]:
     from restyle.model import Model
 
-    model = Model(folder, beam)
+    model = Model(folder, beam, strength)
     return lambda lines: model.transfer(lines, to)
 
 
-def _as_tokens(folder: Path, to: str, beam: int | None) -> Callable[[list[str]], list[str]]:
+def _as_tokens(
+    folder: Path, to: str, beam: int | None, strength: float | None
+) -> Callable[[list[str]], list[str]]:
     from restyle.data.text import like_corpus
     from restyle.methods import store
 
     method = store.load(folder, beam)
+    method.turn_dial(strength)
     method.style_number(to)
     known = method.vocabulary.index
     return lambda lines: method.transfer([like_corpus(line, known) for line in lines], [to] * len(lines))

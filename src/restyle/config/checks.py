@@ -42,6 +42,9 @@ def check_names(experiment: "Experiment") -> None:
             check_among(f"{prefix}{axis}s", getattr(axes, f"{axis}s"), names)
     check_among("stand_ins", [*experiment.stand_ins, *experiment.stand_ins.values()], datasets)
     for name, study in experiment.studies.items():
+        if isinstance(study.published, list):
+            released = [release.method for entry in datasets.values() for release in entry.published]
+            check_among(f"studies.{name}.published", study.published, dict.fromkeys(released))
         if isinstance(study.directions, list):
             styles = [
                 style for target in experiment.axis(study, "targets") for style in datasets[target].styles

@@ -220,7 +220,13 @@ class Experiment(Strict):
             for release in self.datasets[target].published:
                 run = Run.of_release(release, target)
                 matches = (release.method, run.source, target, run.fraction) in own
-                if release.own or study.published == "all" or (study.published == "matching" and matches):
+                named = isinstance(study.published, list) and release.method in study.published
+                if (
+                    release.own
+                    or study.published == "all"
+                    or (study.published == "matching" and matches)
+                    or (named and run.fraction in (1, *self.axis(study, "fractions")))
+                ):
                     found[run] = release
         return found
 

@@ -11,6 +11,7 @@ from restyle.config.adaptation import DastSettings, FinetuneSettings
 from restyle.config.baselines import CrossAlignSettings, MdsSettings
 from restyle.config.corpora import OwnCorpus, OwnOutputs
 from restyle.config.deleting import CycleRlSettings, DeleteRetrieveSettings, SmaeSettings
+from restyle.config.editor import EditorSettings
 from restyle.config.experiment import Experiment
 from restyle.config.registry import DataSettings
 from restyle.config.rls import RlsSettings
@@ -41,6 +42,7 @@ SECTIONS: dict[type[BaseModel], tuple[str, str]] = {
     RlsSettings: ("RLS", ""),
     CrossAlignSettings: ("CrossAlign", ""),
     MdsSettings: ("MDS", ""),
+    EditorSettings: ("restyle", "Our own method."),
     NetworkSettings: ("Network", ""),
     JudgeSettings: ("Judge", "The style judge and the domain judge."),
     OptimiserSettings: ("Optimiser", ""),
@@ -69,7 +71,7 @@ def _rows(model: type[BaseModel], prefix: str = "", given: BaseModel | None = No
             continue
         if not isinstance(default, BaseModel):
             shown = "required" if field.is_required() else _json(default)
-            yield f"| `{prefix}{name}` | {shown} | {_meaning(model, name)} |"
+            yield f"| `{prefix}{name}` | {shown} | {' '.join(str(_meaning(model, name)).split())} |"
         elif kind := next((each for each in SECTIONS if isinstance(default, each)), None):
             own = {key: value for key, value in default if value != _default(kind, key)}
             title = SECTIONS[kind][0]

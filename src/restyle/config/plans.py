@@ -29,6 +29,8 @@ class Plan(Strict):
     samples: int = 0
     data: dict[str, str] = Field(default_factory=dict)
     """The prepared folder of each target whose references the samples show."""
+    strengths: dict[str, float] = Field(default_factory=dict)
+    """Of each variant of the method restyle."""
 
 
 class ReportPlan(Strict):

@@ -64,8 +64,9 @@ class Study(Axes):
     """For runs that are not one product. Each group replaces some axes, and the study has all groups."""
     exclude: list[Match] = Field(default_factory=list)
     """Runs to leave out, besides those that the experiment excludes."""
-    published: Literal["none", "matching", "all"] = "none"
-    """Released outputs to score too: none, those of the study's own runs, or all for its targets."""
+    published: Literal["none", "matching", "all"] | list[Name] = "none"
+    """Released outputs to score too: none, those of the study's own runs, or all for its targets. A list
+    names methods, and takes theirs from the study's fractions and from all the data."""
     metrics: list[Metric] = Field(
         ["d_acc", "s_acc", "hbleu", "g_score", "g_geometric", "self_bleu", "unchanged", "doubled"],
         min_length=1,
@@ -79,3 +80,5 @@ class Study(Axes):
     """Test sentences of each direction to show through every system, in `samples/<study>`."""
     reward_curves: bool = False
     """Draw rewards and dev scores against the step, in `figures/<study>_rewards`."""
+    dial: bool = False
+    """Draw S-acc against content in `figures/<study>_dial`. A line joins the variants of `restyle`."""

@@ -86,6 +86,12 @@ def encode(
     return [(vocabulary.encode(text), styles.index(style), domain) for style, text in corpus]
 
 
+def encode_source(corpus: Corpus, vocabulary: Vocabulary, styles: Sequence[str]) -> list[Example]:
+    """With the target's `styles` if it has those, else with its own in alphabetical order."""
+    theirs = sorted({sentence.style for sentence in corpus})
+    return encode(corpus, vocabulary, styles if set(theirs) <= set(styles) else theirs, SOURCE)
+
+
 def by_length(examples: Sequence[Example], size: int = 256) -> Iterator[tuple[list[int], Batch]]:
     """Batches of all the examples that have words, each with the places of its rows in `examples`."""
     order = sorted(

@@ -3,13 +3,17 @@
 from dataclasses import dataclass
 from functools import cache
 from importlib.metadata import EntryPoint, entry_points
+from typing import Literal
 
 from restyle.config.adaptation import DastCSettings, DastSettings, FinetuneSettings
 from restyle.config.baselines import CrossAlignSettings, MdsSettings
 from restyle.config.deleting import CycleRlSettings, DeleteRetrieveSettings, SmaeSettings
+from restyle.config.editor import EditorSettings
 from restyle.config.rls import STAGES, RlsSettings, Stage
 from restyle.config.settings import AutoencoderSettings, MethodSettings
 from restyle.errors import RestyleError
+
+SHARED_STAGES: tuple[Stage | Literal["filler"], ...] = (*STAGES, "filler")
 
 
 @dataclass(frozen=True)
@@ -21,10 +25,10 @@ class Registration:
     uses_source: bool
     classifiers: tuple[str, ...] = ()
     """The domains, `target` or `source`, whose shared style classifier it needs."""
-    stages: tuple[Stage, ...] = ()
+    stages: tuple[Stage | Literal["filler"], ...] = ()
     """The other shared results that it starts from."""
     source_styles: bool = True
-    """It reads the source's labels, which must then be the target's."""
+    """The source's styles must have the target's names."""
 
 
 METHODS = {
@@ -51,6 +55,14 @@ METHODS = {
     "smae": Registration("SMAE", "restyle.methods.smae:Smae", SmaeSettings, False, ("target",)),
     "mds": Registration("MDS", "restyle.methods.mds:Mds", MdsSettings, False),
     "rls": Registration("RLS", "restyle.methods.rls.method:Rls", RlsSettings, False, stages=STAGES),
+    "restyle": Registration(
+        "restyle",
+        "restyle.methods.editor.method:Editor",
+        EditorSettings,
+        True,
+        stages=("filler",),
+        source_styles=False,
+    ),
 }
 
 

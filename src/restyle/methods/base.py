@@ -20,6 +20,7 @@ SettingsT = TypeVar("SettingsT", bound=MethodSettings)
 
 # An output may be this many words longer than its input.
 EXTRA_WORDS = 5
+MAX_STRENGTH = 100
 
 
 def by_style(batch: Batch, rewrite: Callable[[int, Batch], list[list[int]]]) -> list[list[int]]:
@@ -62,6 +63,8 @@ class Method(nn.Module, ABC, Generic[SettingsT]):
     """The last phases, each of which chooses a part of the final model on dev."""
     longest = 16
     """Tokens in its longest training sentence. Longer ones are rewritten in pieces."""
+    strength: float | None = None
+    """If it has a dial that trades content for style: where that stands."""
 
     def __init__(self, settings: SettingsT, vocabulary: Vocabulary, styles: Sequence[str]) -> None:
         super().__init__()
@@ -76,6 +79,16 @@ class Method(nn.Module, ABC, Generic[SettingsT]):
     @abstractmethod
     def rewrite(self, batch: Batch) -> list[list[int]]:
         """Word numbers of each sentence in the style that `batch.styles` asks for."""
+
+    def turn_dial(self, strength: float | None) -> None:
+        """None leaves it as it is."""
+        if strength is None:
+            return
+        if self.strength is None:
+            raise RestyleError("This model has no strength to set. Those of the method restyle have.")
+        if not 0 <= strength <= MAX_STRENGTH:
+            raise RestyleError(f"The strength is {strength}, but must be from 0 to {MAX_STRENGTH}.")
+        self.strength = strength
 
     def style_number(self, style: str) -> int:
         folded = [each.casefold() for each in self.styles]

@@ -6,6 +6,7 @@ from typing import Any, Literal
 
 from torch import nn
 
+from restyle.config.editor import FillerJob
 from restyle.config.rls import StageJob
 from restyle.config.settings import ClassifierJob, WarmStartJob
 from restyle.data.vocabulary import SPECIALS, Vocabulary
@@ -16,12 +17,12 @@ from restyle.training.loop import train
 from restyle.training.phase import Phase
 from restyle.training.weights import save_weights
 
-Kind = Literal["warm-start", "classifier", "vectors", "evaluator", "generator"]
+Kind = Literal["warm-start", "classifier", "vectors", "evaluator", "generator", "filler"]
 
 
 def train_shared(
     kind: Kind,
-    job: WarmStartJob | ClassifierJob | StageJob,
+    job: WarmStartJob | ClassifierJob | StageJob | FillerJob,
     network: nn.Module,
     vocabulary: Vocabulary,
     phases: Iterable[Phase],

@@ -47,6 +47,9 @@ class Layout:
     def classifier(self, name: str) -> str:
         return f"{self.root}/classifiers/{name}"
 
+    def filler(self, name: str) -> str:
+        return f"{self.root}/fillers/{name}"
+
     def file(self, name: str) -> str:
         return f"{self.root}/{name}"
 

@@ -6,6 +6,7 @@ from pathlib import Path
 import yaml
 
 from restyle.config.base import merge
+from restyle.config.editor import EditorSettings
 from restyle.config.experiment import Experiment
 from restyle.config.judges import NEEDED_BY
 from restyle.config.plans import CorpusPlan, CorpusRow, JudgePlan, JudgeRow, Plan, Row
@@ -48,6 +49,11 @@ def study_plan(experiment: Experiment, study: Study, printed: Printed) -> Plan:
         ],
         styles={name: experiment.datasets[name].styles for name in names},
         samples=study.samples,
+        strengths={
+            run.variant: settings.restyle.strength
+            for run in experiment.runs(study)
+            if isinstance(settings := experiment.settings(run), EditorSettings)
+        },
         data={
             name: Layout(experiment.name).data(name)
             for name in experiment.targets_of(study)

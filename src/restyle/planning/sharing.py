@@ -4,6 +4,7 @@ import hashlib
 from collections import defaultdict
 from pathlib import Path
 
+from restyle.config.editor import EditorSettings, FillerJob
 from restyle.config.experiment import Experiment
 from restyle.config.rls import RlsSettings, Stage, StageJob
 from restyle.config.run import Run, percent
@@ -12,7 +13,7 @@ from restyle.methods import registration
 from restyle.planning.layout import Layout
 
 
-def _name(label: str, job: WarmStartJob | ClassifierJob | StageJob) -> str:
+def _name(label: str, job: WarmStartJob | ClassifierJob | StageJob | FillerJob) -> str:
     return f"{label}_{hashlib.sha256(job.model_dump_json().encode()).hexdigest()[:8]}"
 
 
@@ -23,6 +24,7 @@ class Shared:
         self.classifiers: dict[str, tuple[str, Run, ClassifierJob]] = {}
         """Each with the path of its sentences."""
         self.stages: dict[Stage, dict[str, tuple[Run, StageJob]]] = defaultdict(dict)
+        self.fillers: dict[str, tuple[Run, FillerJob]] = {}
         self.inputs: dict[str, dict[str, str]] = defaultdict(dict)
         """For each run, the folders that it starts from, by the option of `restyle stage train`."""
         for run in experiment.runs():
@@ -49,6 +51,12 @@ class Shared:
             inputs[f"{domain}_classifier"] = layout.classifier(name)
         for stage in registration(run.method).stages:
             settings = experiment.settings(run)
+            if stage == "filler":
+                assert isinstance(settings, EditorSettings)
+                filler = FillerJob.of(settings, run.seed or 0)
+                self.fillers[name := _name(f"{run.source}_{subset}", filler)] = run, filler
+                inputs[stage] = layout.filler(name)
+                continue
             assert isinstance(settings, RlsSettings)
             stage_job = StageJob.of(stage, settings, run.seed or 0)
             self.stages[stage][name := _name(subset, stage_job)] = run, stage_job

@@ -1,7 +1,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from restyle.data.batches import SOURCE, encode
+from restyle.data.batches import SOURCE, encode, encode_source
 from restyle.data.corpus import Corpus, Dataset, Sentence
 from restyle.data.subsets import stratified_order
 from restyle.evaluation.judge import Judge
@@ -22,11 +22,9 @@ def material_for(
     """The target's subset `own` and the source's sentences `other` as numbers, with the checks on dev."""
     vocabulary, styles, settings = method.vocabulary, method.styles, method.settings.selection
     dev = stratified_order(target.split("dev"), 0)[: settings.sentences]
-    # A method that ignores the source's styles can have a source with other ones.
-    theirs = sorted({sentence.style for sentence in other})
     return Material(
         target=encode(own, vocabulary, styles),
-        source=encode(other, vocabulary, styles if set(theirs) <= set(styles) else theirs, SOURCE),
+        source=encode_source(other, vocabulary, styles),
         dev=encode(dev, vocabulary, styles),
         selection=selection(method.transfer, dev, judge, settings),
         selection_to=[

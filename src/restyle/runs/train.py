@@ -9,7 +9,6 @@ import torch
 
 from restyle.code import fingerprint
 from restyle.config.adaptation import DastCSettings
-from restyle.config.rls import STAGES
 from restyle.config.run import Run, TrainingJob
 from restyle.config.settings import AutoencoderSettings, MethodSettings
 from restyle.data.corpus import Dataset, Sentence, read_corpus, texts
@@ -17,7 +16,7 @@ from restyle.data.vocabulary import Vocabulary
 from restyle.errors import RestyleError
 from restyle.evaluation.judge import Judge
 from restyle.files import atomic, write_record, write_rows
-from restyle.methods import registration, store
+from restyle.methods import SHARED_STAGES, registration, store
 from restyle.methods.shared import read_shared
 from restyle.results import HISTORY
 from restyle.runs.material import material_for
@@ -84,7 +83,7 @@ def train_run(
         )
     shared = sum(read_shared("classifier", each)["seconds"] for each in classifiers.values())
     shared += read_shared("warm-start", warm_start)["seconds"] if warm_start else 0
-    shared += sum(read_shared(stage, stages[stage])["seconds"] for stage in STAGES if stage in stages)
+    shared += sum(read_shared(stage, stages[stage])["seconds"] for stage in SHARED_STAGES if stage in stages)
     record = {
         "run": run.model_dump(),
         "provenance": "trained",
@@ -128,7 +127,7 @@ def _require_inputs(
             domain in registration(run.method).classifiers and settings.shares_classifier(domain),
             classifiers.get(domain),
         )
-    for stage in STAGES:
+    for stage in SHARED_STAGES:
         options[stage] = (stage in registration(run.method).stages, stages.get(stage))
     for option, (needed, given) in options.items():
         if needed != (given is not None):

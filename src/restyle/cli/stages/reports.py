@@ -62,6 +62,16 @@ def figure(scores: list[Path], out: Out) -> None:
 
 
 @app.command()
+def dial(scores: list[Path], out: Out) -> None:
+    """Draw style against content at each strength as OUT.png and OUT.pdf."""
+    from restyle.config.plans import Plan
+    from restyle.reporting.collect import read_scores
+    from restyle.reporting.dial import write_dial
+
+    write_dial(settings(Plan), read_scores(scores), out)
+
+
+@app.command()
 def rewards(runs: list[Path], out: Out) -> None:
     """Draw the rewards of a study's runs during training as OUT.png and OUT.pdf."""
     from restyle.config.plans import Plan

@@ -150,6 +150,22 @@ def generator(
 
 
 @app.command()
+def filler(
+    subset: Path, source: Path, data: Data, out: Out, device: Device = "auto", threads: Threads = None
+) -> None:
+    """Train the filler that runs of the method restyle share."""
+    from restyle.config.editor import FillerJob
+    from restyle.data.corpus import Dataset
+    from restyle.methods.editor.shared_filler import train_filler
+    from restyle.training.hardware import Hardware
+
+    log_as(f"filler {out.name}")
+    job = settings(FillerJob)
+    hardware = Hardware.choose(device, job.precision, threads)
+    train_filler(job, subset, Dataset(data), Dataset(source), out, hardware)
+
+
+@app.command()
 def train(
     subset: Path,
     data: Data,
@@ -162,6 +178,7 @@ def train(
     vectors: RlsStage = None,
     evaluator: RlsStage = None,
     generator: RlsStage = None,
+    filler: Annotated[Path | None, typer.Option(help="For restyle: what that stage wrote.")] = None,
     device: Device = "auto",
     threads: Threads = None,
 ) -> None:
@@ -176,7 +193,7 @@ def train(
     other = Dataset(source) if source else None
     given = {"target": target_classifier, "source": source_classifier}
     classifiers = {domain: folder for domain, folder in given.items() if folder}
-    given = {"vectors": vectors, "evaluator": evaluator, "generator": generator}
+    given = {"vectors": vectors, "evaluator": evaluator, "generator": generator, "filler": filler}
     stages = {stage: folder for stage, folder in given.items() if folder}
     target, selector = Dataset(data), Judge.load(judge)
     train_run(job, target, subset, selector, out, other, warm_start, classifiers, device, threads, stages)

@@ -1,0 +1,111 @@
+"""Settings of our own method. The defaults were chosen on Yelp's dev set, with 1% of its training data."""
+
+from typing import Self
+
+from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt
+
+from restyle.config.base import Probability, Strict
+from restyle.config.settings import MethodSettings, OptimiserSettings, Precision, VocabularySettings
+
+
+class FillerSettings(Strict):
+    words: PositiveInt = 4000
+    """It reads and writes this many of the commonest words."""
+    embedding_size: PositiveInt = 128
+    """Width of its word vectors."""
+    size: PositiveInt = 192
+    """Width of each of its two GRUs."""
+    dropout: Probability = 0.15
+    """Drop probability of the word vectors and the GRUs' states."""
+    sampled_softmax: PositiveInt | None = 250
+    """Train on the batch's words, this many commonest, and as many at random. Empty: all."""
+    steps: PositiveInt = 4000
+    """Training steps."""
+    batch_size: int = Field(default=64, ge=4)
+    """Sentences in a step."""
+    passes: PositiveInt = 15
+    """Times that it reads the target. The source makes up the rest, and at least half, of each step."""
+    optimiser: OptimiserSettings = OptimiserSettings(
+        learning_rate=0.004, betas=(0.9, 0.98), clip=5, warm_up=0.03, cool_down=0.6
+    )
+
+
+class GuideSettings(Strict):
+    members: PositiveInt = 2
+    """Networks whose log odds are averaged."""
+    embedding_size: PositiveInt = 64
+    """Width of their word vectors."""
+    filters: PositiveInt = 64
+    """Filters of each, which read five words."""
+    dropout: Probability = 0.3
+    """Drop probability of the word vectors."""
+    word_dropout: Probability = 0.1
+    """Probability that a training word is replaced by the unknown word."""
+    source_steps: NonNegativeInt = 1200
+    """Steps on the source."""
+    steps: PositiveInt = 400
+    """Steps on the target, which follow."""
+    batch_size: int = Field(default=64, ge=2, multiple_of=2)
+    """Sentences in a step."""
+    optimiser: OptimiserSettings = OptimiserSettings(learning_rate=0.0025, betas=(0.9, 0.99), cool_down=1)
+    counts: float = Field(default=0.3, ge=0, le=1)
+    """Share of its log odds that come from the target's word counts, by naive Bayes."""
+
+
+class SearchSettings(Strict):
+    edits: PositiveInt = 4
+    """Most edits of a sentence."""
+    span: PositiveInt = 4
+    """Most words that an edit removes."""
+    fill: PositiveInt = 3
+    """Most words that it writes."""
+    gaps: PositiveInt = 8
+    """Spans of a sentence that are tried for each edit, besides the places between words."""
+    width: PositiveInt = 24
+    """Unfinished fills kept for a sentence."""
+    margin: float = 3
+    """The guide's log odds beyond which more style is worth little."""
+    leftover: NonNegativeFloat = 0.3
+    """Weight of the evidence for the old style that a sentence still has."""
+    fluency: NonNegativeFloat = 1
+    """Weight of all that the filler says of an edit."""
+    replaced: NonNegativeFloat = 0.3
+    """Weight of the removed words' log probability, against that of the new ones."""
+    cost: NonNegativeFloat = 3
+    """Of each word removed."""
+
+
+class EditorParts(Strict):
+    source: bool = True
+    """Learn from the source too."""
+    filler: FillerSettings = FillerSettings()
+    guide: GuideSettings = GuideSettings()
+    search: SearchSettings = SearchSettings()
+    weights: tuple[PositiveFloat, ...] = Field(default=(0.7, 1, 1.4, 1.7, 2, 2.4, 3, 4, 6), min_length=1)
+    """Weights of style to try on dev, in turn, until one is no better than the last."""
+    strength: NonNegativeFloat = 1
+    """Factor on the chosen weight when transferring. 0 changes nothing."""
+
+
+class EditorSettings(MethodSettings):
+    vocabulary: VocabularySettings = VocabularySettings(size=12000)
+    copy_unknown: bool = True
+    restyle: EditorParts = EditorParts()
+
+    def learns_from(self, domain: str) -> bool:
+        return domain == "target" or self.restyle.source
+
+
+class FillerJob(Strict):
+    """All that a shared filler depends on, apart from its sentences."""
+
+    vocabulary: VocabularySettings
+    filler: FillerSettings
+    source: bool
+    precision: Precision
+    seed: int
+
+    @classmethod
+    def of(cls, settings: EditorSettings, seed: int) -> Self:
+        general = settings.model_dump(include={"vocabulary", "precision"})
+        return cls(filler=settings.restyle.filler, source=settings.restyle.source, seed=seed, **general)

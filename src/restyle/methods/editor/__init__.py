@@ -1,0 +1,1 @@
+"""Our own method: it edits a sentence, span by span."""

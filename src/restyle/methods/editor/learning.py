@@ -1,0 +1,58 @@
+"""What the filler and the guide learn from."""
+
+from collections.abc import Sequence
+from statistics import fmean
+
+import torch
+from torch import Tensor
+
+from restyle.config.editor import FillerSettings
+from restyle.data.batches import Balanced, Batch, Example
+from restyle.data.vocabulary import END, SPECIALS, UNKNOWN
+from restyle.networks.filler import Filler
+from restyle.networks.softmax import log_frequencies
+from restyle.training.phase import Phase, Update
+
+
+def polarities(examples: Sequence[Example], size: int) -> Tensor:
+    """Each word's log odds of the second style, by naive Bayes. A word that never occurs has 0."""
+    words = ([word for each, own, _ in examples if own == style for word in each] for style in (0, 1))
+    counts = torch.stack([torch.tensor(each, dtype=torch.long).bincount(minlength=size) for each in words])
+    counts[:, : len(SPECIALS)] = 0
+    totals = counts.sum(1, keepdim=True).clamp(min=1)
+    first, second = (counts / totals + 1 / totals.sum()).log()
+    return second - first
+
+
+def aligned(source: list[Example], polarity: Tensor) -> list[Example]:
+    """The source with its styles numbered as the target's words suggest, so that their names are free."""
+    table = polarity.tolist()
+    first, second = (
+        fmean([sum(table[word] for word in words) for words, own, _ in source if own == style] or [0])
+        for style in (0, 1)
+    )
+    return source if second >= first else [(words, 1 - style, domain) for words, style, domain in source]
+
+
+def filler_phase(
+    filler: Filler, target: list[Example], source: list[Example], settings: FillerSettings, seed: int
+) -> Phase:
+    """A small target is soon learnt by heart, so it is read only so often. Without a source, that ends it."""
+    steps, size, wanted = settings.steps, settings.batch_size, settings.passes * len(target)
+    if source:
+        own = min(max(2 * round(wanted / steps / 2), 2), size // 2)
+        domains = [Balanced(target, own, seed), Balanced(source, size - own, seed)]
+    else:
+        steps, domains = min(steps, -(-wanted // size)), [Balanced(target, size, seed)]
+    # About a third of the symbols that it learns to predict close a gap.
+    symbols = [
+        [word if word < filler.size else UNKNOWN for word in words] + [END] * (len(words) // 2)
+        for words, _, _ in target + source[::10]
+    ]
+    filler.bias.data.copy_(log_frequencies(symbols, filler.size))
+
+    def draw(step: int) -> Batch:
+        return Batch.of([example for domain in domains for example in domain.draw(step)])
+
+    update = Update.adam(lambda batch: {"loss": filler.loss(batch)}, filler.parameters(), settings.optimiser)
+    return Phase("filler", steps, draw, [update])

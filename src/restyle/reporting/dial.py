@@ -1,0 +1,45 @@
+"""Style against content as the strength of our own method is turned up."""
+
+from pathlib import Path
+
+import matplotlib as mpl
+import pandas as pd
+from matplotlib.figure import Figure
+
+from restyle.config.plans import Plan
+from restyle.config.run import COPY, percent
+from restyle.reporting.collect import METRIC_LABELS, summarise, system_label
+from restyle.reporting.figures import colour, marker, save_figure, tidy
+
+
+@mpl.rc_context({"text.parse_math": False, "font.size": 10})
+def draw(plan: Plan, scores: pd.DataFrame) -> Figure:
+    both = {row.run: row.model_copy(update={"direction": "both"}) for row in plan.rows}
+    changes = {"rows": list(both.values()), "metrics": ["s_acc", "hbleu", "self_bleu"]}
+    summary = summarise(plan.model_copy(update=changes), scores)
+    targets = summary[summary["method"] != COPY].groupby("target", sort=False)
+    figure = Figure(figsize=(8, 4.2 * len(targets)), layout="constrained")
+    for (target, rows), [panel] in zip(targets, figure.subplots(len(targets), squeeze=False), strict=True):
+        content = "hbleu" if rows["hbleu"].notna().any() else "self_bleu"
+        systems = rows.dropna(subset="s_acc").groupby(["method", "source", "fraction"], sort=False)
+        for index, ((method, source, _), points) in enumerate(systems):
+            label = (
+                f"{system_label(plan, str(method), '', str(source))}, {percent(points['fraction'].max())}%"
+            )
+            dialled = method == "restyle"
+            if dialled:
+                points = points.assign(dial=points["variant"].map(plan.strengths)).sort_values("dial")
+                for x, y, dial in points[[content, "s_acc", "dial"]].to_numpy():
+                    panel.annotate(f"{dial:g}", (x, y), (5, 4), textcoords="offset points", fontsize=8)
+            look = marker(index) + "-" * dialled
+            panel.plot(points[content], points["s_acc"], look, color=colour(index), label=label)
+        panel.set(title=plan.data_labels[str(target)], xlabel=METRIC_LABELS[content], ylabel="S-acc")
+        if len(systems):
+            panel.legend(frameon=False, fontsize=8, loc="upper left", bbox_to_anchor=(1, 1))
+        tidy(panel)
+    figure.supxlabel("The numbers on a line are strengths.", fontsize=7, color="#444444")
+    return figure
+
+
+def write_dial(plan: Plan, scores: pd.DataFrame, stem: Path) -> None:
+    save_figure(draw(plan, scores), stem)
