@@ -22,7 +22,8 @@ studies:
         inflated. They compare with each other, not with the paper's or with the released outputs'.
   curves:
     title: Sentiment transfer on Yelp by the share of training data (Figure 2 of Li et al. 2019)
-    exclude: [{target: amazon}, {method: [crossalign, delete-retrieve, cyclerl, smae]}]
+    methods: [controlgen, finetune, dast-c, dast, restyle]
+    exclude: [{target: amazon}]
     published: matching
     curves: [s_acc, hbleu, g_score, d_acc]
   published:
@@ -112,6 +113,32 @@ studies:
     fractions: [1]
     published: matching
     metrics: [s_acc, hbleu, g_score, content, content_shuffled, strength, overall, perplexity, perplexity_pooled, doubled]
+  beyond:
+    title: Our own method beside DAST and later systems
+    <<: &ours {methods: [restyle], targets: [yelp], fractions: [0.01]}
+    groups: [{methods: [dast]}, {seeds: [1, 2, 3]}]
+    published: &later [dast, tsst, bart]
+    metrics: &our-metrics [s_acc, hbleu, g_score, self_bleu, perplexity, perplexity_pooled, unchanged, doubled]
+    samples: 5
+  beyond-domains:
+    title: Our own method, with the settings for Yelp, on other targets
+    methods: [dast, restyle]
+    groups: [{targets: [amazon], fractions: [0.01]}, {targets: [yahoo], fractions: [1]}]
+    metrics: [d_acc, s_acc, hbleu, g_score, self_bleu, unchanged, doubled]
+    notes:
+      - On Amazon the style judge is weak, so S-acc and G-score compare only among our own runs.
+  beyond-ablation:
+    title: What each part of our own method adds
+    <<: *ours
+    variants: ["", no-source, no-counts, no-ranked-fluency, no-leftover, single-words, one-edit]
+    metrics: *our-metrics
+  beyond-dial:
+    title: Style against content as the strength of our own method rises
+    <<: *ours
+    variants: [quarter-strength, half-strength, "", double-strength, fourfold-strength]
+    published: *later
+    metrics: *our-metrics
+    dial: true
 
 surveys:
   dast-yelp:
@@ -322,6 +349,12 @@ overrides:
   - when: {method: rls}
     set:
       selection: {check_every: 25, threshold: 92}
+  # The margin is for the sampling error of dev.
+  - when: {method: restyle}
+    set:
+      vocabulary: {size: 12000, min_count: 1}
+      selection: {threshold: 92, sentences: 1000}
+  - {when: {method: restyle, target: yelp, fraction: [0.05, 0.1, 1]}, set: {restyle: {guide: {steps: 1500}}}}
   # It has a fortieth of Yelp's sentences, and judges that are often wrong.
   - when: {target: rated-formality}
     set:
@@ -382,3 +415,13 @@ overrides:
   - {when: {variant: no-semantic}, set: {rls: {rewards: {semantic: 0}}}}
   - {when: {variant: no-fluency}, set: {rls: {rewards: {fluency: 0}}}}
   - {when: {variant: no-adversary}, set: {rls: {adversarial: {every: null}}}}
+  - {when: {variant: no-source}, set: {restyle: {source: false}}}
+  - {when: {variant: no-counts}, set: {restyle: {guide: {counts: 0}}}}
+  - {when: {variant: no-ranked-fluency}, set: {restyle: {search: {fluency: 0}}}}
+  - {when: {variant: no-leftover}, set: {restyle: {search: {leftover: 0}}}}
+  - {when: {variant: single-words}, set: {restyle: {search: {span: 1, fill: 1}}}}
+  - {when: {variant: one-edit}, set: {restyle: {search: {edits: 1}}}}
+  - {when: {variant: quarter-strength}, set: {restyle: {strength: 0.25}}}
+  - {when: {variant: half-strength}, set: {restyle: {strength: 0.5}}}
+  - {when: {variant: double-strength}, set: {restyle: {strength: 2}}}
+  - {when: {variant: fourfold-strength}, set: {restyle: {strength: 4}}}
