@@ -1,8 +1,8 @@
 # What a configuration with `corpora` is laid over. Its judges and training settings are those of cpu.yaml.
 name: own
 
-# DAST-C ignores its source's styles, so it takes any corpus in English.
-methods: [controlgen, dast-c]
+# None of these needs the source's style names, so they take any corpus in English.
+methods: [controlgen, dast-c, restyle]
 sources: [imdb]
 fractions: [1]
 

@@ -22,7 +22,9 @@ def train(
             metavar="FILE ...", help="One CSV, TSV or JSON Lines file, or STYLE=FILE for each style."
         ),
     ],
-    method: Annotated[str, typer.Option(metavar="NAME", help="Such as dast-c, or controlgen for much text.")],
+    method: Annotated[
+        str, typer.Option(metavar="NAME", help="Such as restyle, or controlgen for much text.")
+    ],
     out: Annotated[Path, typer.Option(metavar="FOLDER", help="Where to write the model.")],
     text_column: Annotated[str, typer.Option(metavar="NAME", help="Of a table.")] = "text",
     label_column: Annotated[str, typer.Option(metavar="NAME", help="Of a table.")] = "label",
@@ -52,7 +54,7 @@ def train(
 
     \b
     Examples:
-      restyle train reviews.csv --label-column mood --method dast-c --out my-model
+      restyle train reviews.csv --label-column mood --method restyle --out my-model
       restyle train rude=a.txt polite=b.txt --method controlgen --out my-model
     """
     if out.exists() and (out.is_file() or any(out.iterdir())):
