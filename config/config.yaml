@@ -1,7 +1,7 @@
 # The starter experiment: from movie reviews to product reviews, in a few minutes on two cores.
 name: starter
 
-methods: [controlgen, dast]
+methods: [controlgen, dast, restyle]
 sources: [imdb]
 targets: [products]
 fractions: [0.25, 1]
@@ -65,6 +65,7 @@ training:
     temperature: 2
     greedy: true
     optimiser: {learning_rate: 0.002, betas: [0.9, 0.98], clip: 5, warm_up: 0.05, cool_down: 0.7}
+  restyle: {filler: {steps: 1200}}
   # The judge is right on only about three quarters of these sentences, so asking for more buys nonsense.
   selection: {threshold: 65, check_every: 25}
 
