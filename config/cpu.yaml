@@ -22,8 +22,8 @@ studies:
         inflated. They compare with each other, not with the paper's or with the released outputs'.
   curves:
     title: Sentiment transfer on Yelp by the share of training data (Figure 2 of Li et al. 2019)
-    methods: [controlgen, finetune, dast-c, dast, restyle]
-    exclude: [{target: amazon}]
+    groups: [{}, {methods: [restyle]}]
+    exclude: [{target: amazon}, {method: [crossalign, delete-retrieve, cyclerl, smae]}]
     published: matching
     curves: [s_acc, hbleu, g_score, d_acc]
   published:
@@ -394,34 +394,33 @@ overrides:
   - {when: {method: [finetune, dast-c, dast], target: rated-email}, set: {style: {weight: 2}}}
   - {when: {method: finetune, target: rated-email}, set: {reconstruction: {steps: 200}, style: {steps: 200}}}
   - {when: {method: controlgen, target: rated-email}, set: {reconstruction: {steps: 2800}}}
-  # These two learn from one domain, so they spend the whole budget there.
-  - when: {variant: source-only}
-    set:
-      reconstruction: {steps: 800}
-      style: {steps: 800}
-  - when: {variant: target-only}
-    set:
-      reconstruction: {steps: 8800, optimiser: *long, check_every: 250, patience: 4}
-      style: {steps: 800, weight: 1.5}
-  - {when: {variant: [no-domain-vectors, neither]}, set: {domain_vectors: false}}
-  - {when: {variant: [no-domain-classifiers, neither]}, set: {domain_classifiers: false}}
-  - {when: {variant: source-only}, set: {domains: [source]}}
-  - {when: {variant: target-only}, set: {domains: [target], warm_start: {steps: 0}}}
   - when: {method: [dast-c, dast], source: [gyafc-all, bible-pairs], target: [enron, rated-email, bible]}
     set: {pair_weight: 1}
-  - {when: {variant: no-pairs}, set: {pair_weight: 0}}
-  - {when: {variant: before-rl}, set: {rls: {reinforce: {steps: 0}}}}
-  - {when: {variant: no-style}, set: {rls: {rewards: {style: 0}}}}
-  - {when: {variant: no-semantic}, set: {rls: {rewards: {semantic: 0}}}}
-  - {when: {variant: no-fluency}, set: {rls: {rewards: {fluency: 0}}}}
-  - {when: {variant: no-adversary}, set: {rls: {adversarial: {every: null}}}}
-  - {when: {variant: no-source}, set: {restyle: {source: false}}}
-  - {when: {variant: no-counts}, set: {restyle: {guide: {counts: 0}}}}
-  - {when: {variant: no-ranked-fluency}, set: {restyle: {search: {fluency: 0}}}}
-  - {when: {variant: no-leftover}, set: {restyle: {search: {leftover: 0}}}}
-  - {when: {variant: single-words}, set: {restyle: {search: {span: 1, fill: 1}}}}
-  - {when: {variant: one-edit}, set: {restyle: {search: {edits: 1}}}}
-  - {when: {variant: quarter-strength}, set: {restyle: {strength: 0.25}}}
-  - {when: {variant: half-strength}, set: {restyle: {strength: 0.5}}}
-  - {when: {variant: double-strength}, set: {restyle: {strength: 2}}}
-  - {when: {variant: fourfold-strength}, set: {restyle: {strength: 4}}}
+
+variant_settings:
+  no-domain-vectors: {domain_vectors: false}
+  no-domain-classifiers: {domain_classifiers: false}
+  neither: {domain_vectors: false, domain_classifiers: false}
+  # These two learn from one domain, so they spend the whole budget there.
+  source-only: {domains: [source], reconstruction: {steps: 800}, style: {steps: 800}}
+  target-only:
+    domains: [target]
+    warm_start: {steps: 0}
+    reconstruction: {steps: 8800, optimiser: *long, check_every: 250, patience: 4}
+    style: {steps: 800, weight: 1.5}
+  no-pairs: {pair_weight: 0}
+  before-rl: {rls: {reinforce: {steps: 0}}}
+  no-style: {rls: {rewards: {style: 0}}}
+  no-semantic: {rls: {rewards: {semantic: 0}}}
+  no-fluency: {rls: {rewards: {fluency: 0}}}
+  no-adversary: {rls: {adversarial: {every: null}}}
+  no-source: {restyle: {source: false}}
+  no-counts: {restyle: {guide: {counts: 0}}}
+  no-ranked-fluency: {restyle: {search: {fluency: 0}}}
+  no-leftover: {restyle: {search: {leftover: 0}}}
+  single-words: {restyle: {search: {span: 1, fill: 1}}}
+  one-edit: {restyle: {search: {edits: 1}}}
+  quarter-strength: {restyle: {strength: 0.25}}
+  half-strength: {restyle: {strength: 0.5}}
+  double-strength: {restyle: {strength: 2}}
+  fourfold-strength: {restyle: {strength: 4}}

@@ -189,15 +189,18 @@ overrides:
         discriminator: {steps: 9600}
         language_model: {steps: 12800}
         reinforce: {steps: 3200}
-  - {when: {variant: [no-domain-vectors, neither]}, set: {domain_vectors: false}}
-  - {when: {variant: [no-domain-classifiers, neither]}, set: {domain_classifiers: false}}
-  - {when: {variant: source-only}, set: {domains: [source]}}
-  - {when: {variant: target-only}, set: {domains: [target], warm_start: {steps: 0}}}
   - when: {method: [dast-c, dast], source: [gyafc-all, bible-pairs], target: [enron, rated-email, bible]}
     set: {pair_weight: 1}
-  - {when: {variant: no-pairs}, set: {pair_weight: 0}}
-  - {when: {variant: before-rl}, set: {rls: {reinforce: {steps: 0}}}}
-  - {when: {variant: no-style}, set: {rls: {rewards: {style: 0}}}}
-  - {when: {variant: no-semantic}, set: {rls: {rewards: {semantic: 0}}}}
-  - {when: {variant: no-fluency}, set: {rls: {rewards: {fluency: 0}}}}
-  - {when: {variant: no-adversary}, set: {rls: {adversarial: {every: null}}}}
+
+variant_settings:
+  no-domain-vectors: {domain_vectors: false}
+  no-domain-classifiers: {domain_classifiers: false}
+  neither: {domain_vectors: false, domain_classifiers: false}
+  source-only: {domains: [source]}
+  target-only: {domains: [target], warm_start: {steps: 0}}
+  no-pairs: {pair_weight: 0}
+  before-rl: {rls: {reinforce: {steps: 0}}}
+  no-style: {rls: {rewards: {style: 0}}}
+  no-semantic: {rls: {rewards: {semantic: 0}}}
+  no-fluency: {rls: {rewards: {fluency: 0}}}
+  no-adversary: {rls: {adversarial: {every: null}}}

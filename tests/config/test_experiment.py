@@ -140,3 +140,18 @@ def test_the_paper_configuration_departs_only_in_its_word_vectors():
 @pytest.mark.parametrize(("fraction", "name"), [(0.001, "0.1"), (0.07, "7"), (1, "100"), (0.1, "10")])
 def test_fractions_are_named_without_rounding_noise(fraction, name):
     assert Run(method="m", target="t", fraction=fraction).name == f"m_t_{name}pct"
+
+
+@pytest.mark.parametrize("name", ["cpu", "paper"])
+def test_the_studies_keep_their_variants_under_a_users_overrides(name):
+    overrides = [
+        {"when": {"variant": "exact"}, "set": {"precision": "fp32"}},
+        {"when": {"variant": "no-domain-vectors"}, "set": {"batch_size": 8}},
+    ]
+    experiment = load_experiment(shipped(name) | {"overrides": overrides})
+    settings = {run.variant: experiment.settings(run) for run in experiment.runs() if run.method == "dast"}
+    assert not settings["neither"].domain_vectors
+    assert (settings["no-domain-vectors"].domain_vectors, settings["no-domain-vectors"].batch_size) == (
+        True,
+        8,
+    )

@@ -65,8 +65,8 @@ def results(tmp_path_factory):
             {"when": {"fraction": 0.004}, "set": {"vocabulary": {"min_count": 2}}},
             {"when": {"fraction": 0.004, "method": "crossalign"}, "set": {"vocabulary": {"min_count": 5}}},
             {"when": {"method": "dast-c"}, "set": {"pair_weight": 1}},
-            *(each for each in paper["overrides"] if "variant" in each["when"]),
         ],
+        variant_settings=paper["variant_settings"],
     )
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(Detector, "examine", find_the_adjective)

@@ -22,7 +22,7 @@ def check_among(where: str, names: Any, known: Any) -> None:
 
 
 def check_names(experiment: "Experiment") -> None:
-    datasets, overrides = experiment.datasets, experiment.overrides
+    datasets, overrides = experiment.datasets, experiment.changes().values()
     defined = [str(name) for override in overrides for name in override.when.wanted().get("variant", [])]
     known: dict[str, Any] = {
         "method": method_names(),
@@ -76,18 +76,16 @@ def check_training(experiment: "Experiment") -> None:
     """A method takes the keys that it has, so each key must belong to one that it could reach."""
     _check_keys("training", experiment.training, method_names())
     runs = experiment.runs()
-    for number, override in enumerate(experiment.overrides):
+    for where, override in experiment.changes().items():
         matched = [run.method for run in runs if override.when(run)]
         named = [str(method) for method in override.when.wanted().get("method", METHODS)]
         methods = list(dict.fromkeys(matched or named))
         # One that picks no runs in particular is like `training`.
-        _check_keys(
-            f"overrides.{number}.set", override.set, methods if override.when.wanted() else method_names()
-        )
+        _check_keys(where, override.set, methods if override.when.wanted() else method_names())
         # One that no run uses today must still have values that would do.
         for method in () if matched else methods:
             kind = registration(method).settings
-            kind.parse(kind.own(override.set), f"overrides.{number}.set")
+            kind.parse(kind.own(override.set), where)
     for run in runs:
         settings = experiment.settings(run)
         paired = isinstance(settings, DastCSettings) and settings.pair_weight

@@ -51,7 +51,7 @@ class Experiment(Strict):
     methods: list[Name]
     """Methods to train."""
     variants: list[str] = Field(default=[""], min_length=1)
-    """Named changes of settings, each defined in `overrides`. The empty name is the method itself."""
+    """Named changes of settings, from `overrides` or `variant_settings`. "" is the method itself."""
     sources: list[Name] = Field(default_factory=list)
     """Source domains, for the methods that use one."""
     targets: list[Name] = Field(min_length=1)
@@ -82,6 +82,8 @@ class Experiment(Strict):
     """Training settings of all runs. A method takes the keys that it has."""
     overrides: list[Override] = Field(default_factory=list)
     """Changes to `training` for some runs: `{when: {method: dast}, set: {...}}`. Later ones win."""
+    variant_settings: dict[Name, dict[str, Any]] = Field(default_factory=dict)
+    """Changes to `training` by variant, made last. An entry is ignored if an override names its variant."""
     device: Literal["auto", "cpu", "cuda"] = "auto"
     """Where to train. `auto` is CUDA if there is a device."""
     threads: PositiveInt = 1
@@ -241,9 +243,18 @@ class Experiment(Strict):
         shown = {metric for study in studies for metric in (*study.metrics, *study.curves)}
         return [judge for judge, metrics in NEEDED_BY.items() if metrics & shown]
 
+    def changes(self) -> dict[str, Override]:
+        """All changes to `training` in their order, by where each stands in the configuration."""
+        named = {name for each in self.overrides for name in each.when.wanted().get("variant", ())}
+        return {f"overrides.{number}.set": each for number, each in enumerate(self.overrides)} | {
+            f"variant_settings.{name}": Override(when=Match(variant=name), set=values)
+            for name, values in self.variant_settings.items()
+            if name not in named
+        }
+
     def settings(self, run: Run) -> MethodSettings:
         values = self.training
-        for override in self.overrides:
+        for override in self.changes().values():
             if override.when(run):
                 values = merge(values, override.set)
         kind = registration(run.method).settings

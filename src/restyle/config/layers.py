@@ -23,4 +23,4 @@ def completed(config: Mapping[str, Any], folder: Path) -> Mapping[str, Any]:
         given["overrides"] = [*general, *own["overrides"], *theirs, *overrides]
     if isinstance(corpora := given["corpora"], Mapping):
         own["targets"] = [name for name in corpora if not among(name, given.get("sources"))]
-    return merge(merge({key: cpu[key] for key in ("judges", "training")}, own), given)
+    return merge(merge({key: cpu[key] for key in ("judges", "training", "variant_settings")}, own), given)
