@@ -148,8 +148,11 @@ def test_a_bad_entry_is_named(here, corpus, config, message):
 
 
 def test_the_users_settings_win_over_every_default(here):
-    mine = experiment({"training": {"style": {"weight": 0.5}}}, train=here("a.csv", CLEAN), max_words=9)
-    assert [(run.target, mine.settings(run).style.weight) for run in mine.runs()] == [("mine", 0.5)] * 2
+    training = {"style": {"weight": 0.5}, "selection": {"threshold": 60}}
+    mine = experiment({"training": training}, train=here("a.csv", CLEAN), max_words=9)
+    settings = [mine.settings(run) for run in mine.runs() if run.target == "mine"]
+    assert [each.selection.threshold for each in settings] == [60] * 3
+    assert [each.style.weight for each in settings[:2]] == [0.5] * 2
     assert mine.recipe("mine").max_words == 9
 
 
