@@ -6,7 +6,7 @@ from pathlib import Path
 import pandas as pd
 
 from restyle.config.plans import Plan
-from restyle.config.run import PUBLISHED, percent
+from restyle.config.run import COPY, PUBLISHED, percent
 from restyle.errors import RestyleError
 from restyle.files import FORMATS, write_text
 from restyle.results import FURTHER_METRICS, SCORE_COLUMNS
@@ -88,6 +88,13 @@ def summarise(plan: Plan, scores: pd.DataFrame) -> pd.DataFrame:
     )
     places = order.sort_values(["target", "direction", "fraction"], kind="stable").index
     return summary.loc[places].reset_index(drop=True)
+
+
+def summarise_systems(plan: Plan, scores: pd.DataFrame) -> pd.DataFrame:
+    """As figures show them: both directions together, and without the copy of the input."""
+    both = {row.run: row.model_copy(update={"direction": "both"}) for row in plan.rows}
+    summary = summarise(plan.model_copy(update={"rows": list(both.values())}), scores)
+    return summary[summary["method"] != COPY]
 
 
 def has_rival_sources(plan: Plan) -> bool:

@@ -11,8 +11,14 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
 from restyle.config.plans import Plan
-from restyle.config.run import COPY, PUBLISHED, percent
-from restyle.reporting.collect import METRIC_LABELS, cap_notes, has_rival_sources, summarise, system_label
+from restyle.config.run import PUBLISHED, percent
+from restyle.reporting.collect import (
+    METRIC_LABELS,
+    cap_notes,
+    has_rival_sources,
+    summarise_systems,
+    system_label,
+)
 from restyle.reporting.figures import colour, marker, save_figure, tidy
 
 # A method, a variant and a source. Released outputs share the look of our run of the same system.
@@ -21,9 +27,7 @@ System = tuple[str, str, str]
 
 @mpl.rc_context({"text.parse_math": False, "font.size": 10})
 def draw(plan: Plan, scores: pd.DataFrame) -> Figure:
-    both = {row.run: row.model_copy(update={"direction": "both"}) for row in plan.rows}
-    summary = summarise(plan.model_copy(update={"rows": list(both.values())}), scores)
-    summary = summary[summary["method"] != COPY]
+    summary = summarise_systems(plan, scores)
     summary = summary.assign(released=summary["method"].str.startswith(PUBLISHED))
     if not has_rival_sources(plan):
         summary["source"] = ""

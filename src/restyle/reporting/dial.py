@@ -7,17 +7,15 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from restyle.config.plans import Plan
-from restyle.config.run import COPY, percent
-from restyle.reporting.collect import METRIC_LABELS, summarise, system_label
+from restyle.config.run import percent
+from restyle.reporting.collect import METRIC_LABELS, summarise_systems, system_label
 from restyle.reporting.figures import colour, marker, save_figure, tidy
 
 
 @mpl.rc_context({"text.parse_math": False, "font.size": 10})
 def draw(plan: Plan, scores: pd.DataFrame) -> Figure:
-    both = {row.run: row.model_copy(update={"direction": "both"}) for row in plan.rows}
-    changes = {"rows": list(both.values()), "metrics": ["s_acc", "hbleu", "self_bleu"]}
-    summary = summarise(plan.model_copy(update=changes), scores)
-    targets = summary[summary["method"] != COPY].groupby("target", sort=False)
+    plan = plan.model_copy(update={"metrics": ["s_acc", "hbleu", "self_bleu"]})
+    targets = summarise_systems(plan, scores).groupby("target", sort=False)
     figure = Figure(figsize=(8, 4.2 * len(targets)), layout="constrained")
     for (target, rows), [panel] in zip(targets, figure.subplots(len(targets), squeeze=False), strict=True):
         content = "hbleu" if rows["hbleu"].notna().any() else "self_bleu"
