@@ -116,7 +116,7 @@ studies:
   beyond:
     title: Our own method beside DAST and later systems
     <<: &ours {methods: [restyle], targets: [yelp], fractions: [0.01]}
-    groups: [{methods: [dast]}, {seeds: [1, 2, 3]}]
+    groups: [{methods: [dast]}, {variants: ["", pretrained], seeds: [1, 2, 3]}]
     published: &later [dast, tsst, bart]
     metrics: &our-metrics [s_acc, hbleu, g_score, self_bleu, perplexity, perplexity_pooled, unchanged, doubled]
     samples: 5
@@ -130,7 +130,9 @@ studies:
   beyond-ablation:
     title: What each part of our own method adds
     <<: *ours
-    variants: ["", no-source, no-counts, no-ranked-fluency, no-leftover, single-words, one-edit]
+    groups:
+      - variants: ["", no-source, no-counts, no-ranked-fluency, no-leftover, single-words, one-edit]
+      - variants: [pretrained, pretrained-no-classifier, pretrained-no-language-model, pretrained-neither]
     metrics: *our-metrics
   beyond-dial:
     title: Style against content as the strength of our own method rises
@@ -414,6 +416,12 @@ variant_settings:
   no-semantic: {rls: {rewards: {semantic: 0}}}
   no-fluency: {rls: {rewards: {fluency: 0}}}
   no-adversary: {rls: {adversarial: {every: null}}}
+  # Its threshold is TSST's S-acc on Yelp, with the margin that the default has.
+  pretrained: &pretrained {restyle: {pretrained: {}}, selection: {threshold: 95.4}}
+  pretrained-no-classifier: {<<: *pretrained, restyle: {pretrained: {classifier: {weight: 0}}}}
+  pretrained-no-language-model: {<<: *pretrained, restyle: {pretrained: {language_model: {weight: 0}}}}
+  pretrained-neither:
+    {<<: *pretrained, restyle: {pretrained: {classifier: {weight: 0}, language_model: {weight: 0}}}}
   no-source: {restyle: {source: false}}
   no-counts: {restyle: {guide: {counts: 0}}}
   no-ranked-fluency: {restyle: {search: {fluency: 0}}}

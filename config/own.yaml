@@ -22,3 +22,6 @@ overrides:
   # It is not known how often the judge is right, and asking for more than that buys nonsense.
   - {when: {}, set: {selection: {threshold: 75, sentences: 1000}}}
   - {when: {method: controlgen}, set: {style: {weight: 3}}}
+
+variant_settings:
+  pretrained: {selection: {threshold: 75}}

@@ -1,10 +1,13 @@
 """Settings of our own method. The defaults were chosen on Yelp's dev set, with 1% of its training data."""
 
-from typing import Self
+from collections.abc import Mapping
+from typing import Any, Self
 
-from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt
+from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt, model_validator
 
-from restyle.config.base import Probability, Strict
+from restyle.config.base import Probability, Strict, merge
+from restyle.config.extras import Extra
+from restyle.config.pretrained import DEFAULTS, EXTRA, PretrainedSettings
 from restyle.config.settings import MethodSettings, OptimiserSettings, Precision, VocabularySettings
 
 
@@ -73,6 +76,8 @@ class SearchSettings(Strict):
     """Weight of the removed words' log probability, against that of the new ones."""
     cost: NonNegativeFloat = 3
     """Of each word removed."""
+    writing: NonNegativeFloat = 0
+    """Cost of each word written."""
 
 
 class EditorParts(Strict):
@@ -85,6 +90,14 @@ class EditorParts(Strict):
     """Weights of style to try on dev, in turn, until one is no better than the last."""
     strength: NonNegativeFloat = 1
     """Factor on the chosen weight when transferring. 0 changes nothing."""
+    pretrained: PretrainedSettings | None = None
+    """[Pretrained models](#pretrained) that rank the best edits again. `{}` takes their defaults."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _defaults_when_pretrained(cls, values: Any) -> Any:
+        wanted = isinstance(values, Mapping) and values.get("pretrained") is not None
+        return merge(DEFAULTS, values) if wanted else values
 
 
 class EditorSettings(MethodSettings):
@@ -94,6 +107,13 @@ class EditorSettings(MethodSettings):
 
     def learns_from(self, domain: str) -> bool:
         return domain == "target" or self.restyle.source
+
+    def departures(self) -> list[str]:
+        pretrained = self.restyle.pretrained
+        return [*super().departures(), *(pretrained.departures() if pretrained else [])]
+
+    def extra(self) -> Extra | None:
+        return EXTRA if self.restyle.pretrained else None
 
 
 class FillerJob(Strict):

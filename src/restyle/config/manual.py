@@ -13,6 +13,7 @@ from restyle.config.corpora import OwnCorpus, OwnOutputs
 from restyle.config.deleting import CycleRlSettings, DeleteRetrieveSettings, SmaeSettings
 from restyle.config.editor import EditorSettings
 from restyle.config.experiment import Experiment
+from restyle.config.pretrained import DEFAULTS, PretrainedSettings
 from restyle.config.registry import DataSettings
 from restyle.config.rls import RlsSettings
 from restyle.config.settings import (
@@ -43,6 +44,10 @@ SECTIONS: dict[type[BaseModel], tuple[str, str]] = {
     CrossAlignSettings: ("CrossAlign", ""),
     MdsSettings: ("MDS", ""),
     EditorSettings: ("restyle", "Our own method."),
+    PretrainedSettings: (
+        "Pretrained",
+        f"With `restyle.pretrained`, these become the defaults under `restyle`: `{json.dumps(DEFAULTS)}`.",
+    ),
     NetworkSettings: ("Network", ""),
     JudgeSettings: ("Judge", "The style judge and the domain judge."),
     OptimiserSettings: ("Optimiser", ""),

@@ -6,6 +6,7 @@ from typing import Any, Literal
 from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt, field_validator
 
 from restyle.config.base import Probability, Strict, applying
+from restyle.config.extras import Extra
 
 Precision = Literal["auto", "fp32", "bf16"]
 
@@ -112,6 +113,10 @@ class MethodSettings(Strict):
     def own_modules(self) -> list[str]:
         """The user's modules that training imports. A change to one reruns the run."""
         return []
+
+    def extra(self) -> Extra | None:
+        """The optional part of the package that the run needs."""
+        return None
 
     def learns_from(self, domain: str) -> bool:
         """Whether the run reads the sentences of its `target`, or of its `source`."""

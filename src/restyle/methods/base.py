@@ -15,6 +15,7 @@ from restyle.data.vocabulary import Vocabulary
 from restyle.errors import RestyleError
 from restyle.training.loop import derive_seed
 from restyle.training.phase import Check, Phase
+from restyle.training.weights import load_weights, save_weights
 
 SettingsT = TypeVar("SettingsT", bound=MethodSettings)
 
@@ -79,6 +80,12 @@ class Method(nn.Module, ABC, Generic[SettingsT]):
     @abstractmethod
     def rewrite(self, batch: Batch) -> list[list[int]]:
         """Word numbers of each sentence in the style that `batch.styles` asks for."""
+
+    def write_weights(self, folder: Path) -> None:
+        save_weights(self, folder)
+
+    def read_weights(self, folder: Path) -> None:
+        load_weights(self, folder)
 
     def turn_dial(self, strength: float | None) -> None:
         """None leaves it as it is."""

@@ -11,7 +11,6 @@ from restyle.errors import RestyleError
 from restyle.files import read_record, write_record
 from restyle.methods import registration
 from restyle.methods.base import Method
-from restyle.training.weights import load_weights, save_weights
 
 
 def build(name: str, settings: MethodSettings, vocabulary: Vocabulary, styles: Sequence[str]) -> Method[Any]:
@@ -19,7 +18,7 @@ def build(name: str, settings: MethodSettings, vocabulary: Vocabulary, styles: S
 
 
 def save(name: str, method: Method[Any], folder: Path) -> None:
-    save_weights(method, folder)
+    method.write_weights(folder)
     record = {
         "method": name,
         "styles": method.styles,
@@ -39,5 +38,5 @@ def load(folder: Path, beam: int | None = None) -> Method[Any]:
         settings = settings.model_copy(update={"beam_width": beam})
     method = build(record["method"], settings, Vocabulary(record["words"]), record["styles"])
     method.longest = record.get("longest", method.longest)
-    load_weights(method, folder)
+    method.read_weights(folder)
     return method

@@ -56,11 +56,18 @@ class Jobs:
         has_outputs = (folder / "outputs.tsv").is_file()
         if self.experiment.take_over and self._provenance(Path(self.layout.kept(run.name)), run):
             return "as-is" if has_outputs and self._provenance(folder, run) == "trained" else "take-over"
-        if self.experiment.train:
+        if self.experiment.train and self._can_run(run):
             return "train"
         if has_outputs and self._provenance(folder, run):
             return "as-is"
-        return "transfer" if self._provenance(folder / "model", run) else "missing"
+        return "transfer" if self._provenance(folder / "model", run) and self._can_run(run) else "missing"
+
+    def _can_run(self, run: Run) -> bool:
+        extra = self.experiment.settings(run).extra()
+        if extra and not extra.installed():
+            self.warnings.append(f"Skipping {run.name}. {extra.advice()}")
+            return False
+        return True
 
     def _provenance(self, folder: Path, run: Run) -> str | None:
         """Of the run stored in `folder`, if there is one and it has the configured settings."""

@@ -28,6 +28,10 @@ class Hardware:
     bf16: bool
 
     @classmethod
+    def of(cls, device: torch.device, precision: Precision) -> Self:
+        return cls(device, has_native_bf16(device) if precision == "auto" else precision == "bf16")
+
+    @classmethod
     def choose(cls, device: str = "auto", precision: Precision = "auto", threads: int | None = None) -> Self:
         if device == "auto":
             device = "cuda" if torch.cuda.is_available() else "cpu"
@@ -49,8 +53,7 @@ class Hardware:
             torch.set_num_threads(threads)
         # Softmax tails and Adam's moments underflow, and processors are very slow on denormal numbers.
         torch.set_flush_denormal(True)
-        chosen = torch.device(device)
-        hardware = cls(chosen, has_native_bf16(chosen) if precision == "auto" else precision == "bf16")
+        hardware = cls.of(torch.device(device), precision)
         log.info("Hardware: %s", ", ".join(f"{key} {value}" for key, value in hardware.describe().items()))
         return hardware
 

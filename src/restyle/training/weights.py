@@ -10,16 +10,19 @@ from torch import nn
 from restyle.errors import RestyleError
 
 
-def save_weights(module: nn.Module, folder: Path) -> None:
+def save_weights(module: nn.Module, folder: Path, without: tuple[str, ...] = ()) -> None:
+    """`without` holds the beginnings of names that are left out."""
     folder.mkdir(parents=True, exist_ok=True)
-    weights = {name: tensor.detach().cpu().clone() for name, tensor in module.state_dict().items()}
+    kept = (item for item in module.state_dict().items() if not item[0].startswith(without))
+    weights = {name: tensor.detach().cpu().clone() for name, tensor in kept}
     (folder / "weights.safetensors").write_bytes(save(weights))
 
 
-def load_weights(module: nn.Module, folder: Path) -> None:
+def load_weights(module: nn.Module, folder: Path, without: tuple[str, ...] = ()) -> None:
     path = folder / "weights.safetensors"
+    left = {name: tensor for name, tensor in module.state_dict().items() if name.startswith(without)}
     try:
-        module.load_state_dict(load_file(path))
+        module.load_state_dict(load_file(path) | left)
     except (SafetensorError, RuntimeError, OSError) as error:
         raise RestyleError(f"{path} is missing, damaged or from another model: {error}") from error
     module.eval()

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import compress, pairwise
 
 import torch
 from torch import Tensor, nn
@@ -47,6 +47,22 @@ class Gaps:
 
 
 @dataclass(frozen=True)
+class Edits:
+    rows: Tensor
+    words: list[list[int]]
+    """Each one's whole sentence."""
+    rest: Tensor
+    """All of its score but the gain in style."""
+
+    def scores(self, gains: Tensor) -> Tensor:
+        """An edit that gains no style is never made."""
+        return (gains + self.rest).masked_fill(gains <= 0, -torch.inf)
+
+    def only(self, kept: Tensor) -> "Edits":
+        return Edits(self.rows[kept], list(compress(self.words, kept.tolist())), self.rest[kept])
+
+
+@dataclass(frozen=True)
 class Search:
     filler: Filler
     guide: Guide
@@ -66,41 +82,63 @@ class Search:
                     outputs[place] = edited or outputs[place]
         return outputs
 
-    def style(self, sentences: Sequence[list[int]], styles: Tensor) -> Tensor:
-        """The score's term for style, which is at most 0."""
-        words, found = padded(sentences), []
+    def read(self, sentences: Sequence[list[int]], styles: Tensor) -> tuple[Tensor, Tensor]:
+        """The guide's log odds of each sentence's wanted style, and the evidence left for the other."""
+        words, odds, leftovers = padded(sentences), [], []
         size = max(WORDS // words.shape[1], 1)
         for part, signs in zip(words.split(size), (2 * styles - 1).split(size), strict=True):
             evidence = self.guide.evidence(part).cpu() * signs[:, None]
-            leftover = (-evidence - NOISE).relu().sum(1)
-            enough = nn.functional.logsigmoid(evidence.sum(1) - self.settings.margin)
-            found.append(enough - self.settings.leftover * leftover)
-        return self.weight * torch.cat(found)
+            odds.append(evidence.sum(1))
+            leftovers.append((-evidence - NOISE).relu().sum(1))
+        return torch.cat(odds), torch.cat(leftovers)
+
+    def style(self, sentences: Sequence[list[int]], styles: Tensor, shifts: Tensor) -> Tensor:
+        """The score's term for style, which is at most 0."""
+        odds, leftovers = self.read(sentences, styles)
+        enough = nn.functional.logsigmoid(odds + shifts - self.settings.margin)
+        return self.weight * (enough - self.settings.leftover * leftovers)
+
+    def shifts(self, sentences: Sequence[list[int]], styles: Tensor) -> Tensor:
+        """What a second opinion adds to the guide's log odds."""
+        return torch.zeros(len(sentences))
 
     def edit(self, batch: Batch) -> list[list[int]]:
         """Each sentence after its best edit. No words where there is none."""
         sentences = [words for words, _, _ in batch.examples()]
-        now = self.style(sentences, batch.styles)
+        shifts = self.shifts(sentences, batch.styles)
+        now = self.style(sentences, batch.styles, shifts)
         best: list[tuple[float, list[int]]] = [(0, [])] * len(sentences)
-        if gaps := self._gaps(sentences, batch.styles, now):
-            numbers, fills, fluencies = zip(*self._fills(batch, gaps), strict=True)
-            rows, starts, ends = (each[list(numbers)] for each in (gaps.rows, gaps.starts, gaps.ends))
-            edited = [
-                sentences[row][:start] + fill + sentences[row][end:]
-                for row, start, end, fill in zip(
-                    rows.tolist(), starts.tolist(), ends.tolist(), fills, strict=True
-                )
-            ]
-            gains = self.style(edited, batch.styles[rows]) - now[rows]
-            scores = gains + self.settings.fluency * torch.tensor(fluencies)
-            scores = (scores - self.settings.cost * (ends - starts)).masked_fill(gains <= 0, 0)
-            for row, words, score in zip(rows.tolist(), edited, scores.tolist(), strict=True):
-                given = sentences[row]
-                if score > best[row][0] and words not in ([], given) and _doubles(words) <= _doubles(given):
+        if (gaps := self._gaps(sentences, batch.styles, now, shifts)) and (
+            edits := self._edits(batch, sentences, gaps)
+        ):
+            gains = self.style(edits.words, batch.styles[edits.rows], shifts[edits.rows]) - now[edits.rows]
+            edits, scores = self.scored(batch, now, edits, gains)
+            for row, words, score in zip(edits.rows.tolist(), edits.words, scores.tolist(), strict=True):
+                if score > best[row][0]:
                     best[row] = score, words
         return [words for _, words in best]
 
-    def _gaps(self, sentences: list[list[int]], styles: Tensor, now: Tensor) -> Gaps | None:
+    def scored(self, batch: Batch, now: Tensor, edits: Edits, gains: Tensor) -> tuple[Edits, Tensor]:
+        """The edits that are still in the running, and their scores."""
+        return edits, edits.scores(gains)
+
+    def _edits(self, batch: Batch, sentences: list[list[int]], gaps: Gaps) -> Edits | None:
+        """Those that change a sentence, leave some of it, and double no word."""
+        settings, found = self.settings, []
+        spans = torch.stack([gaps.rows, gaps.starts, gaps.ends], 1).tolist()
+        for number, fill, fluency in self._fills(batch, gaps):
+            row, start, end = spans[number]
+            given = sentences[row]
+            words = given[:start] + fill + given[end:]
+            if words not in ([], given) and _doubles(words) <= _doubles(given):
+                cost = settings.cost * (end - start) + settings.writing * len(fill)
+                found.append((row, words, settings.fluency * fluency - cost))
+        if not found:
+            return None
+        rows, edited, rest = zip(*found, strict=True)
+        return Edits(torch.tensor(rows), list(edited), torch.tensor(rest))
+
+    def _gaps(self, sentences: list[list[int]], styles: Tensor, now: Tensor, shifts: Tensor) -> Gaps | None:
         """Unknown words stay, since nothing is known of their style."""
         spans = [
             (row, start, end)
@@ -118,7 +156,8 @@ class Search:
         ]
         rows, starts, ends = torch.tensor(spans).T
         # Removed words are seldom likely, so the filler pays back about half of their cost.
-        hopes = self.style(hidden, styles[rows]) - now[rows] - self.settings.cost / 2 * (ends - starts)
+        gains = self.style(hidden, styles[rows], shifts[rows]) - now[rows]
+        hopes = gains - self.settings.cost / 2 * (ends - starts)
         empty = starts == ends
         kept = empty | best_in_each(rows, hopes.masked_fill(empty, -torch.inf), self.settings.gaps)
         return Gaps(rows[kept], starts[kept], ends[kept], hopes[kept])
