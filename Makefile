@@ -1,8 +1,9 @@
 PYTHON ?= python3
 CORES ?= all
 BIN := .venv/bin
+INSTALL := $(BIN)/pip install --disable-pip-version-check --quiet --constraint envs/requirements.txt --editable
 
-.PHONY: starter setup benchmark test test-slurm lint lock
+.PHONY: starter setup pretrained benchmark test test-slurm lint lock
 
 starter: setup
 	$(BIN)/snakemake --cores $(CORES) --quiet rules
@@ -11,9 +12,11 @@ setup: .venv/installed
 
 .venv/installed: envs/requirements.txt pyproject.toml
 	$(PYTHON) -m venv .venv
-	$(BIN)/pip install --disable-pip-version-check --quiet --requirement envs/requirements.txt
-	$(BIN)/pip install --disable-pip-version-check --quiet --no-deps --editable .
+	$(INSTALL) '.[dev]'
 	touch $@
+
+pretrained: setup
+	$(INSTALL) '.[pretrained]'
 
 benchmark: setup
 	$(BIN)/snakemake results/cpu/sources/imdb_yelp results/cpu/runs/rls+before-rl_yelp_100pct_seed1/model \
@@ -34,6 +37,7 @@ lint: setup
 	$(BIN)/snakefmt --check Snakefile workflow
 	$(BIN)/snakemake --lint
 
-# Locks what is installed in .venv. The "+cpu" of a torch build is dropped, so that any build satisfies it.
+# Locks what is installed in .venv, which should include the extra.
+# The "+cpu" of a torch build is dropped, so that any build satisfies it.
 lock:
 	$(BIN)/pip freeze --exclude-editable | sed 's/+cpu$$//' > envs/requirements.txt

@@ -3,6 +3,7 @@
 import torch
 from torch.nn.functional import one_hot
 
+from restyle.data.batches import TARGET
 from restyle.data.vocabulary import END, START
 
 
@@ -37,3 +38,19 @@ def plain_sample(net, state, limit, temperature):
         rows.append(one_hot(logits.argmax(), len(logits)) + soft - soft.detach())
         vector = rows[-1] @ net.embedding
     return torch.stack(rows) if rows else net.embedding.new_zeros(0, len(net.embedding))
+
+
+def plain_fill(filler, left, fill, right, style):
+    """log p of each word of a fill, and then of closing the gap."""
+
+    def read(gru, words):
+        state = torch.zeros(1, gru.size)
+        for word in [START, *words]:
+            state = gru.step(filler.embedding.weight[[word]], state)
+        return state
+
+    after, found = read(filler.leftward, right[::-1]), []
+    for place, word in enumerate([*fill, END]):
+        before = read(filler.rightward, [*left, *fill[:place]])
+        found.append(filler.next_symbols(before, after, torch.tensor([style]), TARGET)[0, word].item())
+    return found

@@ -8,10 +8,11 @@ import torch
 from helpers import batch_of
 from hypothesis import given
 from hypothesis import strategies as st
+from plain import plain_fill
 
 from restyle.config.editor import FillerSettings, GuideSettings, SearchSettings
 from restyle.data.batches import SOURCE, TARGET
-from restyle.data.vocabulary import END, START, UNKNOWN
+from restyle.data.vocabulary import UNKNOWN
 from restyle.methods.editor.learning import aligned, filler_phase, polarities
 from restyle.methods.editor.search import Search, best_in_each
 from restyle.networks.filler import Filler
@@ -29,22 +30,6 @@ def networks():
     for member in guide.members:
         torch.nn.init.normal_(member.embedding.weight)
     return filler.eval().requires_grad_(False), guide.eval().requires_grad_(False)
-
-
-def plain_fill(filler, left, fill, right, style):
-    """log p of each word of a fill, and then of closing the gap."""
-
-    def read(gru, words):
-        state = torch.zeros(1, gru.size)
-        for word in [START, *words]:
-            state = gru.step(filler.embedding.weight[[word]], state)
-        return state
-
-    after, found = read(filler.leftward, right[::-1]), []
-    for place, word in enumerate([*fill, END]):
-        before = read(filler.rightward, [*left, *fill[:place]])
-        found.append(filler.next_symbols(before, after, torch.tensor([style]), TARGET)[0, word].item())
-    return found
 
 
 def plain_style(guide, words, to):

@@ -6,6 +6,7 @@ import pytest
 import torch
 from grammar import STYLES, TRAINING, sentence
 from helpers import CPU, needs_cuda
+from hub import needs_extra, write_models
 
 from restyle.config.base import merge
 from restyle.config.settings import ClassifierJob, ClassifierSettings, VocabularySettings
@@ -68,9 +69,9 @@ def classifiers(tmp_path_factory):
     return folder
 
 
-def settings_of(name):
+def settings_of(name, **changes):
     kind = METHODS[name].settings
-    return kind.parse(kind.own(merge(TRAINING, BRIEF)), "settings")
+    return kind.parse(kind.own(merge(merge(TRAINING, BRIEF), changes)), "settings")
 
 
 def vocabulary_of(name):
@@ -112,10 +113,10 @@ def filler(tmp_path_factory):
 
 @pytest.fixture
 def untrained(classifiers, stages, filler):
-    def make(name, device, seed=1):
+    def make(name, device, seed=1, **changes):
         """A method and its material."""
         torch.manual_seed(seed)
-        vocabulary, settings = vocabulary_of(name), settings_of(name)
+        vocabulary, settings = vocabulary_of(name), settings_of(name, **changes)
         target = encode(MEALS, vocabulary, STYLES)
         source = encode(FILMS, vocabulary, STYLES, SOURCE) if METHODS[name].uses_source else []
         shared = {domain: classifiers / domain for domain in METHODS[name].classifiers}
@@ -229,3 +230,31 @@ def test_a_job_killed_in_every_phase_ends_with_the_same_weights(trained, name, t
             deaths += 1
     assert deaths >= 3
     torch.testing.assert_close(resumed.state_dict(), trained(name, hardware)[0].state_dict(), rtol=0, atol=0)
+
+
+@needs_extra
+@pytest.mark.parametrize(
+    ("device", "precision"),
+    [("cpu", "fp32"), ("cpu", "bf16"), pytest.param("cuda", "bf16", marks=needs_cuda)],
+)
+def test_pretrained_networks_learn_and_go_on_after_being_killed(untrained, tmp_path, device, precision):
+    hardware = Hardware.choose(device, precision)
+    changes = {"restyle": {"pretrained": write_models(tmp_path)}, "precision": precision}
+
+    def run(checkpoint=None):
+        method, material = untrained("restyle", hardware.device, **changes)
+        return method, train(method, method.phases(material), hardware, 1, checkpoint).rows
+
+    whole, rows = run()
+    for phase in ("pretrained classifier", "pretrained language model"):
+        first, last = (row["loss"] for row in rows if row["phase"] == phase)
+        assert last < first
+    deaths, resumed = 0, None
+    while resumed is None:
+        try:
+            resumed, _ = run(Fatal(tmp_path / "model", "same"))
+        except KeyboardInterrupt:
+            deaths += 1
+    assert deaths >= 7
+    torch.testing.assert_close(resumed.state_dict(), whole.state_dict(), rtol=0, atol=0)
+    assert resumed.transfer(texts(MEALS), TO) == whole.transfer(texts(MEALS), TO) != texts(MEALS)

@@ -1,8 +1,12 @@
 """The method restyle through the workflow, with its dial."""
 
+import shutil
+
 import pytest
+import yaml
 from grammar import write_experiment
 from helpers import read_csv, restyle, snakemake
+from hub import needs_extra, write_models
 
 from restyle import RestyleError, load
 
@@ -51,3 +55,22 @@ def test_an_impossible_strength_is_refused(dialled, strength):
 def test_another_method_has_no_dial(finished):
     with pytest.raises(RestyleError, match="no strength"):
         load(finished / "results/tiny/runs/dast_films_meals_50pct_seed1/model", strength=2)
+
+
+@needs_extra
+def test_the_pretrained_variant_gets_a_row_that_says_so(dialled, tmp_path):
+    folder = shutil.copytree(dialled, tmp_path / "copy", symlinks=True)
+    config = yaml.safe_load((folder / "tiny.yaml").read_text())
+    config["variants"] = ["", "pretrained"]
+    config["variant_settings"] = {
+        "pretrained": {"restyle": {"pretrained": write_models(tmp_path), "weights": [4, 8]}}
+    }
+    (folder / "tiny.yaml").write_text(yaml.safe_dump(config))
+    snakemake(folder, "results/tiny/tables/main.md")
+    row = read_csv(folder / "results/tiny/tables/main.csv")[-1]
+    assert (row["variant"], float(row["s_acc"]) >= 90) == ("pretrained", True)
+    assert (
+        "restyle pretrained: starts from the pretrained"
+        in (folder / "results/tiny/tables/main.md").read_text()
+    )
+    assert len(list((folder / "results/tiny/fillers").iterdir())) == 1

@@ -114,8 +114,11 @@ def _train(config: dict[str, Any], out: Path, cores: int | None) -> None:
 
     folder = PACKAGED / "config"
     experiment = Experiment.load(completed(config, folder), folder / "datasets.yaml")
+    first = experiment.runs()[0]
+    if (extra := experiment.settings(first).extra()) and not extra.installed():
+        raise RestyleError(f"Cannot train with these settings. {extra.advice()}")
     work = out.absolute().with_name(f"{out.absolute().name}.unfinished")
-    run = Layout(experiment.name).run(experiment.runs()[0].name)
+    run = Layout(experiment.name).run(first.name)
     write_text(work / "config.json", json.dumps(config))
     options = ["--cores", str(cores or "all"), "--configfile", "config.json", "--quiet", "rules", "progress"]
     command = snakemake_command([f"{run}/scores.csv", "--nolock", "--rerun-incomplete", *options])

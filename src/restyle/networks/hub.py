@@ -49,9 +49,16 @@ def load_network(start: str | Path) -> Any:
     """Without its head. A few passes need no dropout, which is slow on a CPU."""
     with _loading(start) as (library, where):
         # The fused attention has a slow backward pass in bf16 on a CPU.
-        network = library.AutoModel.from_pretrained(
-            **where, use_safetensors=True, dtype=float32, attn_implementation="eager"
+        network, found = library.AutoModel.from_pretrained(
+            **where,
+            use_safetensors=True,
+            dtype=float32,
+            attn_implementation="eager",
+            output_loading_info=True,
         )
+    # The library would draw them at random. A pooler is a head, and is not used.
+    if missing := [name for name in found["missing_keys"] if not name.startswith("pooler.")]:
+        raise RestyleError(f"Cannot load {start}: it lacks weights, such as {min(missing)}.")
     for module in network.modules():
         if isinstance(module, nn.Dropout):
             module.p = 0
