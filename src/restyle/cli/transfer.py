@@ -1,3 +1,4 @@
+import os
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import nullcontext
@@ -34,6 +35,8 @@ def transfer(
     Example:
       echo "The sound is great." | restyle transfer my-model --to negative
     """
+    # Before torch is imported. Its threads otherwise spin while they wait, which is slow on a busy machine.
+    os.environ.setdefault("OMP_WAIT_POLICY", "passive")
     from restyle.model import CHUNK, chunks
 
     rewrite = (_as_tokens if tokenised else _as_written)(model, to, beam, strength)
