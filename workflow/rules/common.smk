@@ -97,6 +97,11 @@ def training_inputs(wildcards):
     return inputs | SHARED.inputs[run.name]
 
 
+def training_memory(wildcards, attempt):
+    extra = EXPERIMENT.settings(JOBS.rows[wildcards.run]).extra()
+    return (EXPERIMENT.memory_mb + (extra.memory_mb if extra else 0)) * attempt
+
+
 def as_options(inputs):
     return [f"--{name.replace('_', '-')}={path}" for name, path in inputs.items()]
 

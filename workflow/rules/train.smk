@@ -85,7 +85,7 @@ rule train_run:
         ENV
     threads: EXPERIMENT.threads
     resources:
-        **TRAINING,
+        **(TRAINING | {"mem_mb": training_memory}),
     params:
         options=training_options,
         settings=lambda w: EXPERIMENT.job(JOBS.rows[w.run]).model_dump_json(),

@@ -91,7 +91,7 @@ class Experiment(Strict):
     minutes: PositiveInt = 60
     """Time that a training job asks of a cluster. A retry asks for more, and goes on from the checkpoint."""
     memory_mb: PositiveInt = 4000
-    """Memory that a training job asks of a cluster. A retry asks for more."""
+    """Memory that a training job asks of a cluster. A retry asks for more, and so does a pretrained run."""
     take_over: bool = False
     """Use the runs in `results/reference/<name>/` in place of training them."""
     train: bool = True

@@ -8,6 +8,8 @@ class Extra:
 
     name: str
     module: str
+    memory_mb: int
+    """What a training job needs on top when it uses this."""
 
     def installed(self) -> bool:
         return find_spec(self.module) is not None

@@ -6,7 +6,7 @@ from restyle.config.base import Strict
 from restyle.config.extras import Extra
 from restyle.config.settings import OptimiserSettings
 
-EXTRA = Extra("pretrained", "transformers")
+EXTRA = Extra("pretrained", "transformers", memory_mb=4000)
 # A surer guide can be asked for more, and a further judgement of fluency takes a part of the filler's weight.
 DEFAULTS = {
     "search": {"margin": 5, "leftover": 0.15, "fluency": 0.7, "cost": 5, "writing": 1},
