@@ -24,5 +24,5 @@ dependencies:
   - tabulate>=0.9
   - tenacity>=8
   - tqdm>=4.66
-  - transformers>=5
+  - transformers>=5.17
   - typer>=0.19
