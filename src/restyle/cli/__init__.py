@@ -1,5 +1,7 @@
 """The `restyle` command. Each subcommand imports what it needs when it runs, so that help is instant."""
 
+import atexit
+import gc
 import sys
 
 import typer
@@ -24,6 +26,8 @@ app.add_typer(stages.app, name="stage")
 
 
 def main() -> None:
+    # Python otherwise spends half a second of every job on collecting torch's objects as it exits.
+    atexit.register(gc.freeze)
     log_as("")
     try:
         app(score.spread_references(sys.argv[1:]), prog_name="restyle")
