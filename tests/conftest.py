@@ -1,3 +1,5 @@
+import fcntl
+
 import pytest
 import torch
 from grammar import write_experiment
@@ -17,11 +19,17 @@ def seeded():
 
 
 @pytest.fixture(scope="session")
-def finished(tmp_path_factory):
+def finished(tmp_path_factory, worker_id):
     """A folder in which the real workflow has run on the generated corpus. Tests must not change it."""
-    folder = tmp_path_factory.mktemp("finished")
-    write_experiment(folder)
-    (folder / "printed.txt").write_text(snakemake(folder))
+    own = tmp_path_factory.getbasetemp()
+    folder = (own if worker_id == "master" else own.parent) / "finished"
+    folder.mkdir(exist_ok=True)
+    # The first process to get here runs it for all.
+    with folder.with_suffix(".lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        if not (folder / "printed.txt").exists():
+            write_experiment(folder)
+            (folder / "printed.txt").write_text(snakemake(folder))
     return folder
 
 

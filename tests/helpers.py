@@ -1,13 +1,17 @@
 import csv
 import os
+import shlex
 import subprocess
 import sys
+from contextlib import chdir
 from pathlib import Path
 
 import pytest
 import torch
 import yaml
+from typer.testing import CliRunner
 
+from restyle.cli import app
 from restyle.config.experiment import Experiment
 from restyle.data.batches import Batch
 
@@ -55,6 +59,16 @@ def snakemake(folder, *arguments, configfile="tiny.yaml", root=ROOT, check=True)
     )
     assert (done.returncode == 0) == check, done.stdout[-6000:]
     return done.stdout
+
+
+def run_here(folder, *targets):
+    """The workflow's own commands in this process, so that torch is loaded only once."""
+    for line in snakemake(folder, *targets, "--dry-run", "--printshellcmds").splitlines():
+        if command := line.partition("python -m restyle ")[2].rpartition(" 2>&1")[0]:
+            words = shlex.split(command)
+            words, settings = (words[:-2], words[-1]) if "<<<" in words else (words, "")
+            with chdir(folder):
+                assert CliRunner().invoke(app, words, settings, catch_exceptions=False).exit_code == 0
 
 
 def planned(folder, *arguments, **options):

@@ -1,16 +1,12 @@
 """The grid of `paper.yaml` on the generated corpus, with the claims and the rating sheets."""
 
 import random
-import shlex
-from contextlib import chdir
 
 import pytest
 import torch
 from grammar import ADJECTIVES, STYLES, sentence, write_experiment
-from helpers import read_csv, shipped, snakemake
-from typer.testing import CliRunner
+from helpers import read_csv, run_here, shipped, snakemake
 
-from restyle.cli import app
 from restyle.networks.detectors import Detector
 
 BASELINES = ["delete-retrieve", "cyclerl", "smae"]
@@ -24,16 +20,6 @@ BRIEF |= {"delete_retrieve": TWO, "cyclerl": TWO | DETECTING, "smae": TWO}
 def find_the_adjective(detector, batch, removal):
     """In this grammar the last word's state says as much as the adjective's, so attention cannot find it."""
     return torch.arange(batch.words.shape[1]) != batch.lengths[:, None] - 2, torch.ones(len(batch.words))
-
-
-def run_here(folder, *targets):
-    """The workflow's own commands in this process, so that torch is loaded only once."""
-    for line in snakemake(folder, *targets, "--dry-run", "--printshellcmds").splitlines():
-        if command := line.partition("python -m restyle ")[2].rpartition(" 2>&1")[0]:
-            words = shlex.split(command)
-            words, settings = (words[:-2], words[-1]) if "<<<" in words else (words, "")
-            with chdir(folder):
-                assert CliRunner().invoke(app, words, settings, catch_exceptions=False).exit_code == 0
 
 
 @pytest.fixture(scope="module")

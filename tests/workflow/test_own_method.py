@@ -5,7 +5,7 @@ import shutil
 import pytest
 import yaml
 from grammar import write_experiment
-from helpers import read_csv, restyle, snakemake
+from helpers import read_csv, restyle, run_here, snakemake
 from hub import needs_extra, write_models
 
 from restyle import RestyleError, load
@@ -23,7 +23,7 @@ def dialled(tmp_path_factory):
         studies={"main": {"title": "Dial", "dial": True}},
         overrides=[{"when": {"variant": "off"}, "set": {"restyle": {"strength": 0}}}],
     )
-    snakemake(folder, "main")
+    run_here(folder, "main")
     return folder
 
 
