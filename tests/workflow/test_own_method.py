@@ -66,6 +66,7 @@ def test_the_pretrained_variant_gets_a_row_that_says_so(dialled, tmp_path):
         "pretrained": {"restyle": {"pretrained": write_models(tmp_path), "weights": [4, 8]}}
     }
     (folder / "tiny.yaml").write_text(yaml.safe_dump(config))
+    shutil.rmtree(folder / "results/tiny/tables")
     assert "mem_mb=8000" in snakemake(folder, "results/tiny/tables/main.md")
     row = read_csv(folder / "results/tiny/tables/main.csv")[-1]
     assert (row["variant"], float(row["s_acc"]) >= 90) == ("pretrained", True)
