@@ -1,4 +1,5 @@
-# What a configuration with `corpora` is laid over. Its judges and training settings are those of cpu.yaml.
+# What a configuration with `corpora` is laid over. It owes nothing to the other files, so that retuning
+# a reproduction changes no user's models.
 name: own
 
 # None of these needs the source's style names, so they take any corpus in English.
@@ -15,13 +16,170 @@ studies:
 data:
   imdb: {pool: package, max_words: 16}
 
+judges:
+  style:
+    steps: 2000
+    check_every: 500
+    optimiser: &judge {learning_rate: 0.002, betas: [0.9, 0.999], cool_down: 0.5}
+  domain: {steps: 600, check_every: 200, optimiser: *judge}
+  strength: {steps: 1000, optimiser: {learning_rate: 0.002, cool_down: 0.5}}
+  fluency:
+    size: 128
+    dropout: 0.1
+    steps: 1500
+    batch_size: 48
+    check_every: 100
+    patience: 2
+    optimiser: {learning_rate: 0.008, warm_up: 0.02, cool_down: 0.6}
+
 training:
-  classifier: {steps: 800}
+  vocabulary: {size: 8000, min_count: 2}
+  copy_unknown: true
+  network:
+    embedding_size: 128
+    content_size: 320
+    style_size: 48
+    domain_size: 16
+    dropout: 0.25
+    tie_embeddings: true
+    reverse_input: true
+    sampled_softmax: 300
+  classifier:
+    embedding_size: 64
+    widths: [1, 2, 3]
+    filters: 64
+    word_dropout: 0.1
+    steps: 800
+    batch_size: 64
+    optimiser: {learning_rate: 0.003, betas: [0.9, 0.99], cool_down: 1}
+  batch_size: 64
+  warm_start:
+    steps: 8000
+    batch_size: 64
+    optimiser: &long {learning_rate: 0.004, betas: [0.9, 0.98], clip: 5, warm_up: 0.05, cool_down: 0.5}
+  reconstruction:
+    steps: 800
+    optimiser: {learning_rate: 0.002, betas: [0.9, 0.98], clip: 5, warm_up: 0.05}
+  style:
+    steps: 800
+    weight: 8
+    temperature: 2
+    greedy: true
+    optimiser: {learning_rate: 0.002, betas: [0.9, 0.98], clip: 5, warm_up: 0.05, cool_down: 0.7}
+  # It is not known how often the judge is right, and asking for more than that buys nonsense.
+  selection: {threshold: 75, check_every: 50, sentences: 1000}
+  rls:
+    generator:
+      size: 96
+      steps: 1200
+      batch_size: 64
+      threshold: 0
+      check_every: 400
+      optimiser: {learning_rate: 0.004, cool_down: 0.4}
+    discriminator: {steps: 1500, batch_size: 64, optimiser: {learning_rate: 0.003, cool_down: 0.5}}
+    language_model:
+      {steps: 1200, batch_size: 48, check_every: 150, patience: 2, optimiser: {learning_rate: 0.01, cool_down: 0.5}}
+    rewards: {style: 3.5, semantic: 0.6, fluency: 0.4}
+    reinforce: {steps: 700, centre_first_word: true, rehearsal: 0.5, optimiser: {learning_rate: 0.002, cool_down: 0.6}}
+    adversarial: {every: 10, optimiser: {learning_rate: 0.0001}}
+  crossalign:
+    head_start: 1000
+    head_start_optimiser: {learning_rate: 0.004, betas: [0.9, 0.98], clip: 5, warm_up: 0.05}
+    steps: 2000
+    batch_size: 64
+    weight: 15
+    gate: 1.39
+    through_words: false
+    optimiser: {learning_rate: 0.002, clip: 10, cool_down: 0.3}
+    discriminator: {widths: [1, 2, 3], filters: 48, dropout: 0.2, optimiser: {learning_rate: 0.002}}
+  mds:
+    size: 128
+    steps: 3000
+    batch_size: 64
+    weight: 12
+    adam: {learning_rate: 0.006, betas: [0.9, 0.98], clip: 5, cool_down: 0.4}
+  delete_retrieve:
+    <<: &rewriter
+      embedding_size: 96
+      batch_size: 64
+      reverse_input: true
+      sampled_softmax: 300
+      adam: {learning_rate: 0.004, betas: [0.9, 0.98], clip: 5, warm_up: 0.03, cool_down: 0.5}
+    size: 128
+    steps: 6500
+    min_content: 1
+    noise: 0.33
+    retrieved: 3
+    pool: 15000
+    language_model:
+      {size: 64, steps: 600, batch_size: 48, check_every: 100, patience: 2, optimiser: {learning_rate: 0.01, cool_down: 0.5}}
+  cyclerl:
+    <<: *rewriter
+    size: 256
+    steps: 4000
+    tie_embeddings: true
+    classifier: &detector
+      {embedding_size: 48, size: 48, steps: 1500, adam: {learning_rate: 0.005, betas: [0.9, 0.99], cool_down: 0.5}}
+    neutraliser: *detector
+    cycle:
+      steps: 400
+      adam: {learning_rate: 0.0005, betas: [0.9, 0.98], clip: 5, cool_down: 0.5}
+      neutraliser_adam: {learning_rate: 0.001, betas: [0.9, 0.99], clip: 5, cool_down: 0.5}
+  smae: {<<: *rewriter, size: 256, steps: 4500, removal: 1.15, tie_embeddings: true, detector: *detector}
 
 overrides:
-  # It is not known how often the judge is right, and asking for more than that buys nonsense.
-  - {when: {}, set: {selection: {threshold: 75, sentences: 1000}}}
-  - {when: {method: controlgen}, set: {style: {weight: 3}}}
+  # It has no warm start, so it spends those steps on the target, unless dev stops gaining.
+  - when: {method: controlgen}
+    set:
+      reconstruction: {steps: 8800, optimiser: *long, check_every: 250, patience: 4}
+      style: {weight: 3}
+  # It goes through both phases twice: on the source, then on the target.
+  - when: {method: finetune}
+    set:
+      reconstruction: {steps: 400}
+      style: {steps: 400}
+  # Only the target half of its batch has a style loss.
+  - {when: {method: dast-c}, set: {style: {weight: 12}}}
+  - {when: {variant: exact}, set: {network: {tie_embeddings: false, sampled_softmax: null}, precision: fp32}}
+  - when: {method: [crossalign, mds, rls]}
+    set: {vocabulary: {size: 5000}, beam_width: 2, selection: {check_every: 100}}
+  - {when: {method: crossalign}, set: {network: {content_size: 208, dropout: 0.2}}}
+  - when: {method: [delete-retrieve, cyclerl, smae]}
+    set: {vocabulary: {size: 5000}, selection: {check_every: 500}}
+  - {when: {method: delete-retrieve}, set: {beam_width: 2, selection: {check_every: 1000}}}
+  - {when: {method: cyclerl}, set: {selection: {check_every: 100}}}
+  - {when: {method: rls}, set: {selection: {check_every: 25}}}
+  - {when: {method: restyle}, set: {vocabulary: {size: 12000, min_count: 1}}}
 
 variant_settings:
-  pretrained: {selection: {threshold: 75}}
+  no-domain-vectors: {domain_vectors: false}
+  no-domain-classifiers: {domain_classifiers: false}
+  neither: {domain_vectors: false, domain_classifiers: false}
+  # These two learn from one domain, so they spend the whole budget there.
+  source-only: {domains: [source], reconstruction: {steps: 800}, style: {steps: 800}}
+  target-only:
+    domains: [target]
+    warm_start: {steps: 0}
+    reconstruction: {steps: 8800, optimiser: *long, check_every: 250, patience: 4}
+    style: {steps: 800, weight: 1.5}
+  no-pairs: {pair_weight: 0}
+  before-rl: {rls: {reinforce: {steps: 0}}}
+  no-style: {rls: {rewards: {style: 0}}}
+  no-semantic: {rls: {rewards: {semantic: 0}}}
+  no-fluency: {rls: {rewards: {fluency: 0}}}
+  no-adversary: {rls: {adversarial: {every: null}}}
+  pretrained: {restyle: {pretrained: {}}, selection: {threshold: 75}}
+  pretrained-no-classifier: {selection: &strict {threshold: 95.4}, restyle: {pretrained: {classifier: {weight: 0}}}}
+  pretrained-no-language-model: {selection: *strict, restyle: {pretrained: {language_model: {weight: 0}}}}
+  pretrained-neither:
+    {selection: *strict, restyle: {pretrained: {classifier: {weight: 0}, language_model: {weight: 0}}}}
+  no-source: {restyle: {source: false}}
+  no-counts: {restyle: {guide: {counts: 0}}}
+  no-ranked-fluency: {restyle: {search: {fluency: 0}}}
+  no-leftover: {restyle: {search: {leftover: 0}}}
+  single-words: {restyle: {search: {span: 1, fill: 1}}}
+  one-edit: {restyle: {search: {edits: 1}}}
+  quarter-strength: {restyle: {strength: 0.25}}
+  half-strength: {restyle: {strength: 0.5}}
+  double-strength: {restyle: {strength: 2}}
+  fourfold-strength: {restyle: {strength: 4}}

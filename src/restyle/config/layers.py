@@ -11,16 +11,15 @@ from restyle.config.study import among
 
 
 def completed(config: Mapping[str, Any], folder: Path) -> Mapping[str, Any]:
-    """A configuration with `corpora` that is no whole experiment gets the rest from the files in `folder`."""
+    """A configuration with `corpora` that is no whole experiment gets the rest from `folder`/own.yaml."""
     if {"name", "studies"} <= config.keys() or "corpora" not in config:
         return config
-    cpu, own = (yaml.safe_load((folder / name).read_bytes()) for name in ("cpu.yaml", "own.yaml"))
+    own = yaml.safe_load((folder / "own.yaml").read_bytes())
     given = dict(config)
     # The user's settings come last, so that no override of ours undoes them.
     theirs = [{"when": {}, "set": given["training"]}] if "training" in given else []
     if isinstance(overrides := given.get("overrides", []), list):
-        general = [each for each in cpu["overrides"] if each["when"].keys() <= {"method", "variant"}]
-        given["overrides"] = [*general, *own["overrides"], *theirs, *overrides]
+        given["overrides"] = [*own["overrides"], *theirs, *overrides]
     if isinstance(corpora := given["corpora"], Mapping):
         own["targets"] = [name for name in corpora if not among(name, given.get("sources"))]
-    return merge(merge({key: cpu[key] for key in ("judges", "training", "variant_settings")}, own), given)
+    return merge(own, given)
