@@ -1,11 +1,15 @@
+import json
+
 import pytest
 from grammar import CLASSIFIER
 from helpers import CPU
 
+from restyle.config.plans import JudgePlan, JudgeRow
 from restyle.config.settings import JudgeSettings
 from restyle.data.corpus import Sentence
 from restyle.errors import RestyleError
 from restyle.evaluation.judge import SPLITS, Judge, train_judge
+from restyle.reporting.judges import judge_table
 from restyle.training.hardware import Hardware
 
 
@@ -34,3 +38,16 @@ def test_a_judge_no_better_than_the_larger_class_stops_the_run(tmp_path):
     with pytest.raises(RestyleError, match=r"style judge is right on .* larger class gives 70\.0%"):
         judge(corpus, tmp_path / "judge")
     assert not (tmp_path / "judge").exists()
+
+
+def test_a_judge_that_mostly_misses_the_rare_style_says_so(tmp_path, caplog):
+    corpus = [Sentence("up", "it is good")] * 94 + [Sentence("down", "it is bad")] * 3
+    corpus += [Sentence("down", "it is good")] * 3
+    judge(corpus, tmp_path / "judge")
+    record = json.loads((tmp_path / "judge/judge.json").read_text())
+    assert (record["accuracy"]["test"], record["accuracy_by_label"]["test"]) == (97, {"down": 50, "up": 100})
+    warning = "right on 100% of up sentences, but on only 50% of down ones"
+    assert warning in caplog.text
+    row = JudgeRow(kind="Style", label="Mine", folder=str(tmp_path / "judge"), printed=None)
+    table = judge_table(JudgePlan(rows=[row], notes=[]))
+    assert (table.cells[0][-1], warning in table.notes[0]) == ("down 50.0, up 100.0", True)

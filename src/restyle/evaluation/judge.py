@@ -18,6 +18,7 @@ from restyle.data.corpus import Corpus, Dataset, Sentence, texts
 from restyle.data.subsets import stratified_order
 from restyle.data.vocabulary import Vocabulary
 from restyle.errors import RestyleError
+from restyle.evaluation.balance import lopsided
 from restyle.files import atomic, read_record, write_record
 from restyle.networks.recurrent_classifiers import LstmClassifier
 from restyle.networks.textcnn import TextCnn
@@ -31,6 +32,7 @@ from restyle.training.weights import fingerprint_of, load_weights, save_weights
 log = logging.getLogger(__name__)
 
 SPLITS = ("train", "dev", "test")
+# Below this mean accuracy over both labels, a judge that loses to the larger class is refused.
 USEFUL = 60
 
 
@@ -77,6 +79,14 @@ class Judge:
         found = self.probabilities(texts(corpus), [sentence.style for sentence in corpus])
         return 100 * sum(probability > 0.5 for probability in found) / len(found)
 
+    def accuracy_by_label(self, corpus: Corpus) -> dict[str, float]:
+        """The accuracy on the sentences of each label that the corpus has."""
+        groups = {label: [each for each in corpus if each.style == label] for label in self.labels}
+        return {label: self.accuracy(group) for label, group in groups.items() if group}
+
+    def knows(self, word: str) -> bool:
+        return word.lower() in self.vocabulary.index
+
 
 def style_task(dataset: Dataset) -> dict[str, Corpus]:
     return {split: dataset.split(split) for split in SPLITS}
@@ -121,20 +131,19 @@ def train_judge(
     accuracy = {split: judge.accuracy(task[split]) for split in ("dev", "test")}
     larger_class = 100 * max(Counter(sentence.style for sentence in task["dev"]).values()) / len(task["dev"])
     # Training sees both labels equally often, so with a rare one a useful judge can lose to the larger class.
-    balanced = fmean(
-        judge.accuracy([each for each in task["dev"] if each.style == label]) for label in labels
-    )
-    if accuracy["dev"] <= larger_class and balanced < USEFUL:
+    by_label = {split: judge.accuracy_by_label(task[split]) for split in ("dev", "test")}
+    if accuracy["dev"] <= larger_class and fmean(by_label["dev"].values()) < USEFUL:
         raise RestyleError(
             f"The {name} is right on {accuracy['dev']:.1f}% of dev, and always answering the larger class "
             f"gives {larger_class:.1f}%. Its scores would mean nothing. Check that {' and '.join(labels)} "
             "sentences differ and are labelled rightly, or give the judge more steps."
         )
-    log.info("The %s is right on %.1f%% of dev and %.1f%% of test.", name, accuracy["dev"], accuracy["test"])
+    _report(name, accuracy, by_label)
     record = {
         "network": type(judge.network).__name__,
         "labels": labels,
         "accuracy": accuracy,
+        "accuracy_by_label": by_label,
         "larger_class": larger_class,
         "train_sentences": len(pool),
         "settings": settings.model_dump(mode="json"),
@@ -144,3 +153,11 @@ def train_judge(
         save_weights(judge.network, partial)
         write_record(partial / "judge.json", "judge", record)
     checkpoint.discard()
+
+
+def _report(name: str, accuracy: Mapping[str, float], by_label: Mapping[str, Mapping[str, float]]) -> None:
+    for split, labels in by_label.items():
+        each = ", ".join(f"{value:.1f}% of {label}" for label, value in labels.items())
+        log.info("The %s is right on %.1f%% of %s (%s).", name, accuracy[split], split, each)
+        if warning := lopsided(labels):
+            log.warning("Warning: on %s, the %s %s", split, name, warning)
