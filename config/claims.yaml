@@ -53,17 +53,19 @@ claims:
     metrics: [g_score]
     of: *dast
     over: [*controlgen, *finetune, *dast-c]
-    cases: &figure-2
-      - {source: imdb, target: yelp, fraction: 0.1}
-      - {source: imdb, target: yelp, fraction: 0.05}
-      - {source: imdb, target: yelp, fraction: 0.005}
-      - {source: imdb, target: yelp, fraction: 0.001}
+    cases:
+      - {source: imdb, target: yelp, fraction: 1}
+      - &tenth {source: imdb, target: yelp, fraction: 0.1}
+      - &twentieth {source: imdb, target: yelp, fraction: 0.05}
+      - *yelp
+      - &two-hundredth {source: imdb, target: yelp, fraction: 0.005}
+      - &thousandth {source: imdb, target: yelp, fraction: 0.001}
   - text: DAST-C beats the baselines with any share of the target
     where: DAST, Figure 2
     metrics: [g_score]
     of: *dast-c
     over: [*controlgen, *finetune]
-    cases: *figure-2
+    cases: [*tenth, *twentieth, *two-hundredth, *thousandth]
   - text: Domain vectors raise domain accuracy
     where: DAST, Table 6
     metrics: [d_acc]

@@ -16,10 +16,13 @@ studies:
   main:
     title: Sentiment transfer (Table 2 of Li et al. 2019)
     fractions: [1, 0.01]
+    metrics: [d_acc, s_acc, hbleu, g_score, g_geometric, self_bleu, unchanged, doubled, length_changed]
+    departures: table
     notes:
       - >-
-        On Amazon the style judge is weak and learns from the same pool as our methods, so our S-acc and G-score are
-        inflated. They compare with each other, not with the paper's or with the released outputs'.
+        On Amazon, style follows the kind of product, so S-acc does not track what people call sentiment. Our judge is
+        also weak and learns from the same pool as our methods, so our S-acc and G-score are inflated. They compare
+        with each other, not with the paper's or with the released outputs'.
   curves:
     title: Sentiment transfer on Yelp by the share of training data (Figure 2 of Li et al. 2019)
     groups: [{}, {methods: [restyle]}]
@@ -86,7 +89,7 @@ studies:
     methods: &rls-paper [crossalign, mds, rls]
     targets: &rls-targets [yelp, rated-formality]
     fractions: [1]
-    metrics: &rls-metrics [content, content_shuffled, strength, overall, perplexity, self_bleu]
+    metrics: &rls-metrics [content, content_shuffled, strength, overall, perplexity, self_bleu, top_insertion]
     directions: true
     samples: 5
   rls-evaluator:
@@ -112,7 +115,9 @@ studies:
     exclude: [{target: amazon}]
     fractions: [1]
     published: matching
-    metrics: [s_acc, hbleu, g_score, content, content_shuffled, strength, overall, perplexity, perplexity_pooled, doubled]
+    metrics:
+      [s_acc, hbleu, g_score, content, content_shuffled, strength, overall, perplexity, perplexity_pooled, doubled, top_insertion]
+    departures: table
   beyond:
     title: Our own method beside DAST and later systems
     <<: &ours {methods: [restyle], targets: [yelp], fractions: [0.01]}

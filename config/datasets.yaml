@@ -126,6 +126,14 @@ origins:
     files:
       outputs/bart_ye_0.0: sha256:89633322c49e4a12ddd06b735834d65c850033e4f28d93dba5049440e50402a3
       outputs/bart_ye_0.1: sha256:9c7d2cb661100ee0005be1153e48c420882266ec21d1bf49c77e7ebe9bc4bb89
+  akshaya-raju:
+    repository: AkshayaRaju/text_style_transfer_via_feature_transforms
+    commit: c9e2715f2abcb544f26262cf386debc75b00ee37
+    licence: none stated
+    credit: the repository's owner, AkshayaRaju
+    files:
+      DataSet/Amazon/Amazon_on_Sentiment/sentiment.dev.0: sha256:3a0dc207fb1d71d86c33091adbd36016a20515ac2ee10f37319813e0c49f34d8
+      DataSet/Amazon/Amazon_on_Sentiment/sentiment.dev.1: sha256:10425db0d05103db7546064eb195e1c3ebe1e1b3d9114b7222ee0217c56ff87f
   liu:
     repository: seq-to-mind/semi-style-transfer
     commit: 0e1a3246ea600292be69691662cde84e72b39ae7
@@ -434,6 +442,16 @@ datasets:
           - {file: liu/pseudo_paired_data_Amazon/lexical_based/merged_0_B_1, style: positive}
           - {file: liu/pseudo_paired_data_Amazon/semantic_based/merged_0_A_0, style: negative}
           - {file: liu/pseudo_paired_data_Amazon/semantic_based/merged_0_B_1, style: positive}
+      union:
+        note: a stand-in, made of the sentences that Liu and Chen picked from the paper's and of those that AkshayaRaju published
+        distinct: true
+        parts:
+          - {file: liu/pseudo_paired_data_Amazon/lexical_based/merged_0_A_0, style: negative}
+          - {file: liu/pseudo_paired_data_Amazon/lexical_based/merged_0_B_1, style: positive}
+          - {file: liu/pseudo_paired_data_Amazon/semantic_based/merged_0_A_0, style: negative}
+          - {file: liu/pseudo_paired_data_Amazon/semantic_based/merged_0_B_1, style: positive}
+          - {file: akshaya-raju/DataSet/Amazon/Amazon_on_Sentiment/sentiment.dev.0, style: negative}
+          - {file: akshaya-raju/DataSet/Amazon/Amazon_on_Sentiment/sentiment.dev.1, style: positive}
     dev:
       - {file: li/data/amazon/sentiment.dev.0, style: negative}
       - {file: li/data/amazon/sentiment.dev.1, style: positive}
@@ -582,6 +600,7 @@ datasets:
 
   rated-formality:
     label: Formality stand-in
+    stands_in_for: GYAFC
     styles: [informal, formal]
     pools:
       rated:
@@ -626,6 +645,7 @@ datasets:
 
   rated-email:
     label: Email stand-in
+    stands_in_for: Enron
     styles: [informal, formal]
     paper_size: 6000
     pools:
@@ -638,6 +658,7 @@ datasets:
   # The verses are in random order. This and the next data set share none, though a few verses repeat others.
   bible-pairs:
     label: Bible pairs
+    stands_in_for: GYAFC
     styles: [literal, basic]
     corpus: bible
     pools:
@@ -652,6 +673,7 @@ datasets:
 
   bible:
     label: Bible
+    stands_in_for: Enron
     styles: [literal, basic]
     short_only: true
     pools:

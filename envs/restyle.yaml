@@ -10,10 +10,12 @@ dependencies:
   - matplotlib-base>=3.8
   - nltk>=3.9
   - numpy>=1.26
+  - openpyxl>=3.1
   - pandas>=2.2
   - pip
   - pot>=0.9.5
-  - pydantic>=2.7
+  - pyarrow>=15
+  - pydantic>=2.12
   - pytorch>=2.11
   - pyyaml>=6
   - regex>=2024.4

@@ -20,7 +20,15 @@ METRICS = (
 )
 
 # Their columns come last, and a score file may lack them.
-FURTHER_METRICS = ("content_shuffled", "perplexity_pooled", "evaluator_semantic", "evaluator_style")
+FURTHER_METRICS = (
+    "content_shuffled",
+    "perplexity_pooled",
+    "evaluator_semantic",
+    "evaluator_style",
+    "length_changed",
+    "top_insertion",
+)
+FURTHER_COLUMNS = (*FURTHER_METRICS, "target_sentences_read", "threshold")
 
 # Shown with three decimals.
 UP_TO_ONE = ("content", "content_shuffled", "strength", "overall", "evaluator_semantic", "evaluator_style")
@@ -30,7 +38,7 @@ SCORE_COLUMNS = (
     *("train_sentences", "train_seconds", "commit"),
     *METRICS,
     *("run", "provenance", "reached_threshold", "signature", "format_version"),
-    *FURTHER_METRICS,
+    *FURTHER_COLUMNS,
 )
 
 # Each test sentence's share of a run's scores.

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from nltk.translate.bleu_score import corpus_bleu
 
 from restyle.evaluation.bleu import bleu
-from restyle.evaluation.degeneracy import doubled, unchanged
+from restyle.evaluation.degeneracy import doubled, length_changed, top_insertion, unchanged
 from restyle.evaluation.g_score import geometric_g_score, printed_g_score
 from restyle.evaluation.scores import Scorer
 from restyle.evaluation.selection import rank
@@ -64,3 +64,12 @@ def test_selection_takes_the_best_self_bleu_past_the_threshold_else_the_best_acc
     checkpoints = [(60, 70), (90, 40), (95, 35), (89, 50)]
     assert max(checkpoints, key=lambda each: rank(*each, 90)) == (90, 40)
     assert max(checkpoints, key=lambda each: rank(*each, 99)) == (95, 35)
+
+
+def test_changed_lengths_and_the_commonest_insertion_by_hand():
+    sources = ["good tea .", "good soup .", "so awful !", "fine ."]
+    outputs = ["awful awful tea !", "Awful soup !", "so awful !", "bad !"]
+    assert length_changed(outputs, sources) == 25
+    # "awful" is new in two outputs. The mark is new in three, but is no word.
+    assert top_insertion(outputs, sources) == 50
+    assert top_insertion(sources, sources) == 0

@@ -4,8 +4,8 @@ from helpers import batch_of
 from plain import plain_content, plain_nll, plain_sample
 
 from restyle.config.settings import ClassifierSettings, NetworkSettings
-from restyle.data.vocabulary import END
-from restyle.networks.seq2seq import Seq2Seq
+from restyle.data.vocabulary import END, START
+from restyle.networks.seq2seq import Seq2Seq, corrupted
 from restyle.networks.softmax import SIZE_STEP
 from restyle.networks.textcnn import TextCnn
 
@@ -115,3 +115,11 @@ def test_the_classifier_gives_a_hand_worked_value_whatever_the_padding():
     # Windows of the first: 1 + 20, 2 - 30, -3 + 0. The second has only -3 + 0, which the leaky ReLU shrinks.
     expected = [2 * 21.5 - 1, 2 * -0.025 - 1]
     assert classifier(batch_of([4, 5, 6], [6])).tolist() == pytest.approx(expected)
+
+
+def test_noise_replaces_its_share_of_the_words_and_no_start_symbol():
+    inputs = torch.cat([torch.full((1000,), START), torch.arange(10, 10010)])
+    noisy = corrupted(inputs, 0.2)
+    assert torch.equal(noisy == START, inputs == START)
+    assert float((noisy != inputs).sum()) == pytest.approx(2000, abs=150)
+    assert set(noisy.tolist()) <= set(inputs.tolist())

@@ -10,7 +10,7 @@ from restyle.reporting.collect import read_scores
 from restyle.reporting.curves import draw
 from restyle.reporting.render import Table, latex, markdown, spreadsheet
 from restyle.reporting.samples import mark_changes
-from restyle.reporting.tables import study_table
+from restyle.reporting.tables import departure_table, study_table
 from restyle.results import SCORE_COLUMNS
 
 
@@ -57,6 +57,38 @@ def test_a_studys_own_note_stands_under_its_table_alone():
     assert note not in study_table(plan("curves"), scores()).notes
 
 
+def test_what_differs_by_row_is_a_column_and_the_main_table_has_few_notes():
+    rows = scores()
+    rows.loc[:1, ["threshold", "target_sentences_read"]] = [["92", "64000"], ["92", "32000"]]
+    rows.loc[3, "threshold"] = "90"
+    table = study_table(plan("main"), rows)
+    places = [table.header.index(name) for name in ("Seeds", "Read", "Threshold", "Width (paper)")]
+    found = {row[0]: [row[place] for place in places] for row in table.cells}
+    assert found["Yelp 1%"] == ["2", "48,000", "92", "384 (700)"]
+    assert found["Yelp 100%"] == ["1", "–", "90", "384 (700)"]
+    assert found["Yelp"] == [""] * 4
+    assert len(table.notes) <= 5
+    assert "(paper: 500 and 700)" in departure_table(plan("main")).as_markdown()
+
+
+def test_a_departure_names_just_the_runs_that_have_it():
+    config = {"name": "x", "methods": ["controlgen"], "targets": ["yelp", "amazon"], "fractions": [0.01, 1]}
+    config["studies"] = {"main": {"title": "Main"}}
+    config["training"] = {"copy_unknown": True, "beam_width": 2}
+    config["overrides"] = [
+        {"when": {"target": "yelp", "fraction": 1}, "set": {"beam_width": 3}},
+        {"when": {"fraction": 0.01}, "set": {"decoder_noise": 0.1}},
+    ]
+    experiment = load_experiment(config)
+    printed = load_printed(ROOT / "config/printed.yaml")
+    assert study_plan(experiment, experiment.studies["main"], printed).departures == {
+        "All our runs": ["unknown words copied from the input"],
+        "ControlGen on Yelp at 1% and on Amazon": ["beam width 2"],
+        "ControlGen on Yelp at 100%": ["beam width 3"],
+        "ControlGen at 1%": ["noise in the decoder's inputs"],
+    }
+
+
 def test_a_printed_figure_stands_only_beside_the_same_run():
     beside = {row.run.name: row.printed for row in plan("published").rows}
     assert beside["published.dast_imdb_yelp_1pct"]["hbleu"] == 20.1
@@ -91,7 +123,7 @@ def test_changed_words_are_bold_and_stay_text():
 
 
 def test_a_score_file_without_the_later_columns_opens_whole(tmp_path):
-    later = ["content_shuffled", "perplexity_pooled", "evaluator_semantic", "evaluator_style"]
+    later = list(SCORE_COLUMNS[SCORE_COLUMNS.index("content_shuffled") :])
     rows = scores().assign(format_version="1")
     rows.drop(columns=later).to_csv(tmp_path / "scores.csv", index=False)
     assert read_scores([tmp_path / "scores.csv"]).equals(rows)

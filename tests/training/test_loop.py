@@ -2,7 +2,7 @@ import logging
 
 import pytest
 import torch
-from helpers import CPU
+from helpers import CPU, batch_of
 from torch import nn
 
 from restyle.config.settings import OptimiserSettings
@@ -40,6 +40,17 @@ def test_the_best_checkpoint_is_kept_and_patience_ends_the_phase():
     assert seen == [2, 4, 6, 8]
     assert model.weight.item() == 4
     assert history.chosen == {"p": {"step": 4, "weight": 4}}
+    assert history.levelled_off == ["p"]
+
+
+def test_target_sentences_are_counted_but_not_those_of_the_source_or_of_a_classifier():
+    model, batch = scalar(), batch_of([4], [5], [6], domains=[0, 1, 0])
+    phases = [
+        Phase("classifier", 7, lambda step: batch, [climb(model)], counted=False),
+        Phase("one batch", 5, lambda step: batch, [climb(model)]),
+        Phase("two batches", 3, lambda step: (batch, batch), [climb(model)]),
+    ]
+    assert train(model, phases, FP32, 0).target_sentences_read == 5 * 2 + 3 * 4
 
 
 def test_each_update_moves_only_its_own_parameters():

@@ -49,6 +49,19 @@ def test_scores_have_the_promised_columns_and_rows(finished):
     )
 
 
+def test_a_run_records_what_it_read_and_started_from(finished):
+    rows = {row["run"]: row for row in read_csv(finished / "results/tiny/scores.csv")}
+    # 200 + 200 steps of 32 sentences, of which DAST takes half from the source.
+    assert [rows[run]["target_sentences_read"] for run in (CONTROLGEN, DAST)] == ["12800", "6400"]
+    assert (float(rows[DAST]["threshold"]), rows["copy_meals"]["threshold"]) == (90, "")
+    controlgen, dast = (
+        json.loads((finished / "results/tiny/runs" / run / "run.json").read_text())["shared_jobs"]
+        for run in (CONTROLGEN, DAST)
+    )
+    assert len(set(dast.values())) == 3
+    assert controlgen == {"target classifier": dast["target classifier"]}
+
+
 def test_no_dev_or_test_sentence_reaches_training(finished):
     def sentences(*paths):
         rows = (row for path in paths for row in read_csv(finished / "results/tiny" / path, "\t"))

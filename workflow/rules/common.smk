@@ -193,6 +193,13 @@ def study_files(name):
     return AT.tables(name) + [path for stem in drawn for path in AT.figures(stem)]
 
 
+def study_sections(name):
+    found = {name: study_files(name)}
+    if STUDIES[name].departures == "table":
+        found[f"{name}_departures"] = AT.tables(f"{name}_departures")
+    return found
+
+
 def sample_files(*names):
     """They hold corpus text, so they are no part of the reference."""
     return [
@@ -206,7 +213,8 @@ def sample_files(*names):
 def sections():
     """The files of each study, and of the other tables."""
     others = ["judges", "judges_corpora", *(["claims"] if CLAIMS.rows else [])]
-    return {name: study_files(name) for name in STUDIES} | {name: AT.tables(name) for name in others}
+    of_studies = {key: files for name in STUDIES for key, files in study_sections(name).items()}
+    return of_studies | {name: AT.tables(name) for name in others}
 
 
 def result_files():

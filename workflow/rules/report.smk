@@ -16,6 +16,22 @@ rule study_table:
         stage("table {input:q} --out {params.stem:q}", settings=True)
 
 
+rule study_departures:
+    output:
+        [report(path, category="Tables") for path in AT.tables("{study}_departures")],
+    log:
+        AT.log("table/{study}_departures"),
+    localrule: True
+    conda:
+        ENV
+    params:
+        stem=lambda w, output: Path(output[0]).with_suffix(""),
+        settings=plan_of,
+        code=fingerprint("restyle.reporting.tables"),
+    shell:
+        stage("departure-table --out {params.stem:q}", settings=True)
+
+
 rule study_figure:
     input:
         lambda w: score_files(STUDIES[w.study]),
@@ -158,7 +174,7 @@ for name in STUDIES:
         name:
             name
         input:
-            study_files(name),
+            [path for files in study_sections(name).values() for path in files],
             sample_files(name),
 
 

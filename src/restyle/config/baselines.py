@@ -43,13 +43,17 @@ class CrossAlignSettings(MethodSettings):
     network: NetworkSettings = NetworkSettings()
     crossalign: CrossAlignParts = CrossAlignParts()
 
+    def network_widths(self) -> tuple[int, int]:
+        return self.network.decoder_size, NetworkSettings().decoder_size
+
     def departures(self) -> list[str]:
         ours, network = self.crossalign, self.network
-        width = network.content_size + network.condition_size
+        width = network.decoder_size
         phrases = {
             f"encoder and decoder {width} wide (authors: 700)": width != 700,
             "tied embeddings": network.tie_embeddings,
             "sampled softmax": network.sampled_softmax,
+            f"the adversarial loss counts below {ours.gate:g} (authors: 1.2)": ours.gate != 1.2,
             "no gradient through the soft words": not ours.through_words,
             f"{ours.head_start} steps of reconstruction first": ours.head_start,
             f"up to {ours.steps} steps (authors: about 83000)": ours.steps != CrossAlignParts().steps,
@@ -76,6 +80,9 @@ class MdsParts(Strict):
 class MdsSettings(MethodSettings):
     beam_width: PositiveInt = 5
     mds: MdsParts = MdsParts()
+
+    def network_widths(self) -> tuple[int, int]:
+        return self.mds.size, MdsParts().size
 
     def departures(self) -> list[str]:
         ours = self.mds

@@ -25,6 +25,9 @@ class Rewriter(Strict):
     adam: OptimiserSettings | None = None
     """An [optimiser](#optimiser) in place of the authors' Adadelta or Adagrad."""
 
+    def widths(self) -> tuple[int, int]:
+        return self.size, type(self).model_fields["size"].default
+
     def departures(self) -> list[str]:
         theirs = type(self)()  # type: ignore[call-arg]
         phrases = {
@@ -63,6 +66,9 @@ class DeleteRetrieveParts(Rewriter):
 class DeleteRetrieveSettings(MethodSettings):
     beam_width: PositiveInt = 10
     delete_retrieve: DeleteRetrieveParts = DeleteRetrieveParts()
+
+    def network_widths(self) -> tuple[int, int]:
+        return self.delete_retrieve.widths()
 
     def departures(self) -> list[str]:
         ours = self.delete_retrieve
@@ -146,6 +152,9 @@ class CycleRlParts(Emotionaliser):
 class CycleRlSettings(MethodSettings):
     cyclerl: CycleRlParts = CycleRlParts()
 
+    def network_widths(self) -> tuple[int, int]:
+        return self.cyclerl.widths()
+
     def departures(self) -> list[str]:
         cycle, theirs = self.cyclerl.cycle, CycleSettings().steps
         phrases = {
@@ -172,6 +181,9 @@ class SmaeParts(Emotionaliser):
 class SmaeSettings(MethodSettings):
     classifier: SieveSettings = SieveSettings()
     smae: SmaeParts = SmaeParts()
+
+    def network_widths(self) -> tuple[int, int]:
+        return self.smae.widths()
 
     def departures(self) -> list[str]:
         write = [f"writes to the memory weighted {self.smae.write:g} (authors: 1)"] * (self.smae.write != 1)

@@ -14,6 +14,8 @@ class Row(Strict):
     run: Run
     printed: dict[Metric, float] = Field(default_factory=dict)
     direction: str = "both"
+    widths: tuple[int, int] | None = None
+    """Of the run's network and of its paper's, if they differ."""
 
 
 class Plan(Strict):
@@ -25,6 +27,9 @@ class Plan(Strict):
     data_labels: dict[str, str]
     paper_sizes: dict[str, int]
     notes: list[str]
+    pool_notes: list[str] = Field(default_factory=list)
+    departures: dict[str, list[str]] = Field(default_factory=dict)
+    """How runs differ from their papers, under a description of those runs."""
     styles: dict[str, tuple[str, str]] = Field(default_factory=dict)
     samples: int = 0
     data: dict[str, str] = Field(default_factory=dict)
@@ -72,6 +77,8 @@ class Contender(Strict):
     folders: dict[int, str]
     """Of its runs that exist, by seed."""
     printed: float | None
+    released: str | None = None
+    """The folder of its authors' own outputs, if the experiment scores them."""
 
 
 class Comparison(Strict):
@@ -81,6 +88,10 @@ class Comparison(Strict):
     metric: Metric | None = None
     contenders: list[Contender] = Field(default_factory=list)
     """The first is said to be better than all the others."""
+    stand_ins: list[str] = Field(default_factory=list)
+    """The corpora that are not the paper's."""
+    reduced: bool = False
+    """A pool or a network is smaller than the paper's, or the corpus is split otherwise."""
 
 
 class ClaimPlan(Strict):

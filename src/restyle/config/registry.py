@@ -151,6 +151,8 @@ class DatasetEntry(Strict):
     """How to get a corpus that may not be passed on. Its paths are then relative to the user's folder."""
     corpus: Name | None = None
     """The data set that this is another cut of. They share the user's folder, and are one domain."""
+    stands_in_for: str = ""
+    """The paper's corpus that this other corpus replaces. No claim is tested on it."""
     short_only: bool = False
     """Dev and test lose their sentences of more than `max_words` too."""
 

@@ -100,6 +100,9 @@ class RlsSettings(MethodSettings):
     beam_width: PositiveInt = 8
     rls: RlsParts = RlsParts()
 
+    def network_widths(self) -> tuple[int, int]:
+        return self.rls.generator.size, RlsParts().generator.size
+
     def departures(self) -> list[str]:
         ours, paper = self.rls, RlsParts()
         steps = (ours.generator.steps, ours.reinforce.steps)

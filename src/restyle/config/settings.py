@@ -5,7 +5,7 @@ from typing import Any, Literal
 
 from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt, field_validator
 
-from restyle.config.base import Probability, Strict, applying
+from restyle.config.base import Probability, Strict, applying, unwritten_default
 from restyle.config.extras import Extra
 
 Precision = Literal["auto", "fp32", "bf16"]
@@ -79,6 +79,10 @@ class NetworkSettings(Strict):
     def condition_size(self) -> int:
         return self.style_size + self.domain_size
 
+    @property
+    def decoder_size(self) -> int:
+        return self.content_size + self.condition_size
+
 
 class SelectionSettings(Strict):
     threshold: float = Field(default=90, ge=0, le=100)
@@ -87,6 +91,8 @@ class SelectionSettings(Strict):
     """Steps between checks on dev."""
     sentences: int | None = Field(default=None, ge=2)
     """Dev sentences in a check. Empty: all."""
+    patience: PositiveInt | None = unwritten_default(None)
+    """End training after this many checks without a better checkpoint. Empty: never."""
 
 
 class MethodSettings(Strict):
@@ -108,7 +114,15 @@ class MethodSettings(Strict):
 
     def departures(self) -> list[str]:
         """How the run differs from its paper, for the notes under a table."""
-        return ["unknown words copied from the input"] if self.copy_unknown else []
+        phrases = {
+            f"at most {self.vocabulary.size} words a domain": self.vocabulary.size,
+            "unknown words copied from the input": self.copy_unknown,
+        }
+        return applying(phrases)
+
+    def network_widths(self) -> tuple[int, int] | None:
+        """The width of the network that writes, and its width in the method's paper, if it has one."""
+        return None
 
     def own_modules(self) -> list[str]:
         """The user's modules that training imports. A change to one reruns the run."""
@@ -164,6 +178,8 @@ class AutoencoderSettings(MethodSettings):
     classifier: ClassifierSettings = ClassifierSettings()
     batch_size: int = Field(default=128, ge=4)
     """Sentences in a step, split equally between the styles, and between the domains if it has both."""
+    decoder_noise: Probability = unwritten_default(0)
+    """Share of the decoder's input words that are replaced by random ones while it learns to reconstruct."""
     warm_start: WarmStartSettings = WarmStartSettings()
     reconstruction: ReconstructionSettings = ReconstructionSettings()
     style: StyleSettings = StyleSettings()
@@ -175,19 +191,23 @@ class AutoencoderSettings(MethodSettings):
             raise ValueError(f"{size} cannot be split equally between two domains and two styles")
         return size
 
+    def network_widths(self) -> tuple[int, int]:
+        return self.network.decoder_size, NetworkSettings().decoder_size
+
     def departures(self) -> list[str]:
         network, paper = self.network, AutoencoderSettings()
-        sizes = (network.content_size, network.content_size + network.condition_size)
+        sizes = (network.content_size, network.decoder_size)
         steps = (self.reconstruction.steps, self.style.steps)
         paper_steps = (paper.reconstruction.steps, paper.style.steps)
         phrases = {
             "encoder {} and decoder {} wide (paper: 500 and 700)".format(*sizes): sizes != (500, 700),
-            f"at most {self.vocabulary.size} words a domain": self.vocabulary.size,
             f"beam width {self.beam_width}": self.beam_width > 1,
             "smaller classifiers": self.classifier.filters < paper.classifier.filters,
             "tied embeddings": network.tie_embeddings,
             "reversed input": network.reverse_input,
             "sampled softmax": network.sampled_softmax,
+            "the style loss chooses among the sampled words": network.sampled_softmax,
+            "noise in the decoder's inputs": self.decoder_noise,
             "greedy words in the style loss": self.style.greedy,
             f"a warm start of {self.warm_start.steps} steps on the source": self.warm_start.steps,
             "up to {} + {} steps (authors: {} + {})".format(*steps, *paper_steps): steps != paper_steps,

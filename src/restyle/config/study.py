@@ -10,7 +10,7 @@ from restyle.config.run import Run
 Metric = Literal[
     "d_acc", "s_acc", "hbleu", "self_bleu", "g_score", "g_geometric", "unchanged", "doubled",
     "content", "content_shuffled", "strength", "overall", "perplexity", "perplexity_pooled",
-    "evaluator_semantic", "evaluator_style",
+    "evaluator_semantic", "evaluator_style", "length_changed", "top_insertion",
 ]  # fmt: skip
 
 
@@ -60,6 +60,8 @@ class Study(Axes):
     """Heading of the table."""
     notes: list[str] = Field(default_factory=list)
     """Your own remarks, shown under the table."""
+    departures: Literal["notes", "table"] = "notes"
+    """Where to list how the runs depart from their papers: under the table, or in `<study>_departures`."""
     groups: list[Axes] = Field(default_factory=list)
     """For runs that are not one product. Each group replaces some axes, and the study has all groups."""
     exclude: list[Match] = Field(default_factory=list)

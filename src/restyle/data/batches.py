@@ -1,7 +1,7 @@
 """Sentences as tensors, and the order in which training sees them."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, is_dataclass
 from typing import Generic, Self, TypeVar
 
 import numpy as np
@@ -78,6 +78,17 @@ class PairBatch:
         rows = sorted(range(len(pairs)), key=lambda row: -len(pairs[row][3]))
         rewrites = [(rewrite, 1 - style, domain) for _, style, domain, rewrite in pairs]
         return cls(Batch.of([pair[:3] for pair in pairs]), Batch.of(rewrites), torch.tensor(rows))
+
+
+def target_sentences(drawn: object) -> int:
+    """Count those in what a step drew: a batch, or a tuple or data class that holds batches."""
+    if isinstance(drawn, Batch):
+        return len(drawn.rows(TARGET))
+    if isinstance(drawn, tuple):
+        return sum(map(target_sentences, drawn))
+    if is_dataclass(drawn):
+        return sum(map(target_sentences, getattr(drawn, "__dict__", {}).values()))
+    return 0
 
 
 def encode(

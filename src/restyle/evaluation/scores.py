@@ -9,7 +9,7 @@ from typing import Protocol
 from restyle import __version__
 from restyle.evaluation.bleu import bleu, bleu_counts
 from restyle.evaluation.content import content_scores, cosines, overall
-from restyle.evaluation.degeneracy import doubled, unchanged
+from restyle.evaluation.degeneracy import doubled, length_changed, top_insertion, unchanged
 from restyle.evaluation.g_score import g_scores, geometric_g_score, printed_g_score
 from restyle.evaluation.perplexity import perplexities, sentence_perplexity
 from restyle.results import BLEU_COUNTS, FURTHER_METRICS, METRICS
@@ -96,6 +96,8 @@ class Scorer:
             "self_bleu": bleu(outputs, [sources]),
             "unchanged": unchanged(outputs, sources),
             "doubled": doubled(outputs),
+            "length_changed": length_changed(outputs, sources),
+            "top_insertion": top_insertion(outputs, sources),
         }
         if references:
             scores["hbleu"] = bleu(outputs, references)

@@ -30,4 +30,4 @@ def selection(
             rank(s_acc, self_bleu, settings.threshold), {"dev_s_acc": s_acc, "dev_self_bleu": self_bleu}
         )
 
-    return Check(measure, settings.check_every)
+    return Check(measure, settings.check_every, settings.patience)

@@ -40,7 +40,8 @@ class Pass:
 
     def reconstruction(self) -> Tensor:
         """-log p(x | c, l) of each sentence: (batch,)."""
-        return self._network.nll(self.start(self._batch.styles), self._batch, self._words)
+        noise = self._method.settings.decoder_noise
+        return self._network.nll(self.start(self._batch.styles), self._batch, self._words, noise)
 
     def rewritten(self, pairs: PairBatch, domain: int) -> Tensor:
         """-log p(y | c, the style of y) of each sentence's rewrite y: (batch,)."""

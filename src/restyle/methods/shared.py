@@ -34,7 +34,7 @@ def train_shared(
     checkpoint = Checkpoint(folder, identity)
     state = train(network, phases, hardware, job.seed, checkpoint)
     record = {"settings": job.model_dump(mode="json"), "seconds": state.seconds, "chosen": state.chosen}
-    record |= {**details, "words": vocabulary.words}
+    record |= {"target_sentences_read": state.target_sentences_read, **details, "words": vocabulary.words}
     with atomic(folder) as partial:
         save_weights(network, partial)
         write_record(partial / f"{kind}.json", kind, record)

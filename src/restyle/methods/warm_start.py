@@ -9,7 +9,7 @@ import torch
 
 from restyle.code import fingerprint
 from restyle.config.settings import WarmStartJob
-from restyle.data.batches import Batch, Sampler
+from restyle.data.batches import SOURCE, Batch, Sampler
 from restyle.data.corpus import Dataset, texts
 from restyle.data.vocabulary import Vocabulary
 from restyle.methods.shared import common_words, read_shared, train_shared
@@ -31,7 +31,7 @@ def train_warm_start(job: WarmStartJob, source: Dataset, folder: Path, hardware:
         start = torch.nn.functional.pad(network.encode(batch, words), (0, job.network.condition_size))
         return {"loss": network.nll(start, batch, words).mean()}
 
-    examples = [(vocabulary.encode(sentence), 0, 0) for sentence in sentences]
+    examples = [(vocabulary.encode(sentence), 0, SOURCE) for sentence in sentences]
     draw = Sampler(examples, job.warm_start.batch_size, job.seed)
     update = Update.adam(loss, network.parameters(), job.warm_start.optimiser)
     phase = Phase("warm start", job.warm_start.steps, draw, [update])

@@ -25,6 +25,14 @@ def packing(lengths: Tensor) -> tuple[Tensor, Tensor, Tensor]:
     return rows, positions, inside.sum(1)
 
 
+def corrupted(inputs: Tensor, share: float) -> Tensor:
+    """Replace about this share of the decoder's packed inputs by others of them. Start symbols stay."""
+    is_word = inputs != START
+    words = inputs[is_word]
+    others = words[torch.randint(len(words), inputs.shape)]
+    return torch.where(is_word & (torch.rand(inputs.shape) < share), others, inputs)
+
+
 class Seq2Seq(nn.Module):
     """The decoder's first state, `start`, is the content vector followed by the method's own vectors."""
 
@@ -76,14 +84,19 @@ class Seq2Seq(nn.Module):
         states = self.encoder(self._embed(batch.words[rows, positions], words), sizes, first)
         return take(states, (sizes.cumsum(0) - sizes)[batch.lengths - 1] + torch.arange(len(batch.lengths)))
 
-    def nll(self, start: Tensor, batch: Batch, words: Shortlist) -> Tensor:
-        """-log p(sentence | start) by teacher forcing, summed over words and end symbol: (batch,)."""
-        return self.force(start, batch, words)[0]
+    def nll(self, start: Tensor, batch: Batch, words: Shortlist, noise: float = 0) -> Tensor:
+        """-log p(sentence | start) by teacher forcing, summed over words and end symbol: (batch,).
 
-    def force(self, start: Tensor, batch: Batch, words: Shortlist) -> tuple[Tensor, Tensor]:
+        `noise` is the share of the words that the decoder reads which are replaced by others of the batch.
+        """
+        return self.force(start, batch, words, noise)[0]
+
+    def force(self, start: Tensor, batch: Batch, words: Shortlist, noise: float = 0) -> tuple[Tensor, Tensor]:
         """The same, and the decoder's packed states."""
         rows, positions, sizes = packing(batch.lengths + 1)
         inputs = pad(batch.words, (1, 0), value=START)[rows, positions]
+        if noise:
+            inputs = corrupted(inputs, noise)
         wanted = pad(batch.words, (0, 1), value=PAD)[rows, positions]
         wanted = send(words.place[wanted.masked_fill(wanted == PAD, END)], start.device)
         states = self.decoder(self._embed(inputs, words), sizes, start)

@@ -3,9 +3,10 @@
 from collections import defaultdict
 from itertools import product
 
+from restyle.config.experiment import Experiment
 from restyle.config.plans import ClaimPlan, Comparison, Contender
 from restyle.config.printed import Printed, Side
-from restyle.config.run import Run, percent
+from restyle.config.run import PUBLISHED, Run, percent
 from restyle.methods import registration
 from restyle.planning.jobs import Jobs
 from restyle.planning.plans import data_notes
@@ -42,19 +43,49 @@ def claim_plan(jobs: Jobs, printed: Printed) -> ClaimPlan:
             data += f", to {case.direction}" if case.direction else ""
             rows.append(
                 Comparison(
-                    claim=claim.text, where=claim.where, data=data, metric=metric, contenders=contenders
+                    claim=claim.text,
+                    where=claim.where,
+                    data=data,
+                    metric=metric,
+                    contenders=contenders,
+                    stand_ins=_stand_ins(experiment, found),
+                    reduced=_reduced(experiment, [systems[each][0] for each in found], sides[0]),
                 )
             )
     notes = [
         f"{left_out} comparisons are left out, because this experiment does not have their runs."
     ] * bool(left_out)
+    pools = " ".join(data_notes(experiment, used))
     wanted = used and "claims" not in experiment.studies
-    return ClaimPlan(rows=rows if wanted else [], notes=[*notes, *data_notes(experiment, used)])
+    return ClaimPlan(rows=rows if wanted else [], notes=[*notes, *filter(None, [pools])])
 
 
 def claim_inputs(plan: ClaimPlan) -> list[str]:
-    folders = (folder for row in plan.rows for each in row.contenders for folder in each.folders.values())
-    return [f"{folder}/{SENTENCES}" for folder in dict.fromkeys(folders)]
+    contenders = [each for row in plan.rows for each in row.contenders]
+    folders = [folder for each in contenders for folder in (*each.folders.values(), each.released) if folder]
+    return [f"{folder}/{name}" for folder in dict.fromkeys(folders) for name in (SENTENCES, "run.json")]
+
+
+def _stand_ins(experiment: Experiment, runs: list[Run]) -> list[str]:
+    """The labels of the corpora that take the place of the paper's, such as a user's own called yelp."""
+    names = dict.fromkeys(name for run in runs for name in (run.target, run.source) if name)
+    return [
+        experiment.datasets[name].label
+        for name in names
+        if experiment.datasets[name].stands_in_for or name in experiment.corpora
+    ]
+
+
+def _reduced(experiment: Experiment, runs: list[Run], side: Side) -> bool:
+    other_split = runs[0].target != side.wanted()["target"][0]
+    widths = filter(None, (experiment.settings(run).network_widths() for run in runs))
+    return other_split or bool(data_notes(experiment, runs)) or any(ours < theirs for ours, theirs in widths)
+
+
+def _released(jobs: Jobs, run: Run) -> str | None:
+    """The folder of the outputs behind the paper's figures for this system."""
+    name = run.model_copy(update={"method": PUBLISHED + run.method, "seed": None}).name
+    return jobs.layout.run(name) if name in jobs.releases and jobs.releases[name].in_paper else None
 
 
 def _filled(side: Side, case: Side) -> Side:
@@ -94,4 +125,5 @@ def _contender(
             if jobs.routes[each.name] != "missing"
         },
         printed=printed,
+        released=_released(jobs, run),
     )

@@ -11,9 +11,10 @@ from restyle.config.experiment import Experiment
 from restyle.config.judges import NEEDED_BY
 from restyle.config.plans import CorpusPlan, CorpusRow, JudgePlan, JudgeRow, Plan, Row
 from restyle.config.printed import Printed
-from restyle.config.run import COPY, Run, percent
+from restyle.config.run import COPY, Run
 from restyle.config.study import Metric, Study, among
 from restyle.methods import registration
+from restyle.planning.departures import EVERY_RUN, departures
 from restyle.planning.layout import Layout
 
 
@@ -27,6 +28,11 @@ def load_printed(path: Path) -> Printed:
 
 def study_plan(experiment: Experiment, study: Study, printed: Printed) -> Plan:
     releases, runs = experiment.releases(study), experiment.rows(study)
+    settings = {run: experiment.settings(run) for run in experiment.runs(study)}
+    departing = departures(settings, {name: entry.label for name, entry in experiment.datasets.items()})
+    widths = {
+        run: pair for run, each in settings.items() if (pair := each.network_widths()) and pair[0] != pair[1]
+    }
 
     def beside(run: Run, direction: str) -> dict[Metric, float]:
         if not (release := releases.get(run)):
@@ -43,17 +49,19 @@ def study_plan(experiment: Experiment, study: Study, printed: Printed) -> Plan:
         metrics=study.metrics,
         curves=study.curves,
         rows=[
-            Row(run=run, printed=beside(run, direction), direction=direction)
+            Row(run=run, printed=beside(run, direction), direction=direction, widths=widths.get(run))
             for run in runs
             for direction in experiment.directions(study, run.target)
         ],
         styles={name: experiment.datasets[name].styles for name in names},
         samples=study.samples,
         strengths={
-            run.variant: settings.restyle.strength
-            for run in experiment.runs(study)
-            if isinstance(settings := experiment.settings(run), EditorSettings)
+            run.variant: each.restyle.strength
+            for run, each in settings.items()
+            if isinstance(each, EditorSettings)
         },
+        pool_notes=data_notes(experiment, runs),
+        departures=departing,
         data={
             name: Layout(experiment.name).data(name)
             for name in experiment.targets_of(study)
@@ -72,9 +80,8 @@ def study_plan(experiment: Experiment, study: Study, printed: Printed) -> Plan:
         notes=[
             *(skipped(experiment, name) for name in experiment.lacking(study)),
             *study.notes,
-            *data_notes(experiment, runs),
             *_metric_notes(experiment, study),
-            *_training_notes(experiment, experiment.runs(study)),
+            *_departure_notes(study, departing),
         ],
     )
 
@@ -145,6 +152,9 @@ def _metric_notes(experiment: Experiment, study: Study) -> list[str]:
             shown & NEEDED_BY["content"] and not start
         ),
         "Shuffled is the content of each output with another sentence's input.": "content_shuffled" in shown,
+        "Top insertion is the share of outputs with the word that is most often inserted.": (
+            "top_insertion" in shown
+        ),
         "Semantic and Style are rewards of RLS, from its pre-trained evaluator, so they favour it.": (
             shown & {"evaluator_semantic", "evaluator_style"}
         ),
@@ -166,33 +176,9 @@ def data_notes(experiment: Experiment, runs: list[Run]) -> list[str]:
     ]
 
 
-def _training_notes(experiment: Experiment, runs: list[Run]) -> list[str]:
-    """Each departure once, with the runs that it applies to."""
-    applies: dict[str, list[Run]] = {}
-    for run in runs:
-        for phrase in experiment.settings(run).departures():
-            applies.setdefault(phrase, []).append(run)
-    labels = {name: entry.label for name, entry in experiment.datasets.items()}
-    grouped: dict[str, list[str]] = {}
-    for phrase, some in applies.items():
-        grouped.setdefault(_describe(some, runs, labels), []).append(phrase)
-    return [f"{who}: {'; '.join(phrases)}." for who, phrases in grouped.items()]
-
-
-def _describe(some: list[Run], runs: list[Run], labels: dict[str, str]) -> str:
-    if len(some) == len(runs):
-        return "All our runs"
-    names = []
-    for method, variant in dict.fromkeys((run.method, run.variant) for run in some):
-        own, every = (
-            {run.fraction or 0 for run in group if (run.method, run.variant) == (method, variant)}
-            for group in (some, runs)
-        )
-        fractions = "" if own == every else f" at {', '.join(map(percent, sorted(own)))}%"
-        targets, all_targets = (
-            dict.fromkeys(run.target for run in group if (run.method, run.variant) == (method, variant))
-            for group in (some, runs)
-        )
-        where = "" if targets == all_targets else f" on {' and '.join(labels[name] for name in targets)}"
-        names.append(f"{registration(method).label} {variant}".strip() + where + fractions)
-    return ", ".join(names)
+def _departure_notes(study: Study, departing: dict[str, list[str]]) -> list[str]:
+    notes = {who: f"{who}: {'; '.join(phrases)}." for who, phrases in departing.items()}
+    if study.departures == "notes" or notes.keys() <= {EVERY_RUN}:
+        return list(notes.values())
+    pointer = "The table of departures beside this one lists each method's steps, sizes and approximations."
+    return [f"{notes.get(EVERY_RUN, '')} {pointer}".strip()]

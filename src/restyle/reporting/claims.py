@@ -7,35 +7,39 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from restyle.config.plans import ClaimPlan, Comparison
+from restyle.config.plans import ClaimPlan, Comparison, Contender
 from restyle.evaluation.bootstrap import SAMPLES, Columns, System, columns_of, compare, margins
+from restyle.files import read_record
 from restyle.reporting.collect import METRIC_LABELS
+from restyle.reporting.fairness import objections
 from restyle.reporting.render import Table
 from restyle.results import SENTENCES, UP_TO_ONE
 
 HEADER = [
-    "Claim",
-    "Where",
-    "Data",
-    "Metric",
-    "Best rival",
-    "Printed",
-    "Ours",
-    "95% interval",
-    "Covers",
-    "Verdict",
+    *("Claim", "Where", "Data", "Metric", "Best rival", "Printed", "Ours", "95% interval", "Covers"),
+    *("Verdict", "Released outputs", "Remarks"),
 ]
-COLUMNS = ["claim", "where", "data", "metric", "rival", "printed", "ours", "low", "high", "seeds", "verdict"]
+COLUMNS = [
+    *("claim", "where", "data", "metric", "rival", "printed", "ours", "low", "high", "seeds", "verdict"),
+    *("reason", "reduced_scale", "supported_by_paper"),
+    *("released_rival", "released", "released_low", "released_high"),
+]
 
 _NOTES = [
     "Printed and Ours: by how much the claimed system beats its best rival. A claim holds above 0. "
-    "For perplexity, lower is better. The paper's best rival may be another than ours.",
+    "For perplexity, lower is better. The paper's best rival may be another than ours. Released outputs: "
+    "the same between the authors' own outputs, under our judges, for the rivals that they released.",
     f"The interval is a percentile bootstrap of {SAMPLES:,} samples, paired by test sentence and by seed. "
     "Where it covers sentences only, another seed could reverse it; with few seeds it is too narrow. "
     "It never covers the judges, and is not corrected for the number of comparisons.",
-    "A verdict is on these runs, whose departures from the papers each study's table lists.",
+    "A verdict is on these runs, whose departures from the papers each study's table lists. It is at reduced "
+    "scale if a pool or a network is smaller than the paper's, or the corpus is split otherwise.",
 ]
 _VERDICTS = {
+    "not tested": (
+        "Not tested: our comparison is not the paper's, or is not fair. Its figure is no evidence for the "
+        "claim or against it."
+    ),
     "not run": "Not run: one of the systems has no run yet.",
     "not measured": "Not measured: these data have no references, or no study asks for that judge.",
     "needs people": "Needs people: `snakemake sheets` makes the rating sheets.",
@@ -53,55 +57,91 @@ def verdict(low: float, high: float) -> str:
     return "holds" if low > 0 else "reversed" if high < 0 else "cannot be told"
 
 
-def _judge(row: Comparison) -> dict[str, Any]:
-    if (metric := row.metric) is None:
-        return {"verdict": "needs people"}
-    figures = np.array([each.printed for each in row.contenders], dtype=float)
-    found = {"printed": margins(metric, figures).min()}
+def _margin(metric: str, contenders: list[Contender], folders: list[list[str]]) -> dict[str, Any]:
+    """The first contender's lead over its best rival, from each one's folders. Empty if it is not scored."""
+    systems = [
+        System(each.direction, [_read(folder, each.direction) for folder in own])
+        for each, own in zip(contenders, folders, strict=True)
+    ]
+    tables = [table for system in systems for table in system.seeds]
+    if not all(len(table.get(name, ())) for table in tables for name in columns_of(metric)):
+        return {}
+    place, lead, low, high = compare(metric, systems)
+    rival = contenders[place]
+    direction = "" if rival.direction == contenders[0].direction else f", to {rival.direction}"
+    return {"rival": rival.label + direction, "ours": lead, "low": low, "high": high}
+
+
+def _of_the_paper(metric: str, contenders: list[Contender]) -> dict[str, Any]:
+    """What the paper's table and its authors' outputs say."""
+    printed = margins(metric, np.array([each.printed for each in contenders], dtype=float)).min()
+    found = {"printed": printed, "supported_by_paper": None if np.isnan(printed) else bool(printed > 0)}
+    released = [each for each in contenders if each.released]
+    if contenders[0].released and len(released) > 1:
+        margin = _margin(metric, released, [[str(each.released)] for each in released])
+        found |= {"released" if key == "ours" else f"released_{key}": value for key, value in margin.items()}
+    return found
+
+
+def _judge(metric: str, row: Comparison) -> dict[str, Any]:
     seeds = sorted(set.intersection(*(set(each.folders) for each in row.contenders)))
     if not seeds:
-        return found | {"verdict": "not run"}
-    systems = [
-        System(each.direction, [_read(each.folders[seed], each.direction) for seed in seeds])
-        for each in row.contenders
+        return {"verdict": "not run"}
+    folders = [[each.folders[seed] for seed in seeds] for each in row.contenders]
+    margin = _margin(metric, row.contenders, folders)
+    if margin:
+        margin["seeds"] = len(seeds)
+    if row.stand_ins:
+        reason = f"the paper's corpus is replaced ({', '.join(row.stand_ins)})"
+        return margin | {"verdict": "not tested", "reason": reason}
+    if not margin:
+        return {"verdict": "not measured"}
+    recorded = [
+        (each.label, [read_record(Path(folder) / "run.json", "run") for folder in own])
+        for each, own in zip(row.contenders, folders, strict=True)
     ]
-    if not all(
-        name in each and len(each[name])
-        for system in systems
-        for each in system.seeds
-        for name in columns_of(metric)
-    ):
-        return found | {"verdict": "not measured"}
-    place, ours, low, high = compare(metric, systems)
-    rival = row.contenders[place]
-    label = rival.label + (
-        f", to {rival.direction}" if rival.direction != row.contenders[0].direction else ""
-    )
-    return found | {
-        "rival": label,
-        "ours": ours,
-        "low": low,
-        "high": high,
-        "seeds": len(seeds),
-        "verdict": verdict(low, high),
-    }
+    if reasons := objections(recorded):
+        return margin | {"verdict": "not tested", "reason": "; ".join(reasons)}
+    return margin | {"verdict": verdict(margin["low"], margin["high"]), "reduced_scale": row.reduced}
+
+
+def _values(row: Comparison) -> dict[str, Any]:
+    values = dict.fromkeys(COLUMNS) | row.model_dump(include={"claim", "where", "data", "metric"})
+    if row.metric is None:
+        return values | {"verdict": "needs people"}
+    return values | _of_the_paper(row.metric, row.contenders) | _judge(row.metric, row)
 
 
 def _cells(row: dict[str, Any]) -> list[str]:
-    form = "+.3f" if row["metric"] in UP_TO_ONE else "+.1f"
-    printed, ours, low, high = ("–" if pd.isna(row[name]) else f"{row[name]:{form}}" for name in COLUMNS[5:9])
-    covers = "sentences" + f", {row['seeds']} seeds" * (row["seeds"] != 1)
-    measured = [f"{low} to {high}", covers] if row["seeds"] else ["–", "–"]
-    start = [row["claim"], row["where"], row["data"] or "–", METRIC_LABELS.get(row["metric"], "–")]
-    return [*start, row["rival"] or "–", printed, ours, *measured, row["verdict"]]
+    def shown(name: str) -> str:
+        form = "+.3f" if row["metric"] in UP_TO_ONE else "+.1f"
+        return "–" if pd.isna(row[name]) else f"{row[name]:{form}}"
+
+    interval, covers, released, remarks = "–", "–", "–", []
+    if row["seeds"]:
+        interval = f"{shown('low')} to {shown('high')}"
+        covers = "sentences" if row["seeds"] == 1 else f"sentences, {row['seeds']} seeds"
+    if row["released_rival"]:
+        ends = f"{shown('released_low')} to {shown('released_high')}"
+        released = f"{shown('released')} ({ends}) over {row['released_rival']}"
+    if row["supported_by_paper"] is False:
+        remarks.append("The paper's table does not support its text.")
+    if row["reason"]:
+        remarks.append(f"{row['reason'][0].upper()}{row['reason'][1:]}.")
+    return [
+        *(row["claim"], row["where"], row["data"] or "–", METRIC_LABELS.get(row["metric"], "–")),
+        *(row["rival"] or "–", shown("printed"), shown("ours"), interval, covers),
+        row["verdict"] + (", at reduced scale" if row["reduced_scale"] else ""),
+        released,
+        " ".join(remarks),
+    ]
 
 
 def claim_table(plan: ClaimPlan) -> Table:
-    rows = [
-        dict.fromkeys(COLUMNS) | row.model_dump(exclude={"contenders"}) | _judge(row) for row in plan.rows
-    ]
+    rows = [_values(row) for row in plan.rows]
     given: list[Any] = [row["verdict"] for row in rows]
     count = ", ".join(f"{name}: {given.count(name)}" for name in sorted(set(given)))
+    figures = ("printed", "released", "released_low", "released_high")
     return Table(
         title="The papers' claims",
         header=HEADER,
@@ -113,5 +153,5 @@ def claim_table(plan: ClaimPlan) -> Table:
             *(note for name, note in _VERDICTS.items() if name in given),
             *plan.notes,
         ],
-        values=pd.DataFrame(rows).astype({"printed": float, "seeds": "Int64"}),
+        values=pd.DataFrame(rows).astype(dict.fromkeys(figures, float) | {"seeds": "Int64"}),
     )

@@ -9,7 +9,7 @@ from restyle.config.plans import Plan
 from restyle.config.run import COPY, PUBLISHED, percent
 from restyle.errors import RestyleError
 from restyle.files import FORMATS, write_text
-from restyle.results import FURTHER_METRICS, SCORE_COLUMNS
+from restyle.results import FURTHER_COLUMNS, SCORE_COLUMNS
 
 KEYS = ("method", "variant", "source", "target", "fraction")
 
@@ -22,6 +22,8 @@ METRIC_LABELS = {
     "g_geometric": "G geometric",
     "unchanged": "Unchanged",
     "doubled": "Doubled",
+    "length_changed": "Length changed",
+    "top_insertion": "Top insertion",
     "content": "Content",
     "content_shuffled": "Shuffled",
     "strength": "Strength",
@@ -38,7 +40,7 @@ def read_scores(paths: Sequence[Path]) -> pd.DataFrame:
     frames = []
     for path in paths:
         frame = pd.read_csv(path, dtype=str, keep_default_na=False)
-        frame = frame.assign(**{name: "" for name in FURTHER_METRICS if name not in frame})
+        frame = frame.assign(**{name: "" for name in FURTHER_COLUMNS if name not in frame})
         if set(SCORE_COLUMNS) - set(frame.columns) or set(frame["format_version"]) != {
             str(FORMATS["scores"])
         }:
@@ -76,8 +78,14 @@ def summarise(plan: Plan, scores: pd.DataFrame) -> pd.DataFrame:
                 f"{metric}_sd": values.std(),
                 f"{metric}_paper": first.printed.get(metric),
             }
-        rows.append(row | {"direction": first.direction})
-    summary = pd.DataFrame(rows).astype({"fraction": float, "train_sentences": "Int64"})
+        row["direction"] = first.direction
+        row["target_sentences_read"] = pd.to_numeric(found["target_sentences_read"]).mean()
+        row["threshold"] = pd.to_numeric(found["threshold"]).min()
+        row["width"], row["width_paper"] = first.widths or (None, None)
+        rows.append(row)
+    summary = pd.DataFrame(rows).round({"target_sentences_read": 0})
+    counts = ("train_sentences", "target_sentences_read", "width", "width_paper")
+    summary = summary.astype({"fraction": float} | dict.fromkeys(counts, "Int64"))
     targets = list(dict.fromkeys(summary["target"]))
     order = summary.assign(
         target=summary["target"].map(targets.index),
@@ -110,7 +118,12 @@ def system_label(plan: Plan, method: str, variant: str, source: str) -> str:
     return plan.labels[method] + (f" ({', '.join(details)})" if details else "")
 
 
-def cap_notes(plan: Plan, summary: pd.DataFrame) -> list[str]:
+def pool_note(plan: Plan, summary: pd.DataFrame) -> str:
+    """How the training pools differ from the paper's. It is empty if they do not."""
+    return " ".join([*plan.pool_notes, *_caps(plan, summary)])
+
+
+def _caps(plan: Plan, summary: pd.DataFrame) -> list[str]:
     ours = summary[summary["train_sentences"].notna() & ~summary["method"].str.startswith(PUBLISHED)]
     return [
         f"{plan.data_labels[target]} {percent(fraction)}% is capped by the pool: "

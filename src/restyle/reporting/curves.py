@@ -14,8 +14,8 @@ from restyle.config.plans import Plan
 from restyle.config.run import PUBLISHED, percent
 from restyle.reporting.collect import (
     METRIC_LABELS,
-    cap_notes,
     has_rival_sources,
+    pool_note,
     summarise_systems,
     system_label,
 )
@@ -31,6 +31,7 @@ def draw(plan: Plan, scores: pd.DataFrame) -> Figure:
     summary = summary.assign(released=summary["method"].str.startswith(PUBLISHED))
     if not has_rival_sources(plan):
         summary["source"] = ""
+    summary["variant"] = _lines(summary)
     labels: dict[System, str] = {}
     for method, variant, source in summary[["method", "variant", "source"]].to_numpy():
         labels.setdefault(
@@ -40,7 +41,7 @@ def draw(plan: Plan, scores: pd.DataFrame) -> Figure:
     targets = list(dict.fromkeys(summary["target"]))
 
     width = max(3.3 * len(plan.curves), 8)
-    notes = textwrap.fill(" ".join([*cap_notes(plan, summary), *plan.notes]), int(19 * width))
+    notes = textwrap.fill(" ".join([pool_note(plan, summary), *plan.notes]).strip(), int(19 * width))
     columns = int(width / max(1.8, 0.7 + 0.075 * max(map(len, labels.values()), default=0))) or 1
     height = 3 * len(targets) + 0.9 + 0.13 * notes.count("\n") + 0.2 * (len(labels) // columns)
     figure = Figure(figsize=(width, height), layout="constrained")
@@ -64,6 +65,15 @@ def draw(plan: Plan, scores: pd.DataFrame) -> Figure:
     figure.legend(handles=legend, loc="outside upper center", ncols=columns, frameon=False)
     figure.supxlabel(notes, fontsize=7, color="#444444")
     return figure
+
+
+def _lines(summary: pd.DataFrame) -> "pd.Series[str]":
+    """The variant under which each row is drawn. Variants that share no fraction make up one line."""
+    variants = summary["variant"].copy()
+    for _, rows in summary.groupby(["method", "source"]):
+        if not rows.duplicated(["target", "fraction"]).any():
+            variants[rows.index] = rows["variant"].mode()[0]
+    return variants
 
 
 def _panel(panel: Axes, summary: pd.DataFrame, metric: str, systems: list[System]) -> None:

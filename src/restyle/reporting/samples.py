@@ -65,6 +65,6 @@ def sample_table(plan: Plan, folders: Sequence[Path]) -> Table:
         header=HEADER,
         cells=rows,
         numeric=[False] * len(HEADER),
-        notes=[note, *plan.notes],
+        notes=[note, *plan.pool_notes, *plan.notes],
         values=pd.DataFrame(values, columns=[*map(str.lower, HEADER), "changed"]),
     )

@@ -7,7 +7,7 @@ import pandas as pd
 
 from restyle.config.plans import Plan
 from restyle.config.run import percent
-from restyle.reporting.collect import METRIC_LABELS, cap_notes, summarise, system_label
+from restyle.reporting.collect import METRIC_LABELS, pool_note, summarise, system_label
 from restyle.reporting.render import Table
 from restyle.results import UP_TO_ONE
 
@@ -17,10 +17,15 @@ _ORIGINS = {
     "released": "Released: other people's outputs, scored by our judges.",
     "supplied": "Supplied: a file of outputs that the configuration names, scored by the same judges.",
 }
+_COLUMNS = {
+    "Read": "Read: target sentences drawn in training, repeats included; – where the run did not record it.",
+    "Threshold": "Threshold: the dev S-acc that a checkpoint needed.",
+    "Width (paper)": "Width: of the network that writes.",
+}
 _REMARKS = {
     "missing": "Missing: the run has not been made.",
     "taken over": "Taken over: stored outputs from results/reference, scored again by these judges.",
-    "below threshold": "Below threshold: no checkpoint reached the dev S-acc asked for; the best was kept.",
+    "below threshold": "Below threshold: no checkpoint reached it; the best was kept.",
 }
 
 
@@ -41,17 +46,22 @@ def study_table(plan: Plan, scores: pd.DataFrame) -> Table:
             ]
             for metric in plan.metrics
         },
+        "Seeds": [str(row["runs"]) if _trained(row) else "" for row in records],
+        "Read": [_read(row) for row in records],
+        "Threshold": [f"{row['threshold']:g}" if _trained(row) else "" for row in records],
+        "Width (paper)": [_width(row) for row in records],
         "Remarks": [_remarks(row) for row in records],
     }
-    notes = [
-        "In parentheses: the figure that the paper prints, from its own data and judges." * bool(with_paper),
-        "Mean ± standard deviation over seeds." * bool((summary["runs"] > 1).any()),
-        *(note for kind, note in _ORIGINS.items() if any(f", {kind}" in cell for cell in columns["Method"])),
-        *(note for remark, note in _REMARKS.items() if any(remark in cell for cell in columns["Remarks"])),
-        *cap_notes(plan, summary),
-        *plan.notes,
-    ]
     columns = {name: cells for name, cells in columns.items() if any(cells)}
+    key = []
+    if with_paper:
+        key.append("In parentheses: the figure that the paper prints, from its own data and judges.")
+    if (summary["runs"] > 1).any():
+        key.append("Mean ± standard deviation over seeds.")
+    key += [note for name, note in _COLUMNS.items() if name in columns]
+    key += [note for kind, note in _ORIGINS.items() if any(f", {kind}" in each for each in columns["Method"])]
+    key += [note for remark, note in _REMARKS.items() if remark in " ".join(columns.get("Remarks", []))]
+    notes = [" ".join(key), pool_note(plan, summary), *plan.notes]
     return Table(
         title=plan.title,
         header=list(columns),
@@ -60,6 +70,33 @@ def study_table(plan: Plan, scores: pd.DataFrame) -> Table:
         notes=[note for note in notes if note],
         values=summary,
     )
+
+
+def departure_table(plan: Plan) -> Table:
+    values = [(who, phrase) for who, phrases in plan.departures.items() for phrase in phrases]
+    return Table(
+        title=f"Departures from the papers: {plan.title}",
+        header=["Runs", "Departures"],
+        cells=[[who, "; ".join(phrases)] for who, phrases in plan.departures.items()] or [["–", "–"]],
+        numeric=[False, False],
+        notes=[],
+        values=pd.DataFrame(values, columns=["runs", "departure"]),
+    )
+
+
+def _trained(row: Record) -> bool:
+    """Released outputs, the copy and a missing run have no threshold."""
+    return not pd.isna(row["threshold"])
+
+
+def _read(row: Record) -> str:
+    if not _trained(row):
+        return ""
+    return "–" if pd.isna(row["target_sentences_read"]) else f"{row['target_sentences_read']:,}"
+
+
+def _width(row: Record) -> str:
+    return "" if pd.isna(row["width"]) else f"{row['width']} ({row['width_paper']})"
 
 
 def _data(plan: Plan, row: Record) -> str:

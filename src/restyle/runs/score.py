@@ -21,6 +21,7 @@ def score_run(folder: Path, dataset: Dataset, scorer: Scorer) -> None:
         **run.model_dump(),
         "run": run.name,
         "reached_threshold": record.get("selection", {}).get("reached_threshold"),
+        "threshold": record.get("settings", {}).get("selection", {}).get("threshold"),
         "format_version": FORMATS["scores"],
     }
     rows = []

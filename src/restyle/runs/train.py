@@ -17,7 +17,7 @@ from restyle.errors import RestyleError
 from restyle.evaluation.judge import Judge
 from restyle.files import atomic, write_record, write_rows
 from restyle.methods import SHARED_STAGES, registration, store
-from restyle.methods.shared import read_shared
+from restyle.methods.shared import Kind, read_shared
 from restyle.results import HISTORY
 from restyle.runs.material import material_for
 from restyle.training.checkpoint import Checkpoint, State, identity
@@ -81,19 +81,25 @@ def train_run(
         log.warning(
             "No checkpoint reached dev S-acc %g. Keeping the best S-acc.", settings.selection.threshold
         )
-    shared = sum(read_shared("classifier", each)["seconds"] for each in classifiers.values())
-    shared += read_shared("warm-start", warm_start)["seconds"] if warm_start else 0
-    shared += sum(read_shared(stage, stages[stage])["seconds"] for stage in SHARED_STAGES if stage in stages)
+    starts = _starts(warm_start, classifiers, stages)
+    shared = sum(each["seconds"] for each in starts.values())
+    read = history.target_sentences_read + sum(
+        each.get("target_sentences_read", 0) for each in starts.values()
+    )
+    levelled_off = all(phase in history.levelled_off for phase in final)
     record = {
         "run": run.model_dump(),
         "provenance": "trained",
         "commit": commit,
         "train_sentences": len(own),
         "source_sentences": len(other),
+        # A plug-in may draw batches of its own kind, which cannot be counted.
+        "target_sentences_read": None if own and not read else read,
+        "shared_jobs": {name: each["sha256"] for name, each in starts.items()},
         "train_seconds": round(prepared + history.seconds + shared, 1),
         "shared_seconds": round(shared, 1),
         "hardware": hardware.describe(),
-        "selection": {"reached_threshold": passed, **chosen},
+        "selection": {"reached_threshold": passed, "levelled_off": levelled_off, **chosen},
         "data": job.model_dump()["data"],
         "settings": settings.model_dump(mode="json"),
     }
@@ -102,6 +108,20 @@ def train_run(
         write_record(partial / "run.json", "run", record)
         _write_history(history, partial / HISTORY)
     checkpoint.discard()
+
+
+def _starts(
+    warm_start: Path | None, classifiers: Mapping[str, Path], stages: Mapping[str, Path]
+) -> dict[str, dict[str, Any]]:
+    """The record of each shared job that the run started from, with a hash of its weights."""
+    jobs: dict[str, tuple[Kind, Path]] = {"warm start": ("warm-start", warm_start)} if warm_start else {}
+    jobs |= {f"{domain} classifier": ("classifier", folder) for domain, folder in classifiers.items()}
+    jobs |= {stage: (stage, stages[stage]) for stage in SHARED_STAGES if stage in stages}
+    return {
+        name: read_shared(kind, folder)
+        | {"sha256": identity(inputs=sorted(folder.glob("*.safetensors")))[:16]}
+        for name, (kind, folder) in jobs.items()
+    }
 
 
 def _pairs(source: Dataset) -> list[tuple[Sentence, Sentence]]:

@@ -30,4 +30,4 @@ def classifier_phase(
     update = Update.adam(
         lambda batch: {"loss": label_loss(classifier, batch)}, classifier.parameters(), settings.optimiser
     )
-    return Phase(name, settings.steps, draw, [update], check)
+    return Phase(name, settings.steps, draw, [update], check, counted=False)

@@ -7,11 +7,13 @@ import zlib
 from collections import defaultdict
 from collections.abc import Iterable
 from contextlib import closing
+from dataclasses import replace
 from typing import Any
 
 import torch
 from torch import Tensor, nn
 
+from restyle.data.batches import target_sentences
 from restyle.errors import RestyleError
 from restyle.training.checkpoint import Checkpoint, State, Tensors
 from restyle.training.hardware import Hardware
@@ -65,9 +67,19 @@ class _Loop:
             self.best_weights = {}
         if phase.steps or phase.check:
             with closing(Progress(phase.name, phase.steps, state.step)) as progress:
-                self._run(phase, progress)
+                self._run(self._counting(phase), progress)
         if self.best_weights:
             self.model.load_state_dict(self.best_weights)
+
+    def _counting(self, phase: Phase) -> Phase:
+        """The same phase, but each draw adds its target sentences to the state."""
+
+        def draw(step: int) -> Any:
+            drawn = phase.draw(step)
+            self.state.target_sentences_read += target_sentences(drawn)
+            return drawn
+
+        return replace(phase, draw=draw) if phase.counted else phase
 
     def _run(self, phase: Phase, progress: Progress) -> None:
         state, check = self.state, phase.check
@@ -102,6 +114,7 @@ class _Loop:
             state.seconds = time.monotonic() - self.began
             if check and state.checks_since_best == check.patience:
                 progress.say(step, f"ending early: no gain in {check.patience} checks")
+                state.levelled_off.append(phase.name)
                 return
             if self.checkpoint and self.checkpoint.due():
                 self._save(phase, self.checkpoint)

@@ -73,3 +73,5 @@ class Phase:
     draw: Callable[[int], Any]
     updates: Sequence[Update]
     check: Check | None = None
+    counted: bool = True
+    """Its target sentences count as read. Those of a style classifier, which most runs share, do not."""

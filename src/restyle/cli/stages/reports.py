@@ -24,6 +24,15 @@ def table(out: Out, scores: Annotated[list[Path] | None, typer.Argument()] = Non
     study_table(settings(Plan), read_scores(scores or [])).write(out)
 
 
+@app.command("departure-table")
+def departure_table(out: Out) -> None:
+    """Write how a study's runs depart from their papers as OUT.md, OUT.csv and OUT.tex."""
+    from restyle.config.plans import Plan
+    from restyle.reporting.tables import departure_table
+
+    departure_table(settings(Plan)).write(out)
+
+
 @app.command("judge-table")
 def judge_table(out: Out) -> None:
     """Write the judges' accuracies as OUT.md, OUT.csv and OUT.tex."""
