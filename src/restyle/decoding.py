@@ -1,18 +1,26 @@
 """From the bytes of users' files to text, within limits, and with errors that name the line."""
 
 import codecs
+import gzip
 import io
 import re
+import zlib
 from collections.abc import Iterator
+from contextlib import contextmanager
 from itertools import count
 from pathlib import Path
-from typing import BinaryIO
+from typing import BinaryIO, cast
 
 from restyle.errors import RestyleError
 
 # A corpus is held in memory. Both limits are far above the papers' files.
 MAX_BYTES = 2**30
 MAX_CHARACTERS = 100_000
+# A few kilobytes of a compressed file can stand for more rows than any memory holds.
+MAX_ROWS = 10_000_000
+
+# Files that are not text, but that hold a table.
+SHEET_SUFFIXES = (".xlsx", ".parquet")
 
 _NOT_TEXT = re.compile("[\0\udc80-\udcff]")
 
@@ -26,7 +34,8 @@ def check_encoding(name: str) -> str:
 
 
 def _not_text(name: object, line: int, encoding: str, setting: str, why: str = "") -> RestyleError:
-    wanted, other = encoding.upper(), f", or name its encoding with {setting}" if setting else ""
+    wanted = encoding.upper()
+    other = f", or name its encoding with {setting} (Windows writes utf-16 or cp1252)" if setting else ""
     return RestyleError(f"{name}, line {line}: not {wanted} text{why}. Save it as {wanted}{other}.")
 
 
@@ -70,8 +79,50 @@ def user_lines(
         yield line
 
 
-def read_user_lines(path: Path, encoding: str = "utf-8", setting: str = "") -> list[str]:
-    if path.stat().st_size > MAX_BYTES:
-        raise RestyleError(f"{path} is over the limit of {MAX_BYTES // 2**30} GiB. Use a part of it.")
-    with path.open("rb") as file:
-        return list(user_lines(file, path, encoding, setting))
+def format_of(path: Path) -> str:
+    """The suffix in lower case, or that before `.gz`."""
+    return Path(path.name.lower().removesuffix(".gz")).suffix
+
+
+def check_size(path: Path, size: int, rows: int = 0) -> None:
+    if size > MAX_BYTES:
+        raise RestyleError(
+            f"{path} is over the limit of {MAX_BYTES // 2**30} GiB, unpacked. Use a part of it."
+        )
+    if rows > MAX_ROWS:
+        raise RestyleError(f"{path} is over the limit of {MAX_ROWS:,} rows. Use a part of it.")
+
+
+def _is_gzip(path: Path) -> bool:
+    return path.suffix.lower() == ".gz"
+
+
+@contextmanager
+def open_user_file(path: Path) -> Iterator[BinaryIO]:
+    """The bytes of a text file, which are unpacked if its name ends in `.gz`."""
+    if format_of(path) in SHEET_SUFFIXES:
+        raise RestyleError(f"{path} is a table, and this must be a text file with one text a line.")
+    try:
+        with gzip.open(path) if _is_gzip(path) else path.open("rb") as file:
+            yield cast(BinaryIO, file)
+    except (gzip.BadGzipFile, EOFError, zlib.error) as error:
+        raise RestyleError(f"{path} is damaged, or is no gzip file ({error}).") from error
+
+
+def _check_before_reading(path: Path) -> None:
+    """A compressed file is measured in a pass of its own, which holds none of it."""
+    check_size(path, path.stat().st_size)
+    if _is_gzip(path):
+        size = rows = 0
+        with open_user_file(path) as file:
+            while block := file.read(2**20):
+                size, rows = size + len(block), rows + block.count(b"\n")
+                check_size(path, size, rows)
+
+
+def read_user_lines(
+    path: Path, encoding: str = "utf-8", setting: str = "", limit: int = MAX_CHARACTERS
+) -> list[str]:
+    _check_before_reading(path)
+    with open_user_file(path) as file:
+        return list(user_lines(file, path, encoding, setting, limit))

@@ -15,7 +15,7 @@ from pydantic import (
 
 from restyle.config.base import Fraction, Name, Strict, Title, bad_configuration
 from restyle.config.registry import DatasetEntry, Encoding, Part, Reading, Release, Rewrites
-from restyle.data.own import TABLE_SUFFIXES, count_labels, label_key
+from restyle.data.own import count_labels, describe_labels, is_table, label_key
 from restyle.errors import RestyleError
 
 
@@ -67,7 +67,7 @@ def _by_style(files: dict[str, Path], styles: tuple[str, ...], key: str) -> list
 
 class OwnCorpus(Strict):
     train: Files
-    """A CSV, TSV or JSON Lines file, or `{STYLE: FILE, STYLE: FILE}` with one text a line."""
+    """A [table](own-corpus.md#files), or `{STYLE: FILE, STYLE: FILE}` with one text a line."""
     dev: HeldOut = None
     """Files as for `train`, or how many sentences to draw from it. Empty: a tenth, up to 1,000."""
     test: HeldOut = None
@@ -116,21 +116,27 @@ class OwnCorpus(Strict):
             path = _existing(self.train, f"{key}.train")
             counts = count_labels(self._part(path, columns=(self.text_column, self.label_column)))
             given = sorted(counts.keys() - set(map(label_key, self.ignore)))
-            found = ", ".join(f"'{label[:40]}' ({size:,})" for label, size in counts.most_common(8))
             if len(given) < 2:
-                raise RestyleError(f"{path} needs rows of two styles, and has {found or 'none'}.")
+                raise RestyleError(
+                    f"{path} needs rows of two styles, and has {describe_labels(counts) or 'none'}."
+                )
             given = sorted(sorted(given, key=lambda label: -counts[label])[:2])
         given = given or list(self.train)  # type: ignore[arg-type]
         labels = given if isinstance(given, dict) else {style: [style] for style in given}
         keys = [label_key(label) for each in (*labels.values(), self.ignore) for label in each]
-        if len(labels) != 2 or len(set(keys)) < len(keys):
-            raise bad_configuration(f"{key}.styles: there must be two, and no label may stand twice")
+        if len(labels) != 2:
+            raise bad_configuration(
+                f"{key}.styles: there must be two, since restyle transfers between two styles, and these are "
+                f"{', '.join(labels)}. Give --style twice, and --ignore (`ignore`) for each other label"
+            )
+        if len(set(keys)) < len(keys):
+            raise bad_configuration(f"{key}.styles: no label may stand twice, here or in `ignore`")
         return labels
 
     def _parts(self, files: Files, labels: dict[str, list[str]], key: str, pairs: bool = False) -> list[Part]:
         if isinstance(files, dict):
             return [
-                self._part(path, style, columns=[self.text_column] * (path.suffix.lower() in TABLE_SUFFIXES))
+                self._part(path, style, columns=[self.text_column] if is_table(path) else [])
                 for style, path in _by_style(files, tuple(labels), key)
             ]
         path = _existing(files, key)

@@ -1,32 +1,39 @@
-"""Named columns of CSV, TSV and JSON Lines, as spreadsheets and scripts save them."""
+"""Named columns of CSV and TSV, as spreadsheets and scripts save them."""
 
 import csv
-import json
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 
 from restyle.errors import RestyleError
 
-SEPARATORS = ",;\t"
+SEPARATORS = ",;\t|"
 
 # The line on which a row starts, and its cells in the wanted columns.
 Row = tuple[int, list[str]]
 
 
-def _key(name: str) -> str:
+def column_key(name: str) -> str:
     return name.strip().casefold()
+
+
+def places_of(columns: Sequence[str], header: Sequence[str], where: str) -> list[int]:
+    """Where the wanted columns stand in a header. It is empty if the header lacks any of them."""
+    wanted, names = [column_key(name) for name in columns], [column_key(name) for name in header]
+    if not set(wanted) <= set(names):
+        return []
+    if twice := [name for name in wanted if names.count(name) > 1]:
+        raise RestyleError(f"{where}: two columns are called {twice[0]}.")
+    return [names.index(name) for name in wanted]
 
 
 def _header(lines: Sequence[str], path: Path, columns: Sequence[str]) -> tuple[int, str, list[str]]:
     """Its place, its separator and its names. A title may stand above it."""
-    wanted = [_key(name) for name in columns]
     for place, line in enumerate(lines):
-        for separator in SEPARATORS if wanted[0] in line.casefold() else "":
-            names = [_key(cell) for cell in next(_parse([line], path, separator, place))[1]]
-            if set(wanted) <= set(names):
-                if twice := [name for name in wanted if names.count(name) > 1]:
-                    raise RestyleError(f"{path}, line {place + 1}: two columns are called {twice[0]}.")
+        for separator in SEPARATORS if column_key(columns[0]) in line.casefold() else "":
+            names = [column_key(cell) for cell in next(_parse([line], path, separator, place))[1]]
+            if places_of(columns, names, f"{path}, line {place + 1}"):
                 return place, separator, names
     first = next((f" It begins with: {line[:80]}" for line in lines if line.strip()), " It is empty.")
     raise RestyleError(f"{path}, line 1: no header has the columns {', '.join(columns)}.{first}")
@@ -58,6 +65,33 @@ def _body(lines: Sequence[str], path: Path, separator: str, before: int) -> list
     return [(number, line.split("\t")) for number, line in enumerate(lines, before + 1)]
 
 
+def _refuse_merged_rows(rows: list[Row], path: Path, separator: str, width: int, label: int) -> None:
+    """Two stray quotes make one valid cell of all between them. Its lines then still look like rows.
+
+    They do if two have a label of the table in the label's place, or if there are several and each has
+    just the header's number of separators, without the space that prose puts after a comma.
+    """
+    labels = {column_key(cells[label]) for _, cells in rows if label < len(cells)} - {""}
+    bare_separator = re.compile(rf"{re.escape(separator)}(?=\S)")
+
+    def has_label(line: str) -> bool:
+        # The text may hold separators of its own, so the label is looked for from both ends.
+        cells = line.split(separator)
+        return len(cells) >= width and any(column_key(cells[at]) in labels for at in (label, label - width))
+
+    for number, cells in rows:
+        lines = separator.join(cells).split("\n")
+        if len(lines) == 1:
+            continue
+        labelled = sum(map(has_label, lines))
+        regular = all(len(bare_separator.findall(line)) == width - 1 for line in lines)
+        if labelled > 1 or (regular and width > 1 and len(lines) > 2):
+            raise RestyleError(
+                f"{path}, line {number}: a quote opens here and closes on line {number + len(lines) - 1}, "
+                "which makes one row of several. A cell with a quote must be in quotes, with its own doubled."
+            )
+
+
 def table_rows(lines: Sequence[str], path: Path, columns: Sequence[str]) -> tuple[list[Row], list[Row]]:
     """Those above the header, and those below. Blank rows are left out."""
     place, separator, names = _header(lines, path, columns)
@@ -69,26 +103,11 @@ def table_rows(lines: Sequence[str], path: Path, columns: Sequence[str]) -> tupl
                 f"{path}, line {number}: {len(cells)} cells under a header of {len(names)}. "
                 f"Put quotes around a cell that holds {separator!r}."
             )
-    places = [names.index(_key(name)) for name in columns]
+    places = places_of(columns, names, str(path))
+    _refuse_merged_rows(below, path, separator, len(names), places[-1])
 
     def chosen(rows: list[Row]) -> list[Row]:
-        filled = (row for row in rows if "".join(row[1]).strip() and list(map(_key, row[1])) != names)
+        filled = (row for row in rows if "".join(row[1]).strip() and list(map(column_key, row[1])) != names)
         return [(number, [cells[at] if at < len(cells) else "" for at in places]) for number, cells in filled]
 
     return chosen(above), chosen(below)
-
-
-def json_rows(lines: Sequence[str], path: Path, columns: Sequence[str]) -> Iterator[Row]:
-    for number, line in enumerate(lines, 1):
-        if not line.strip():
-            continue
-        try:
-            fields = {_key(name): value for name, value in json.loads(line).items()}
-        except (ValueError, AttributeError, RecursionError) as error:
-            raise RestyleError(f"{path}, line {number}: expected one JSON object on each line.") from error
-        for name in columns:
-            if isinstance(fields.get(_key(name), []), list | dict):
-                raise RestyleError(f"{path}, line {number}: expected a text or a number under '{name}'.")
-        values = (fields[_key(name)] for name in columns)
-        # An escape can stand for half a character, which no file can hold.
-        yield number, ["" if each is None else str(each).encode(errors="replace").decode() for each in values]
