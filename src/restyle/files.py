@@ -3,6 +3,7 @@
 import csv
 import io
 import json
+import os
 import shutil
 import tempfile
 from collections.abc import Iterable, Iterator, Sequence
@@ -32,6 +33,11 @@ FORMATS = {
     "survey": 1,
 }
 
+# If this variable names a file, the path of everything that is written is added to it.
+JOURNAL = "RESTYLE_JOURNAL"
+
+_REPAIR = "Copy it again from where it came, or make it anew."
+
 
 def split_lines(text: str) -> list[str]:
     """Only a newline ends a line, so that aligned files stay aligned. Empty lines keep their place."""
@@ -54,9 +60,19 @@ def atomic(path: Path) -> Iterator[Path]:
     with tempfile.TemporaryDirectory(dir=path.parent, prefix=".partial-") as folder:
         partial = Path(folder) / path.name
         yield partial
+        _note_in_journal(partial, path)
         if partial.is_dir() and path.is_dir():
             shutil.move(path, Path(folder) / f"{path.name}.old")
         partial.replace(path)
+
+
+def _note_in_journal(partial: Path, path: Path) -> None:
+    """So that `restyle train` can later tell its own files from any that the user put among them."""
+    if journal := os.getenv(JOURNAL):
+        written = [path.absolute() / each.relative_to(partial) for each in (partial, *partial.rglob("*"))]
+        lines = "".join(f"{json.dumps(os.path.relpath(each, Path(journal).parent))}\n" for each in written)
+        with Path(journal).open("a", encoding="utf-8") as file:
+            file.write(lines)
 
 
 def write_text(path: Path, text: str) -> None:
@@ -92,12 +108,31 @@ def read_record(path: Path, kind: str) -> dict[str, Any]:
     try:
         record = json.loads(decode(path.read_bytes(), path))
     except json.JSONDecodeError as error:
-        raise RestyleError(f"{path}, line {error.lineno}: damaged JSON ({error.msg}).") from error
+        raise RestyleError(f"{path}, line {error.lineno}: damaged JSON ({error.msg}). {_REPAIR}") from error
     if not isinstance(record, dict) or record.pop("format", None) != kind:
         raise RestyleError(f"{path} does not describe a restyle {kind}.")
-    if (version := record.pop("version", None)) != FORMATS[kind]:
+    version = record.pop("version", None)
+    if not isinstance(version, int):
+        raise RestyleError(f"{path} is damaged: it has no format version. {_REPAIR}")
+    if version != FORMATS[kind]:
         raise RestyleError(
             f"{path} has {kind} format {version}, and this restyle reads format {FORMATS[kind]}. "
             "Upgrade restyle."
         )
+    _check_shape(record, path, kind)
     return record
+
+
+def _check_shape(record: dict[str, Any], path: Path, kind: str) -> None:
+    # Not at the top, since the command's help needs no pydantic.
+    from pydantic import ValidationError
+
+    from restyle.records import SHAPES
+
+    try:
+        if kind in SHAPES:
+            SHAPES[kind].model_validate(record)
+    except ValidationError as error:
+        problem = error.errors()[0]
+        key = ".".join(map(str, problem["loc"]))
+        raise RestyleError(f"{path} is damaged at `{key}` ({problem['msg']}). {_REPAIR}") from None

@@ -6,7 +6,7 @@ import random
 
 import pytest
 from grammar import STYLES, sentence
-from helpers import ROOT, load_experiment
+from helpers import ROOT, load_experiment, read_csv
 
 from restyle import decoding
 from restyle.config.layers import completed
@@ -16,6 +16,9 @@ from restyle.data.profile import told_apart
 from restyle.data.readers import read_parts
 from restyle.data.rewrites import align
 from restyle.errors import RestyleError
+from restyle.evaluation.scores import Scorer
+from restyle.runs.outputs import read_outputs, write_release
+from restyle.runs.score import score_run
 
 CLEAN = 'text,label\n"Good, ""really"".",yes\nÉcœurant; bad.,no\n=1+1 good,yes\n'
 READ = [("yes", "good , `` really '' ."), ("no", "écœurant ; bad ."), ("yes", "= 1 + 1 good")]
@@ -154,6 +157,28 @@ def test_the_users_settings_win_over_every_default(here):
     assert [each.selection.threshold for each in settings] == [60] * 3
     assert [each.style.weight for each in settings[:2]] == [0.5] * 2
     assert mine.recipe("mine").max_words == 9
+
+
+def test_a_name_and_studies_keep_the_defaults_and_no_source_keeps_controlgen(here):
+    config = {"name": "x", "studies": {"extra": {"title": "Extra"}}, "sources": []}
+    mine = experiment(config, train=here("a.csv", CLEAN))
+    [run] = mine.runs()
+    assert (run.name, mine.settings(run).network.content_size) == ("controlgen_mine_100pct_seed1", 320)
+
+
+def test_supplied_outputs_are_read_as_restyle_score_reads_them(here, tmp_path, caplog):
+    test = {"positive": here("p.txt", "It's nice!"), "negative": here("n.txt", "It's bad.")}
+    corpus = {"train": here("a.tsv", generated(50)), "test": test}
+    data = prepared(tmp_path, **corpus)
+    file = here("out.tsv", "It's bad.\tIt&apos;s good.\nIt's nice!\t!\n")
+    mine = experiment({"outputs": {"theirs": {"target": "mine", "file": file}}}, **corpus)
+    (release,) = mine.releases(mine.studies["main"]).values()
+    write_release(release, data, tmp_path / "run")
+    assert read_outputs(tmp_path / "run", data) == ["it 's good .", "!"]
+    assert "1 of the 2 sentences in out.tsv hold no words" in caplog.text
+    score_run(tmp_path / "run", data, Scorer())
+    signature = read_csv(tmp_path / "run/scores.csv")[0]["signature"]
+    assert "|prepared-outputs:unescape,treebank,lower|prepared-sources:treebank,lower|" in signature
 
 
 def test_preparation_reports_on_the_corpus(here, tmp_path, caplog):

@@ -2,19 +2,17 @@ import json
 import sys
 from dataclasses import replace
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from restyle.cli.judges import ContentJudge, FluencyJudge, StrengthJudge, load_scorer
 from restyle.cli.options import Encoding
-from restyle.decoding import read_user_lines
 from restyle.errors import RestyleError
-from restyle.files import last_filled
 from restyle.results import UP_TO_ONE
 
-# Above this share of sentences with punctuation attached to a word, a file is not tokenised.
-RAW_SHARE = 0.25
+if TYPE_CHECKING:
+    from restyle.evaluation.scores import Scorer
 
 
 def score(
@@ -38,51 +36,56 @@ def score(
     as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object.")] = False,
     tokenised: Annotated[bool, typer.Option("--tokenised", help="Split every file at spaces only.")] = False,
     encoding: Encoding = "utf-8",
+    complete_references: Annotated[
+        bool,
+        typer.Option(
+            "--complete-references",
+            help="Prepare raw references as the tables do for Yelp and Amazon: add the source's final mark.",
+        ),
+    ] = False,
 ) -> None:
-    """Score line-aligned files. Those that are not tokenised yet are tokenised first.
+    """Score line-aligned files. Lines that are not tokenised yet are tokenised first.
 
     \b
     Example:
       restyle score out.txt --sources in.txt --references ref0.txt ref1.txt --json
     """
+    from restyle.evaluation.inputs import differ_in_case, read_aligned, texts_to_score
+    from restyle.evaluation.suitability import doubts_of_judge
+
     if (to is not None) + (to_file is not None) != any([judge, strength_judge, fluency_judge]):
         raise RestyleError(
             "--judge goes with either --to or --to-file, which say what style is wanted. "
             "So do --strength-judge and --fluency-judge."
         )
     references = references or []
-    paths = (outputs, sources, *references, *filter(None, [to_file]))
-    files = {path: read_user_lines(path, encoding, "--encoding") for path in paths}
-    # An empty line keeps its place, unless no file has any text from there on.
-    count = max(last_filled(lines) for lines in files.values())
-    shortest, longest = (
-        min(files, key=lambda path: len(files[path])),
-        max(files, key=lambda path: last_filled(files[path])),
+    files = read_aligned([outputs, sources, *references, *filter(None, [to_file])], encoding)
+    texts = texts_to_score(
+        files,
+        outputs,
+        sources,
+        references,
+        tokenised=tokenised,
+        complete_references=complete_references,
+        say=_say,
     )
-    if len(files[shortest]) < count:
-        raise RestyleError(
-            f"{shortest} has {len(files[shortest])} lines, but {longest} has {len(files[longest])}. "
-            "They must be aligned."
-        )
-    files = {path: lines[:count] for path, lines in files.items()}
-    if not count:
-        raise RestyleError(f"{outputs} is empty, so there is nothing to score.")
-    roles = {"outputs": [outputs], "sources": [sources], "references": references}
-    tokens = "none" if tokenised else _tokenise_raw(files, roles)
-    if not lowercase:
-        _warn_of_case(files[outputs], [files[path] for path in (sources, *references)])
+    if not lowercase and differ_in_case(texts):
+        _say("Warning: only some files have capitals, and BLEU is cased. See --lowercase.")
 
     scorer = load_scorer(judge, domain_judge, content_judge, strength_judge, fluency_judge, lowercase)
-    scorer = replace(scorer, tokens=tokens)
-    styles = [line.strip() for line in files[to_file]] if to_file else [str(to)] * count
-    for each in filter(None, [scorer.style_judge, scorer.strength_judge, scorer.fluency_judge]):
-        folded = {label.casefold(): label for label in each.labels}
-        styles = [style if style in each.labels else folded.get(style.casefold(), style) for style in styles]
-        for number, style in enumerate(styles, 1):
-            if style not in each.labels:
-                where = f"{to_file}, line {number}" if to_file else "--to"
-                raise RestyleError(f"{where}: the judge knows {' and '.join(each.labels)}, not '{style}'.")
-    scores = scorer(files[outputs], files[sources], [files[path] for path in references], styles)
+    scorer = replace(scorer, tokens=texts.tokens, prepared=texts.prepared)
+    styles = [line.strip() for line in files[to_file]] if to_file else [str(to)] * len(texts.outputs)
+    styles = _as_the_judges_name_them(styles, scorer, to_file)
+    for folder, loaded in (
+        (judge, scorer.style_judge),
+        (domain_judge, scorer.domain_judge),
+        (content_judge, scorer.content_judge),
+        (strength_judge, scorer.strength_judge),
+        (fluency_judge, scorer.fluency_judge),
+    ):
+        for doubt in doubts_of_judge(loaded, texts.sources, styles, folder) if loaded else ():
+            _say(doubt)
+    scores = scorer(texts.outputs, texts.sources, texts.references, styles)
     if as_json:
         print(json.dumps(scores))
         return
@@ -102,23 +105,16 @@ def spread_references(arguments: list[str]) -> list[str]:
     return spread
 
 
-def _tokenise_raw(files: dict[Path, list[str]], roles: dict[str, list[Path]]) -> str:
-    """Tokenise those files that are not, and return how, for the signature."""
-    from restyle.data.tokens import in_tokens, looks_raw
-
-    paths = dict.fromkeys(path for each in roles.values() for path in each)
-    raw = [path for path in paths if sum(map(looks_raw, files[path])) > RAW_SHARE * len(files[path])]
-    if not raw:
-        return "none"
-    for path in raw:
-        files[path] = list(map(in_tokens, files[path]))
-    print(f"Note: these files were not tokenised, and now are: {', '.join(map(str, raw))}", file=sys.stderr)
-    return f"treebank({','.join(role for role, each in roles.items() if set(each) & set(raw))})"
+def _say(message: str) -> None:
+    print(message, file=sys.stderr)
 
 
-def _warn_of_case(outputs: list[str], others: list[list[str]]) -> None:
-    def capitals(lines: list[str]) -> float:
-        return sum(line != line.lower() for line in lines) / len(lines)
-
-    if any(abs(capitals(outputs) - capitals(lines)) > 1 - RAW_SHARE for lines in others):
-        print("Warning: only some files have capitals, and BLEU is cased. See --lowercase.", file=sys.stderr)
+def _as_the_judges_name_them(styles: list[str], scorer: "Scorer", to_file: Path | None) -> list[str]:
+    for each in filter(None, [scorer.style_judge, scorer.strength_judge, scorer.fluency_judge]):
+        folded = {label.casefold(): label for label in each.labels}
+        styles = [style if style in each.labels else folded.get(style.casefold(), style) for style in styles]
+        for number, style in enumerate(styles, 1):
+            if style not in each.labels:
+                where = f"{to_file}, line {number}" if to_file else "--to"
+                raise RestyleError(f"{where}: the judge knows {' and '.join(each.labels)}, not '{style}'.")
+    return styles

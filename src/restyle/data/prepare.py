@@ -5,15 +5,15 @@ from collections import Counter
 from collections.abc import Iterable
 from itertools import compress
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from restyle.config.registry import Recipe, Rewrites
 from restyle.data.corpus import Corpus, Dataset, Sentence, opposite, require_both_styles, texts, write_corpus
 from restyle.data.profile import profile, report
-from restyle.data.readers import read_pairs, read_parts
+from restyle.data.readers import preparation, read_pairs, read_parts
 from restyle.data.rewrites import align
 from restyle.data.subsets import stratified_order
-from restyle.data.text import identity, lower_tokens, tokenise_reference
+from restyle.data.text import COMPLETED, identity, lower_tokens, tokenise_reference
 from restyle.files import atomic, write_record, write_rows
 
 log = logging.getLogger(__name__)
@@ -26,7 +26,16 @@ def without(corpus: Corpus, held_out: Corpus) -> Corpus:
     return [sentence for sentence in corpus if identity(sentence.text) not in banned]
 
 
-def prepare(recipe: Recipe, folder: Path) -> None:
+class Splits(NamedTuple):
+    corpora: dict[str, Corpus]
+    """Train, dev, test and each set of references."""
+    pairs: list[tuple[str, str]]
+    removed: dict[str, int]
+
+
+def split(recipe: Recipe) -> Splits:
+    """Read a data set, and refuse it if it cannot be used."""
+
     def short(sentence: Sentence) -> bool:
         return len(sentence.text.split()) <= recipe.max_words
 
@@ -42,11 +51,11 @@ def prepare(recipe: Recipe, folder: Path) -> None:
     require_both_styles(pool, recipe.styles, f"The train split of {recipe.name} ({files}{lost})")
 
     held_out, tenth = {}, min(max(len(pool) // 10, 2), MAX_DRAWN)
-    for name, split in (("test", recipe.test), ("dev", recipe.dev)):
-        if isinstance(split, tuple):
-            held_out[name] = read_parts(split, recipe)
+    for name, given in (("test", recipe.test), ("dev", recipe.dev)):
+        if isinstance(given, tuple):
+            held_out[name] = read_parts(given, recipe)
         else:
-            pool, size = stratified_order(pool, recipe.seed), tenth if split == "tenth" else split
+            pool, size = stratified_order(pool, recipe.seed), tenth if given == "tenth" else given
             held_out[name], pool = pool[:size], pool[size:]
     test = held_out["test"]
     dev = without(held_out["dev"], test)
@@ -66,21 +75,27 @@ def prepare(recipe: Recipe, folder: Path) -> None:
     named = {part.style for part in recipe.test} if isinstance(recipe.test, tuple) else {None}
     tested = [style for style in recipe.styles if named & {style, None}]
     for name, styles in (("train", recipe.styles), ("dev", recipe.styles), ("test", tested or recipe.styles)):
-        if not isinstance(split := getattr(recipe, name), tuple) or name == "train":
+        if not isinstance(given := getattr(recipe, name), tuple) or name == "train":
             origin = f"{len(splits[name]):,} of the {len(everything):,} sentences in {files}"
         else:
-            origin = ", ".join(str(part.location) for part in split)
+            origin = ", ".join(str(part.location) for part in given)
         require_both_styles(splits[name], styles, f"The {name} split of {recipe.name} ({origin})")
+    return Splits(splits, list(read_pairs(recipe)) if recipe.parallel else [], removed)
+
+
+def prepare(recipe: Recipe, folder: Path) -> None:
+    splits, pairs, removed = split(recipe)
     _write(
         folder,
         splits,
-        read_pairs(recipe) if recipe.parallel else [],
+        pairs,
         name=recipe.name,
         styles=recipe.styles,
         paper_size=recipe.paper_size,
-        references=len(numbers),
+        references=len({part.number for part in recipe.references}),
+        prepared=_preparation(recipe),
         removed=removed,
-        profile=profile(train, splits["dev"], recipe.styles),
+        profile=profile(splits["train"], splits["dev"], recipe.styles),
     )
     report(Dataset(folder).record, recipe.max_words)
 
@@ -94,6 +109,15 @@ def prepare_source(source: Dataset, target: Dataset, folder: Path) -> None:
     record = source.record | {"references": 0, "removed": removed}
     _write(folder, splits | {"train": train}, source.pairs(), **record)
     log.info("%s: left out %d sentences of the target's dev and test", record["name"], *removed.values())
+
+
+def _preparation(recipe: Recipe) -> dict[str, str]:
+    """What was done to the text of the user's test files and of the references, for a score's signature."""
+    tested = recipe.test if isinstance(recipe.test, tuple) else ()
+    found = {"sources": preparation(tested), "references": preparation(recipe.references)}
+    if not found["references"] and any(part.raw for part in recipe.references):
+        found["references"] = COMPLETED
+    return {role: steps for role, steps in found.items() if steps}
 
 
 def _references(parts: list[Rewrites], test: Corpus, styles: tuple[str, str]) -> Corpus:

@@ -6,7 +6,7 @@ import json
 import re
 import tarfile
 import zipfile
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import groupby
 
 from restyle.config.registry import Part, Recipe
@@ -157,6 +157,16 @@ def read_parts(parts: tuple[Part, ...], recipe: Recipe) -> Corpus:
             sentences_of(found, recipe.styles, recipe.max_words) if reader.endswith("reviews") else found
         )
     return corpus
+
+
+def preparation(parts: Iterable[Part]) -> str:
+    """How a signature names what reading these parts does to their text. It is empty for nothing."""
+    for part in parts:
+        if part.own and not part.own.tokenised:
+            return "treebank,lower"
+        if part.reader == "raw-lines":
+            return "nltk,lower"
+    return ""
 
 
 def read_pairs(recipe: Recipe) -> Iterator[tuple[str, str]]:

@@ -1,15 +1,30 @@
 """Aligning references and other people's outputs with the test set."""
 
+import logging
 from collections import defaultdict, deque
 from collections.abc import Sequence
 
 from restyle.config.registry import Part, Rewrites
 from restyle.data.corpus import Corpus
-from restyle.data.own import records
+from restyle.data.own import clean, records
+from restyle.data.plausibility import doubts
 from restyle.data.readers import numbered_lines
 from restyle.data.text import squeeze
+from restyle.data.toolkits import Say, beside_sources, without_markers
 from restyle.errors import RestyleError
 from restyle.files import last_filled
+
+log = logging.getLogger(__name__)
+
+
+def plain_rewrites(
+    lines: Sequence[str], sources: Sequence[str], name: object, say: Say
+) -> tuple[list[str], list[str]]:
+    """Outputs or references without what a toolkit added to them, and the names of the steps that took."""
+    lines, steps = without_markers(beside_sources(lines, sources, name, say), sources, name, say)
+    for doubt in doubts(lines, sources, name):
+        say(doubt)
+    return lines, steps
 
 
 def _key(source: str) -> str:
@@ -25,17 +40,28 @@ def _of_test_sentences(lines: list[str], part: Rewrites, test: Part) -> list[str
     return [line for line, (_, style, text) in zip(lines, found, strict=False) if style and text.strip()]
 
 
-def align(parts: Sequence[Rewrites], test: Corpus) -> list[str]:
-    """One rewrite for each test sentence, as the files have it."""
+def align(parts: Sequence[Rewrites], test: Corpus, steps: list[str] | None = None) -> list[str]:
+    """One rewrite for each test sentence.
+
+    What a toolkit added to a user's file is removed, and the name of each such step is added to `steps`.
+    """
     found: dict[int, str] = {}
     for part in parts:
         places = [index for index, sentence in enumerate(test) if part.style in (None, sentence.style)]
-        lines = [line for _, line in numbered_lines(part)]
+        lines = (
+            [each.text for each in records(part)] if part.own else [line for _, line in numbered_lines(part)]
+        )
         if part.beside:
             lines = _of_test_sentences(lines, part, part.beside)
         lines = lines[: max(len(places), last_filled(lines))]
         if len(lines) != len(places):
             raise RestyleError(f"{part.location} has {len(lines)} lines for {len(places)} test sentences.")
+        if part.own:
+            sources = [test[index].text for index in places]
+            lines, taken = plain_rewrites(lines, sources, part.location, log.warning)
+            lines = [clean(line, part.own) for line in lines]
+            if steps is not None:
+                steps += taken
         if part.column is None:
             found.update(zip(places, lines, strict=True))
             continue

@@ -12,6 +12,9 @@ _UNTOKENISED = re.compile(r"\w[.!?]\s*$|\w[,;!?]\s|\wn't\b|\w'(s|m|d|re|ve|ll)\b
 # The tokeniser splits off only a line's last full stop, and informal lines often hold several sentences.
 _INNER_STOP = re.compile(r"(?<=\w\w)\.(?=\s)")
 
+# How a signature names what `tokenise_reference` does.
+COMPLETED = "end-mark,nltk"
+
 _STRAIGHT_QUOTES = str.maketrans("\u2018\u2019\u201c\u201d", "''\"\"")
 
 

@@ -3,10 +3,10 @@
 import logging
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from statistics import fmean
-from typing import Self
+from typing import Any, Self
 
 import torch
 
@@ -19,6 +19,7 @@ from restyle.data.subsets import stratified_order
 from restyle.data.vocabulary import Vocabulary
 from restyle.errors import RestyleError
 from restyle.evaluation.balance import lopsided
+from restyle.evaluation.suitability import unknown_words
 from restyle.files import atomic, read_record, write_record
 from restyle.networks.recurrent_classifiers import LstmClassifier
 from restyle.networks.textcnn import TextCnn
@@ -47,6 +48,8 @@ class Judge:
     network: TextCnn | LstmClassifier
     vocabulary: Vocabulary
     labels: tuple[str, ...]
+    details: Mapping[str, Any] = field(default_factory=dict)
+    """What its `judge.json` says of how good it is."""
 
     @classmethod
     def load(cls, folder: Path) -> Self:
@@ -55,7 +58,7 @@ class Judge:
         kind = LstmSettings if record.get("network") == LstmClassifier.__name__ else JudgeSettings
         network = _network(vocabulary, kind.parse(record["settings"], str(folder / "judge.json")))
         load_weights(network, folder)
-        return cls(network, vocabulary, tuple(record["labels"]))
+        return cls(network, vocabulary, tuple(record["labels"]), record)
 
     @property
     def fingerprint(self) -> str:
@@ -83,9 +86,6 @@ class Judge:
         """The accuracy on the sentences of each label that the corpus has."""
         groups = {label: [each for each in corpus if each.style == label] for label in self.labels}
         return {label: self.accuracy(group) for label, group in groups.items() if group}
-
-    def knows(self, word: str) -> bool:
-        return word.lower() in self.vocabulary.index
 
 
 def style_task(dataset: Dataset) -> dict[str, Corpus]:
@@ -139,12 +139,14 @@ def train_judge(
             "sentences differ and are labelled rightly, or give the judge more steps."
         )
     _report(name, accuracy, by_label)
+    unknown, words = unknown_words(texts(task["dev"]), vocabulary.index)
     record = {
         "network": type(judge.network).__name__,
         "labels": labels,
         "accuracy": accuracy,
         "accuracy_by_label": by_label,
         "larger_class": larger_class,
+        "unknown_words": 100 * unknown / max(words, 1),
         "train_sentences": len(pool),
         "settings": settings.model_dump(mode="json"),
         "words": vocabulary.words,

@@ -1,7 +1,7 @@
 """All metrics of one set of outputs. Judges are named by their methods, so scoring alone needs no torch."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from importlib.metadata import version
 from statistics import fmean
 from typing import Protocol
@@ -54,6 +54,8 @@ class Scorer:
     evaluator: RlsEvaluator | None = None
     tokens: str = "none"
     """How the text was tokenised for scoring."""
+    prepared: Mapping[str, str] = field(default_factory=dict)
+    """What else was done to the outputs, the sources or the references, as they were in their files."""
 
     def judge(self, outputs: Sequence[str], sources: Sequence[str], to: Sequence[str]) -> Judged:
         judged = {
@@ -149,6 +151,7 @@ class Scorer:
             "refs": references,
             "case": "lower" if self.lowercase else "mixed",
             "tok": self.tokens,
+            **{f"prepared-{role}": steps for role, steps in sorted(self.prepared.items())},
             "smooth": "none",
             "style-judge": self.style_judge.fingerprint if self.style_judge else "none",
             "domain-judge": self.domain_judge.fingerprint if self.domain_judge else "none",

@@ -33,7 +33,11 @@ def load(folder: Path, beam: int | None = None) -> Method[Any]:
     if (folder / "model" / "model.json").is_file():
         raise RestyleError(f"{folder} is a run. Its model is {folder / 'model'}.")
     record = read_record(folder / "model.json", "model")
-    settings = registration(record["method"]).settings.parse(record["settings"], str(folder / "model.json"))
+    try:
+        kind = registration(record["method"]).settings
+    except RestyleError as error:
+        raise RestyleError(f"{folder / 'model.json'}: {error}") from error
+    settings = kind.parse(record["settings"], str(folder / "model.json"))
     if beam:
         settings = settings.model_copy(update={"beam_width": beam})
     method = build(record["method"], settings, Vocabulary(record["words"]), record["styles"])

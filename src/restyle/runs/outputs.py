@@ -8,6 +8,7 @@ from typing import Any
 from restyle.config.registry import Release
 from restyle.config.run import COPY, Run
 from restyle.data.corpus import Dataset, opposite, texts
+from restyle.data.readers import preparation
 from restyle.data.rewrites import align
 from restyle.data.text import tokenise
 from restyle.errors import RestyleError
@@ -55,7 +56,13 @@ def write_copy(dataset: Dataset, folder: Path) -> None:
 
 def write_release(release: Release, dataset: Dataset, folder: Path) -> None:
     run = Run.of_release(release, dataset.record["name"])
-    outputs = align(release.parts, dataset.split("test"))
+    steps: list[str] = []
+    outputs = align(release.parts, dataset.split("test"), steps)
+    steps.append(preparation(release.parts))
     if any(part.raw for part in release.parts):
         outputs = [tokenise(output) for output in outputs]
-    write_outputs(folder, dataset, outputs, {"run": run.model_dump(), "provenance": "published"})
+        steps.append("nltk")
+    record: dict[str, Any] = {"run": run.model_dump(), "provenance": "published"}
+    if any(steps):
+        record["prepared"] = {"outputs": ",".join(dict.fromkeys(filter(None, steps)))}
+    write_outputs(folder, dataset, outputs, record)

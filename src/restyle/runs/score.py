@@ -1,12 +1,17 @@
+import logging
+from dataclasses import replace
 from itertools import compress
 from pathlib import Path
 
 from restyle.config.run import Run
 from restyle.data.corpus import Dataset
+from restyle.data.plausibility import without_words
 from restyle.evaluation.scores import Scorer
 from restyle.files import FORMATS, read_record, write_rows
 from restyle.results import SCORE_COLUMNS, SENTENCES
 from restyle.runs.outputs import read_outputs, requests
+
+log = logging.getLogger(__name__)
 
 
 def score_run(folder: Path, dataset: Dataset, scorer: Scorer) -> None:
@@ -15,6 +20,9 @@ def score_run(folder: Path, dataset: Dataset, scorer: Scorer) -> None:
     run = Run.parse(record["run"], str(folder / "run.json"))
     sources, to = requests(dataset)
     outputs, references = read_outputs(folder, dataset), dataset.references()
+    scorer = replace(scorer, prepared=dataset.record.get("prepared", {}) | record.get("prepared", {}))
+    if warning := without_words(outputs, sources, folder / "outputs.tsv"):
+        log.warning("%s", warning)
     judged = scorer.judge(outputs, sources, to)
     shared = {
         **record,

@@ -1,0 +1,71 @@
+"""The keys that each stored JSON record must have. A record may have more."""
+
+from typing import Any, Self
+
+from pydantic import BaseModel, Field, NonNegativeInt, PositiveInt, model_validator
+
+
+class _Network(BaseModel):
+    words: list[str]
+
+
+class _Shared(_Network):
+    settings: dict[str, Any]
+    seconds: float
+
+
+class _Model(_Network):
+    method: str
+    styles: tuple[str, str]
+    settings: dict[str, Any]
+    longest: PositiveInt = Field(default=1, strict=True)
+
+
+class _Judge(_Network):
+    labels: tuple[str, str]
+    settings: dict[str, Any]
+    train_sentences: NonNegativeInt
+    accuracy: dict[str, float] = Field(default_factory=dict)
+    unknown_words: float | None = None
+    accuracy_by_label: dict[str, dict[str, float]] = Field(default_factory=dict)
+
+
+class _Dataset(BaseModel):
+    name: str
+    styles: tuple[str, str]
+    paper_size: PositiveInt | None
+    references: NonNegativeInt
+
+
+class _Selection(BaseModel):
+    reached_threshold: bool
+
+
+class _Training(BaseModel):
+    train_sentences: NonNegativeInt
+    hardware: dict[str, Any]
+    selection: _Selection
+    data: dict[str, Any]
+    settings: dict[str, Any]
+
+
+class _Run(BaseModel, extra="allow"):
+    run: dict[str, Any]
+    provenance: str
+
+    @model_validator(mode="after")
+    def _has_its_training(self) -> Self:
+        if self.provenance in ("trained", "taken-over"):
+            _Training.model_validate(self.model_extra)
+        return self
+
+
+SHAPES: dict[str, type[BaseModel]] = {
+    "model": _Model,
+    "judge": _Judge,
+    "fluency-judge": _Judge,
+    "vectors": _Network,
+    "dataset": _Dataset,
+    "run": _Run,
+    **dict.fromkeys(("warm-start", "classifier", "evaluator", "generator", "filler"), _Shared),
+}
