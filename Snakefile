@@ -2,8 +2,10 @@ from snakemake.utils import min_version
 
 min_version("9.0")
 
-# A configuration with a name and studies is a whole experiment. Without corpora, anything less changes the starter.
-if not {"name", "studies"} <= config.keys() and "corpora" not in config:
+GIVEN = dict(config)
+
+# A configuration with all these keys is a whole experiment. Without corpora, anything less changes the starter.
+if not {"name", "studies", "methods", "targets", "fractions"} <= config.keys() and "corpora" not in config:
 
     configfile: f"{workflow.basedir}/config/config.yaml"
 

@@ -1,4 +1,7 @@
+import importlib.metadata
 import json
+import os
+import select
 import shutil
 import subprocess
 import sys
@@ -6,9 +9,11 @@ import sys
 import pytest
 from helpers import read_csv, restyle
 
-from restyle import load
+from restyle import RestyleError, load
 from restyle.cli.transfer import transfer
-from restyle.model import CHUNK
+from restyle.decoding import user_lines
+from restyle.evaluation.judge import Judge
+from restyle.natural.streaming import Batcher, watched
 from restyle.networks import seq2seq
 from restyle.networks.search import beam_search
 from restyle.results import FURTHER_METRICS, METRICS
@@ -145,13 +150,55 @@ def test_transfer_answers_line_for_line(finished, tmp_path):
         model.transfer(given, to="positive")
 
 
-def test_transfer_answers_before_its_input_ends(finished):
+def test_transfer_answers_each_line_of_a_pipe_as_it_arrives(finished):
     command = [sys.executable, "-m", "restyle", "transfer", finished / RUN / "model", "--to", "positive"]
-    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as job:
-        job.stdin.write(b"The soup was bad.\n" * (CHUNK // 18 + 600))
-        job.stdin.flush()
-        assert job.stdout.readline().startswith(b"The soup was ")
-        job.kill()
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, bufsize=0) as job:
+        try:
+            for sent, noun in ((b"The soup was bad.\nThe te", b"soup"), (b"a was bad.\n", b"tea")):
+                job.stdin.write(sent)
+                assert select.select([job.stdout], [], [], 120)[0]
+                assert job.stdout.readline().startswith(b"The " + noun)
+        finally:
+            job.kill()
+
+
+def test_lines_that_are_waiting_are_answered_together():
+    reading, writing = os.pipe()
+    os.write(writing, b"a\nb\nc\n")
+    batches = []
+
+    def answer(lines):
+        batches.append(lines)
+        os.write(writing, b"d\n") if len(batches) == 1 else os.close(writing)
+
+    batcher = Batcher(answer, 100)
+    with os.fdopen(reading, "rb") as pipe:
+        for line in user_lines(watched(pipe, batcher.flush), "pipe"):
+            batcher.add(line)
+    assert batches == [["a", "b", "c"], ["d"]]
+
+
+def test_the_version():
+    assert restyle("--version").stdout == f"restyle {importlib.metadata.version('restyle')}\n"
+
+
+@pytest.mark.parametrize(
+    ("folder", "name", "opened"),
+    [(f"{RUN}/model", "model.json", load), ("results/tiny/judges/style_meals", "judge.json", Judge.load)],
+)
+def test_any_damage_to_a_record_is_named_or_does_no_harm(finished, tmp_path, folder, name, opened):
+    copy = shutil.copytree(finished / folder, tmp_path / "copy")
+    record, refused = json.loads((copy / name).read_text()), set()
+    for key in record:
+        without = {other: value for other, value in record.items() if other != key}
+        for damaged in (without, *(without | {key: value} for value in (None, "x", -1, [1], {"x": []}))):
+            (copy / name).write_text(json.dumps(damaged))
+            try:
+                opened(copy)
+            except RestyleError as error:
+                assert name in str(error)
+                refused.add(key)
+    assert refused >= {"format", "version", "settings", "words"}
 
 
 def test_transfer_explains_a_wrong_style_or_folder(finished):

@@ -2,8 +2,10 @@ import pytest
 from helpers import load_experiment, shipped
 
 from restyle.config.base import merge
+from restyle.config.layers import layer_warnings
 from restyle.config.run import Run
 from restyle.errors import RestyleError
+from restyle.planning.jobs import Jobs
 
 BASE = {
     "name": "x",
@@ -85,6 +87,8 @@ def test_later_overrides_win_and_touch_only_their_runs():
         ({"methods": ["dats"]}, "methods: 'dats' is not one of 'controlgen'"),
         ({"targets": ["yepl"]}, "targets: 'yepl'"),
         ({"sources": []}, "dast needs a source"),
+        ({"sources": ["yelp"], "methods": ["dast"]}, "plans no run: yelp cannot be its own source"),
+        ({"exclude": [{"target": "yelp"}]}, "plans no run: `exclude`"),
         ({"variants": ["light"]}, "variants: 'light'"),
         ({"exclude": [{"method": "dats"}]}, "'dats'"),
         ({"studies": {"main": {"groups": [{"targets": ["yepl"]}]}}}, "targets: 'yepl'"),
@@ -107,6 +111,14 @@ def test_later_overrides_win_and_touch_only_their_runs():
 def test_a_bad_setting_is_named(changes, message):
     with pytest.raises(RestyleError, match=message):
         load_experiment(merge(BASE, changes))
+
+
+def test_a_method_that_is_left_without_a_run_and_an_experiment_without_settings_are_warned_of():
+    assert Jobs(load_experiment(BASE | {"sources": ["yelp"]})).warnings == [
+        "yelp cannot be its own source, so dast cannot be trained on it. Name another under `sources`."
+    ]
+    assert "each run has its paper's sizes" in layer_warnings(BASE)[0]
+    assert layer_warnings(shipped("paper")) == []
 
 
 def test_a_method_takes_the_training_keys_that_it_has():

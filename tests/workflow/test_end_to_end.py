@@ -157,3 +157,30 @@ def test_a_single_output_needs_only_its_own_jobs(tmp_path):
 def test_a_bad_setting_stops_the_workflow_before_any_job(tmp_path):
     assert "seed: unknown key" in snakemake(tmp_path, "--config", "seed=2", configfile=None, check=False)
     assert not (tmp_path / "results").exists()
+
+
+def test_a_bad_corpus_stops_the_workflow_before_any_download(tmp_path):
+    (tmp_path / "a.csv").write_text("text,label\nBad,no\nGood,yes\nFine,yes\n")
+    (tmp_path / "my.yaml").write_text("corpora: {mine: {train: a.csv}}")
+    assert "split of mine" in snakemake(tmp_path, configfile="my.yaml", check=False)
+    assert not (tmp_path / "resources").exists()
+
+
+def test_a_failed_job_ends_the_output_with_its_cause_and_its_log(tmp_path):
+    write_experiment(tmp_path, fractions=[0.001])
+    subset = "results/tiny/subsets/meals_0.1pct_seed1.tsv"
+    cause, log = snakemake(tmp_path, subset, check=False).splitlines()[-2:]
+    assert cause.startswith("A job failed: Fraction 0.001 of meals (1 sentences) has no")
+    assert log == f"Its log is {tmp_path}/results/tiny/logs/subset/meals_0.1pct_seed1.log"
+
+
+def test_a_name_and_studies_are_laid_over_the_starter_and_no_source_keeps_the_methods_that_need_none(
+    tmp_path,
+):
+    (tmp_path / "my.yaml").write_text("{name: mine, studies: {extra: {title: Extra}}, sources: []}")
+    printed = snakemake(tmp_path, "--dry-run", configfile="my.yaml")
+    assert set(re.findall(r"results/mine/runs/([^/]+)/model", printed)) == {
+        "controlgen_products_25pct_seed1",
+        "controlgen_products_100pct_seed1",
+    }
+    assert "the default methods that need one are left out" in printed

@@ -1,6 +1,7 @@
 """A change reruns the jobs that it affects, and no others. A killed job goes on where it was."""
 
 import json
+import os
 import shutil
 import signal
 import subprocess
@@ -9,6 +10,9 @@ import sys
 import pytest
 from grammar import write_experiment
 from helpers import ROOT, load_experiment, planned
+
+from restyle.config.contents import BY_CONTENT
+from restyle.planning.sharing import Shared
 
 LAST = {"html_report": 1, "write_summary": 1, "all": 1}
 REPORTS = {"collect_scores": 1, "study_table": 1, "study_figure": 1, **LAST}
@@ -69,6 +73,44 @@ def test_a_deleted_table_is_all_that_is_rebuilt(finished, tmp_path):
         assert planned(finished) == {"study_table": 1, **LAST}
     finally:
         (tmp_path / "aside").rename(table)
+
+
+@pytest.fixture
+def copied(finished, tmp_path):
+    """The finished project as `cp -r` may leave it: its first files are newest, and its corpus has moved."""
+    copy = shutil.copytree(finished, tmp_path / "copy", copy_function=shutil.copy)
+    for path in [*copy.glob("results/tiny/data/**/*"), *copy.glob("my corpus/*")]:
+        os.utime(path)
+    config = copy / "tiny.yaml"
+    config.write_text(config.read_text().replace(str(finished), str(copy)))
+    return copy
+
+
+def test_a_copy_of_the_project_reruns_only_what_was_changed_in_it(copied):
+    with (copied / "results/tiny/runs/dast_films_meals_50pct_seed1/outputs.tsv").open("a") as file:
+        file.write("changed")
+    assert planned(copied) == {"score_run": 1, **REPORTS}
+
+
+def test_a_corpus_counts_by_its_content_whatever_its_date(copied):
+    corpus = copied / "my corpus/meals.train.positive.txt"
+    corpus.write_text(corpus.read_text().replace("lovely", "superb"))
+    os.utime(corpus, (0, 0))
+    jobs = planned(copied)
+    assert (jobs["prepare_data"], jobs["train_run"]) == (1, 2)
+
+
+def test_word_vectors_count_by_their_content_too(tmp_path):
+    def names(file, text):
+        (tmp_path / file).write_text(text)
+        training = {"rls": {"vectors": {"start": str(tmp_path / file)}}}
+        experiment = load_experiment(write_experiment(tmp_path, methods=["rls"], training=training))
+        [run] = experiment.runs()
+        return Shared(experiment).inputs[run.name], experiment.job(run, BY_CONTENT)
+
+    first, moved, changed = names("a.txt", "good 1"), names("b.txt", "good 1"), names("a.txt", "good 22")
+    assert first == moved
+    assert (first[0] == changed[0], first[1] == changed[1]) == (False, False)
 
 
 def test_a_job_ended_by_sigterm_and_sigkill_gives_the_unbroken_jobs_weights(finished, tmp_path):

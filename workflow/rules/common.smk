@@ -1,3 +1,4 @@
+import atexit
 import re
 import sys
 import time
@@ -10,18 +11,22 @@ ROOT = Path(workflow.basedir)
 
 sys.path.insert(0, str(ROOT / "src"))
 
+from restyle.config.contents import BY_CONTENT, require_files
 from restyle.config.experiment import Experiment
-from restyle.config.layers import completed
+from restyle.config.layers import completed, layer_warnings, without_unusable_methods
 from restyle.config.survey import SurveyPlans
 from restyle.errors import RestyleError
 from restyle.methods import registration
 from restyle.code import fingerprint
 from restyle.planning.claims import claim_inputs, claim_plan
+from restyle.planning.dates import remember_dates, restore_dates
 from restyle.planning.jobs import Jobs
+from restyle.planning.own_files import check_corpora, downloads_among
 from restyle.planning.plans import corpus_plan, judge_plan, load_printed, study_plan
 from restyle.planning.report import report_plan
 from restyle.planning.shell import conda_prefix, stage, use_this_checkout
 from restyle.planning.surveys import survey_inputs, survey_plans
+from restyle.running.failures import failures
 
 use_this_checkout()
 
@@ -29,7 +34,8 @@ if DeploymentMethod.CONDA in workflow.deployment_settings.deployment_method:
     shell.prefix(conda_prefix())
 
 try:
-    EXPERIMENT = Experiment.load(completed(config, ROOT / "config"), ROOT / "config/datasets.yaml")
+    LAYERED = without_unusable_methods(completed(config, ROOT / "config"), GIVEN)
+    EXPERIMENT = Experiment.load(LAYERED, ROOT / "config/datasets.yaml")
     PRINTED = load_printed(ROOT / "config/printed.yaml")
     JOBS = Jobs(EXPERIMENT)
     SURVEYS = survey_plans(EXPERIMENT, PRINTED)
@@ -37,7 +43,7 @@ try:
 except RestyleError as error:
     raise WorkflowError(str(error)) from None
 
-for warning in JOBS.warnings:
+for warning in [*layer_warnings(GIVEN), *JOBS.warnings]:
     logger.warning(warning)
 
 AT, SHARED = JOBS.layout, JOBS.shared
@@ -45,6 +51,10 @@ DOWNLOADS = EXPERIMENT.downloads()
 STUDIES = EXPERIMENT.studies
 ENV = str(ROOT / "envs/restyle.yaml")
 STARTED = time.time()
+DATES = Path(AT.file(".dates"))
+
+if workflow.is_main_process:
+    restore_dates(DATES)
 
 
 def growing(amount):
@@ -70,6 +80,17 @@ onstart:
     # jobs anew. That takes ever more time from training. Only a cluster needs the limit.
     if workflow.local_exec:
         workflow.scheduler.job_rate_limiter = None
+    check_own_corpora()
+
+
+onsuccess:
+    remember_dates(DATES, [Path(AT.root), Path("resources")])
+    print_new_summary()
+
+
+onerror:
+    remember_dates(DATES, [Path(AT.root), Path("resources")])
+    explain_failures(log)
 
 
 wildcard_constraints:
@@ -149,25 +170,50 @@ def further_judges(wildcards):
     )
 
 
-def start_file(vectors):
-    """The user's word vectors, if the settings name a file."""
-    return [str(vectors.start.expanduser())] if vectors.start else []
+def of_files(function):
+    """An input function whose errors are about the user's files, and so need no traceback."""
+
+    def checked(wildcards):
+        try:
+            return function(wildcards)
+        except RestyleError as error:
+            sys.exit(f"Error: {error}")
+
+    return checked
+
+
+def require_start(vectors):
+    """The user's word vectors must exist, if the settings name a file. They add no input."""
+    require_files(vectors.start)
+    return []
+
+
+def tracked(settings):
+    """The `params` of a job whose settings may name the user's files.
+
+    Snakemake reruns a job when a parameter changes, unless that is a function of `input`. So the command
+    gets the files' paths, and a rerun depends on their contents.
+    """
+    return {
+        "settings": lambda wildcards, input: settings(wildcards).model_dump_json(),
+        "contents": lambda wildcards: settings(wildcards).model_dump_json(context=BY_CONTENT),
+    }
 
 
 def stage_inputs(stage):
     def inputs(wildcards):
         run, job = SHARED.stages[stage][wildcards.name]
         if stage == "vectors":
-            return {"subset": SHARED.subset(run), "start": start_file(job.settings.rls.vectors)}
+            return {"subset": SHARED.subset(run), "start": require_start(job.settings.rls.vectors)}
         judge = {"judge": AT.style_judge(run.target)} if stage == "generator" else {}
         vectors = SHARED.inputs[run.name]["vectors"]
         return {"subset": SHARED.subset(run), "vectors": vectors, "data": AT.data(run.target), **judge}
 
-    return inputs
+    return of_files(inputs)
 
 
 def stage_settings(stage):
-    return lambda wildcards: SHARED.stages[stage][wildcards.name][1].model_dump_json()
+    return tracked(lambda wildcards: SHARED.stages[stage][wildcards.name][1])
 
 
 def plan_of(wildcards):
@@ -233,3 +279,19 @@ def print_new_summary():
     path = Path(AT.file("summary.txt"))
     if path.is_file() and path.stat().st_mtime >= STARTED:
         print(path.read_text(encoding="utf-8"), flush=True)
+
+
+def check_own_corpora():
+    """Before any download or training, for the data sets that are about to be prepared."""
+    waiting = [job.wildcards.dataset for job in workflow.dag.needrun_jobs() if job.name == "prepare_data"]
+    try:
+        check_corpora(EXPERIMENT, waiting)
+    except RestyleError as error:
+        raise WorkflowError(str(error)) from None
+
+
+def explain_failures(logs):
+    """It is printed at exit, after all that Snakemake has to say."""
+    for path in [logs] if isinstance(logs, (str, Path)) else logs:
+        if causes := failures(Path(path), Path.cwd()):
+            atexit.register(print, f"\n{causes}", file=sys.stderr)

@@ -19,7 +19,7 @@ rule fetch_file:
 
 rule prepare_data:
     input:
-        lambda w: EXPERIMENT.recipe(w.dataset).files(),
+        of_files(lambda w: downloads_among(EXPERIMENT.recipe(w.dataset).parts())),
     output:
         directory(AT.data("{dataset}")),
     log:
@@ -30,7 +30,7 @@ rule prepare_data:
     resources:
         **LIGHT,
     params:
-        settings=lambda w: EXPERIMENT.recipe(w.dataset).model_dump_json(),
+        **tracked(lambda w: EXPERIMENT.recipe(w.dataset)),
         code=fingerprint("restyle.data.prepare"),
     shell:
         stage("prepare --out {output:q}", settings=True)

@@ -44,7 +44,7 @@ rule domain_judge:
 rule content_judge:
     input:
         data=AT.data("{target}"),
-        start=start_file(EXPERIMENT.judges.content),
+        start=of_files(lambda w: require_start(EXPERIMENT.judges.content)),
     output:
         directory(AT.judge("content", "{target}")),
     log:
@@ -55,7 +55,7 @@ rule content_judge:
     resources:
         **LIGHT,
     params:
-        settings=EXPERIMENT.judges.content.model_dump_json(),
+        **tracked(lambda w: EXPERIMENT.judges.content),
         code=fingerprint("restyle.vectors.word2vec"),
     shell:
         stage("content-judge --data {input.data:q} --out {output:q}", settings=True)

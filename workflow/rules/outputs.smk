@@ -47,7 +47,7 @@ rule take_over:
 
 rule align_published:
     input:
-        files=lambda w: [str(part.location) for part in JOBS.releases[w.run].parts],
+        files=of_files(lambda w: downloads_among(JOBS.releases[w.run].parts)),
         data=target_data,
     output:
         AT.run("{run}", "outputs.tsv"),
@@ -60,8 +60,8 @@ rule align_published:
     conda:
         ENV
     params:
+        **tracked(lambda w: JOBS.releases[w.run]),
         folder=lambda w: AT.run(w.run),
-        settings=lambda w: JOBS.releases[w.run].model_dump_json(),
         code=fingerprint("restyle.runs.outputs"),
     shell:
         stage("published --data {input.data:q} --out {params.folder:q}", settings=True)

@@ -228,7 +228,3 @@ rule reference:
         out=lambda w: AT.reference,
     shell:
         stage("reference {params.root:q} {input:q} --out {params.out:q}")
-
-
-onsuccess:
-    print_new_summary()

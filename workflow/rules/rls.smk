@@ -17,7 +17,7 @@ rule rls_vectors:
     resources:
         **LIGHT,
     params:
-        settings=stage_settings("vectors"),
+        **stage_settings("vectors"),
         code=fingerprint("restyle.vectors.word2vec"),
     shell:
         stage("vectors {input.subset:q} --out {output:q}", settings=True)
@@ -39,7 +39,7 @@ rule rls_evaluator:
     resources:
         **TRAINING,
     params:
-        settings=stage_settings("evaluator"),
+        **stage_settings("evaluator"),
         code=fingerprint("restyle.runs.pretrain"),
     shell:
         stage(
@@ -65,7 +65,7 @@ rule rls_generator:
     resources:
         **TRAINING,
     params:
-        settings=stage_settings("generator"),
+        **stage_settings("generator"),
         code=fingerprint("restyle.runs.pretrain"),
     shell:
         stage(

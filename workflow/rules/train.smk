@@ -88,7 +88,8 @@ rule train_run:
         **(TRAINING | {"mem_mb": training_memory}),
     params:
         options=training_options,
-        settings=lambda w: EXPERIMENT.job(JOBS.rows[w.run]).model_dump_json(),
+        settings=lambda w, input: EXPERIMENT.job(JOBS.rows[w.run]).model_dump_json(),
+        contents=lambda w: EXPERIMENT.job(JOBS.rows[w.run], BY_CONTENT).model_dump_json(),
         code=lambda w: fingerprint("restyle.runs.train", *method_code(w)),
     shell:
         stage("train {params.options:q} --out {output:q}", settings=True, device=True)

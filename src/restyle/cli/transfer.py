@@ -8,8 +8,9 @@ from typing import Annotated
 import typer
 
 from restyle.cli.options import Encoding
-from restyle.decoding import user_lines
+from restyle.decoding import open_user_file, user_lines
 from restyle.errors import RestyleError
+from restyle.natural.streaming import Batcher, watched
 
 # Far above a sentence. A model that reads through one vector cannot give back a page.
 MAX_WORDS = 1000
@@ -37,18 +38,28 @@ def transfer(
     """
     # Before torch is imported. Its threads otherwise spin while they wait, which is slow on a busy machine.
     os.environ.setdefault("OMP_WAIT_POLICY", "passive")
-    from restyle.model import CHUNK, chunks
+    from restyle.model import CHUNK
 
     rewrite = (_as_tokens if tokenised else _as_written)(model, to, beam, strength)
     # A wrong style is refused before any input is waited for.
     rewrite([])
+
+    def answer(lines: list[str]) -> None:
+        sys.stdout.buffer.write("".join(f"{output}\n" for output in rewrite(lines)).encode())
+        sys.stdout.buffer.flush()
+
     path = file if str(file) != "-" else None
-    with path.open("rb") if path else nullcontext(sys.stdin.buffer) as stream:
-        size, name = 1 if stream.isatty() else CHUNK, path or "standard input"
-        lines = user_lines(stream, name, encoding, "--encoding")
-        for chunk in chunks(_sentences(lines, name) if tokenised else lines, size):
-            sys.stdout.buffer.write("".join(f"{output}\n" for output in rewrite(chunk)).encode())
-            sys.stdout.buffer.flush()
+    name, batcher = path or "standard input", Batcher(answer, CHUNK)
+    with open_user_file(path) if path else nullcontext(sys.stdin.buffer) as stream:
+        lines = user_lines(watched(stream, batcher.flush), name, encoding, "--encoding")
+        try:
+            for line in _sentences(lines, name) if tokenised else lines:
+                batcher.add(line)
+        except RestyleError:
+            # The lines before a bad one still get their answers.
+            batcher.flush()
+            raise
+    batcher.flush()
 
 
 def _as_written(

@@ -102,6 +102,32 @@ def check_training(experiment: "Experiment") -> None:
                 )
 
 
+def idle_methods(experiment: "Experiment", study: "Study") -> list[str]:
+    """Why methods that a study names have no run in it, since a target is their only source."""
+    found = []
+    for group in study.groups or [study]:
+        sources = experiment.axis(study, "sources", group)
+        needy = [each for each in experiment.axis(study, "methods", group) if registration(each).uses_source]
+        if needy and len(sources) == 1 and sources[0] in experiment.axis(study, "targets", group):
+            found.append(
+                f"{sources[0]} cannot be its own source, so {', '.join(needy)} cannot be trained on it. "
+                "Name another under `sources`"
+            )
+    return found
+
+
+def check_something_runs(experiment: "Experiment") -> None:
+    """An experiment may name no method, and a corpus that is given out on request may be missing."""
+    studies = experiment.studies.values()
+    if experiment.runs() or not any(experiment.axis(study, "methods") for study in studies):
+        return
+    if any(experiment.releases(study) or experiment.lacking(study) for study in studies):
+        return
+    reasons = [reason for study in studies for reason in idle_methods(experiment, study)]
+    cause = reasons[0] if reasons else "`exclude` or an empty list leaves out every one"
+    raise bad_configuration(f"it plans no run: {cause}")
+
+
 def _check_keys(where: str, values: dict[str, Any], methods: list[str]) -> None:
     for key in values:
         if not any(key in registration(method).settings.model_fields for method in methods):

@@ -9,7 +9,7 @@ import yaml
 from pydantic import Field, NonNegativeInt, PositiveInt, field_validator
 
 from restyle.config.base import Fraction, Name, Strict, bad_configuration, merge
-from restyle.config.checks import check_among, check_names, check_training
+from restyle.config.checks import check_among, check_names, check_something_runs, check_training
 from restyle.config.corpora import OwnCorpus, OwnOutputs
 from restyle.config.judges import NEEDED_BY, Extra, Judges
 from restyle.config.registry import (
@@ -32,7 +32,7 @@ from restyle.config.settings import (
 )
 from restyle.config.study import Axes, Match, Study
 from restyle.config.survey import Survey
-from restyle.methods import registration
+from restyle.methods import method_names, registration
 
 # A whole entry replaces the registry's, so that a name that the registry gains later changes no one's corpus.
 WHOLE_ENTRY = {name for name, field in DatasetEntry.model_fields.items() if field.is_required()}
@@ -126,6 +126,7 @@ class Experiment(Strict):
         experiment = cls.parse(merge(entries, config), "configuration")._with_own_files()
         check_names(experiment)
         check_training(experiment)
+        check_something_runs(experiment)
         return experiment
 
     def _with_own_files(self) -> Self:
@@ -191,7 +192,11 @@ class Experiment(Strict):
             if registration(method).uses_source:
                 sources = [source for source in offered if source != target]
                 if not offered:
-                    raise bad_configuration(f"sources: {method} needs a source domain")
+                    free = ", ".join(name for name in method_names() if not registration(name).uses_source)
+                    raise bad_configuration(
+                        f"sources: {method} needs a source domain. Name one, or keep to the methods that "
+                        f"need none: {free}"
+                    )
             for source in sources:
                 run = Run(
                     method=method, variant=variant, source=source, target=target, fraction=fraction, seed=seed
@@ -264,9 +269,10 @@ class Experiment(Strict):
             return settings.model_copy(update={"warm_start": WarmStartSettings()})
         return settings
 
-    def job(self, run: Run) -> TrainingJob:
+    def job(self, run: Run, context: Mapping[str, Any] | None = None) -> TrainingJob:
         data = {name: self.data_settings(name) for name in (run.target, run.source) if name}
-        return TrainingJob(run=run, settings=self.settings(run).model_dump(mode="json"), data=data)
+        settings = self.settings(run).model_dump(mode="json", context=context)
+        return TrainingJob(run=run, settings=settings, data=data)
 
     def warm_start(self, run: Run) -> WarmStartJob | None:
         settings = self.settings(run)

@@ -3,6 +3,7 @@
 from pydantic import Field, NonNegativeFloat, PositiveFloat, PositiveInt
 
 from restyle.config.base import Strict
+from restyle.config.contents import UserFolderOrName
 from restyle.config.extras import Extra
 from restyle.config.settings import OptimiserSettings
 
@@ -15,7 +16,7 @@ DEFAULTS = {
 
 
 class CriticSettings(Strict):
-    start: str = Field(min_length=1)
+    start: UserFolderOrName = Field(min_length=1)
     """`NAME@COMMIT` of a model on Hugging Face, or a folder that holds one."""
     weight: NonNegativeFloat
     passes: PositiveFloat = 2
@@ -28,7 +29,9 @@ class CriticSettings(Strict):
 
 
 class EncoderSettings(CriticSettings):
-    start: str = "sentence-transformers/all-MiniLM-L6-v2@1110a243fdf4706b3f48f1d95db1a4f5529b4d41"
+    start: UserFolderOrName = (
+        "sentence-transformers/all-MiniLM-L6-v2@1110a243fdf4706b3f48f1d95db1a4f5529b4d41"
+    )
     optimiser: OptimiserSettings = OptimiserSettings(
         learning_rate=0.00006, betas=(0.9, 0.99), clip=1, warm_up=0.1, cool_down=0.9
     )
@@ -37,7 +40,7 @@ class EncoderSettings(CriticSettings):
 
 
 class DecoderSettings(CriticSettings):
-    start: str = "distilbert/distilgpt2@2290a62682d06624634c1f46a6ad5be0f47f38aa"
+    start: UserFolderOrName = "distilbert/distilgpt2@2290a62682d06624634c1f46a6ad5be0f47f38aa"
     passes: PositiveFloat = 1.5
     optimiser: OptimiserSettings = OptimiserSettings(
         learning_rate=0.0002, betas=(0.9, 0.99), clip=1, warm_up=0.05, cool_down=0.9

@@ -7,6 +7,7 @@ from typing import Annotated, Literal, Self
 from pydantic import AfterValidator, Field, NonNegativeInt, PositiveInt, StringConstraints, model_validator
 
 from restyle.config.base import Fraction, Name, Strict, Title
+from restyle.config.contents import UserFile
 from restyle.decoding import check_encoding
 
 DOWNLOADS = Path("resources")
@@ -56,7 +57,7 @@ class Part(Strict):
 
     file: str | None = None
     """`<origin>/<path>` of a file in the registry."""
-    path: Path | None = None
+    path: UserFile | None = None
     """A local file, in place of `file`."""
     members: tuple[str, ...] = ()
     """The way to the file through nested archives."""
@@ -206,6 +207,9 @@ class Recipe(Strict):
         changes = {name: tuple(map(moved, each)) for name, each in groups.items() if isinstance(each, tuple)}
         return self.model_copy(update=changes)
 
-    def files(self) -> list[str]:
+    def parts(self) -> list[Part]:
         groups = (self.train, self.dev, self.test, self.references)
-        return sorted({str(part.location) for group in groups if isinstance(group, tuple) for part in group})
+        return [part for group in groups if isinstance(group, tuple) for part in group]
+
+    def files(self) -> list[str]:
+        return sorted({str(part.location) for part in self.parts()})

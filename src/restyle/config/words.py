@@ -1,10 +1,9 @@
 """Settings of word vectors and language models, which serve both RLS and the judges."""
 
-from pathlib import Path
-
 from pydantic import PositiveFloat, PositiveInt
 
 from restyle.config.base import Probability, Strict
+from restyle.config.contents import UserFile
 from restyle.config.settings import OptimiserSettings
 
 
@@ -21,7 +20,7 @@ class VectorSettings(Strict):
     """Words of context on each side."""
     epochs: PositiveInt = 20
     """Passes over the training text."""
-    start: Path | None = None
+    start: UserFile | None = None
     """A word2vec or GloVe file to start from; binary if its name has `.bin`. Empty: the text alone."""
 
 

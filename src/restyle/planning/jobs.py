@@ -3,6 +3,7 @@
 from pathlib import Path
 from typing import Literal
 
+from restyle.config.checks import idle_methods
 from restyle.config.experiment import Experiment
 from restyle.config.run import COPY, Run
 from restyle.config.study import Study
@@ -32,6 +33,7 @@ class Jobs:
         for study in studies:
             self._evaluate(study)
             self.warnings += [skipped(experiment, name) for name in experiment.lacking(study)]
+            self.warnings += [f"{reason}." for reason in idle_methods(experiment, study)]
         self.warnings += [
             f"No study has the target {outputs.target}, so the outputs {name} are in no table."
             for name, outputs in experiment.outputs.items()

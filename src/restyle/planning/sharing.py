@@ -4,6 +4,7 @@ import hashlib
 from collections import defaultdict
 from pathlib import Path
 
+from restyle.config.contents import BY_CONTENT
 from restyle.config.editor import EditorSettings, FillerJob
 from restyle.config.experiment import Experiment
 from restyle.config.rls import RlsSettings, Stage, StageJob
@@ -14,7 +15,7 @@ from restyle.planning.layout import Layout
 
 
 def _name(label: str, job: WarmStartJob | ClassifierJob | StageJob | FillerJob) -> str:
-    return f"{label}_{hashlib.sha256(job.model_dump_json().encode()).hexdigest()[:8]}"
+    return f"{label}_{hashlib.sha256(job.model_dump_json(context=BY_CONTENT).encode()).hexdigest()[:8]}"
 
 
 class Shared:

@@ -1,0 +1,1 @@
+"""Starting the workflow from the `restyle` command."""
