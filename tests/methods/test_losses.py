@@ -72,6 +72,15 @@ def test_equations_2_to_4(name, domain):
     check(method, batch(TARGET), ae, style, domain=domain)
 
 
+@pytest.mark.parametrize("name", ["controlgen", "finetune", "dast-c", "dast"])
+def test_noise_changes_the_loss_only_before_the_style_loss_begins(name):
+    clean, noisy = build(name), build(name, reconstruction={"noise": 0.9})
+    noisy.load_state_dict(clean.state_dict())
+    given = batch(TARGET, SOURCE)
+    assert noisy.loss(given, False)["loss"] != clean.loss(given, False)["loss"]
+    assert noisy.loss(given, True)["loss"] == clean.loss(given, True)["loss"]
+
+
 def test_equations_5_and_6_ignore_the_sources_styles():
     method = build("dast-c")
     vector = method.style_vectors.__getitem__

@@ -77,7 +77,7 @@ def test_a_departure_names_just_the_runs_that_have_it():
     config["training"] = {"copy_unknown": True, "beam_width": 2}
     config["overrides"] = [
         {"when": {"target": "yelp", "fraction": 1}, "set": {"beam_width": 3}},
-        {"when": {"fraction": 0.01}, "set": {"decoder_noise": 0.1}},
+        {"when": {"fraction": 0.01}, "set": {"reconstruction": {"noise": 0.1}}},
     ]
     experiment = load_experiment(config)
     printed = load_printed(ROOT / "config/printed.yaml")
@@ -85,7 +85,7 @@ def test_a_departure_names_just_the_runs_that_have_it():
         "All our runs": ["unknown words copied from the input"],
         "ControlGen on Yelp at 1% and on Amazon": ["beam width 2"],
         "ControlGen on Yelp at 100%": ["beam width 3"],
-        "ControlGen at 1%": ["noise in the decoder's inputs"],
+        "ControlGen at 1%": ["noise in the decoder's inputs before the style loss begins"],
     }
 
 

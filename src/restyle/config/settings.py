@@ -149,6 +149,8 @@ class ReconstructionSettings(Strict):
     """End the phase after this many checks without better dev reconstruction. Empty: never."""
     check_every: PositiveInt = 1000
     """Steps between those checks."""
+    noise: Probability = unwritten_default(0)
+    """Share of the words that the decoder reads in this phase which are replaced by random ones."""
 
 
 class StyleSettings(Strict):
@@ -178,8 +180,6 @@ class AutoencoderSettings(MethodSettings):
     classifier: ClassifierSettings = ClassifierSettings()
     batch_size: int = Field(default=128, ge=4)
     """Sentences in a step, split equally between the styles, and between the domains if it has both."""
-    decoder_noise: Probability = unwritten_default(0)
-    """Share of the decoder's input words that are replaced by random ones while it learns to reconstruct."""
     warm_start: WarmStartSettings = WarmStartSettings()
     reconstruction: ReconstructionSettings = ReconstructionSettings()
     style: StyleSettings = StyleSettings()
@@ -207,7 +207,7 @@ class AutoencoderSettings(MethodSettings):
             "reversed input": network.reverse_input,
             "sampled softmax": network.sampled_softmax,
             "the style loss chooses among the sampled words": network.sampled_softmax,
-            "noise in the decoder's inputs": self.decoder_noise,
+            "noise in the decoder's inputs before the style loss begins": self.reconstruction.noise,
             "greedy words in the style loss": self.style.greedy,
             f"a warm start of {self.warm_start.steps} steps on the source": self.warm_start.steps,
             "up to {} + {} steps (authors: {} + {})".format(*steps, *paper_steps): steps != paper_steps,

@@ -38,9 +38,13 @@ class Pass:
         """The decoder's first state."""
         return torch.cat([self._content, self._method.condition(styles, self._batch.domains)], 1)
 
-    def reconstruction(self) -> Tensor:
-        """-log p(x | c, l) of each sentence: (batch,)."""
-        noise = self._method.settings.decoder_noise
+    def reconstruction(self, with_style: bool = True) -> Tensor:
+        """-log p(x | c, l) of each sentence: (batch,).
+
+        Before the style loss begins, noise can teach the decoder to go on copying after a changed word.
+        Beside that loss it would only keep the decoder from fitting a new word to its neighbours.
+        """
+        noise = 0 if with_style else self._method.settings.reconstruction.noise
         return self._network.nll(self.start(self._batch.styles), self._batch, self._words, noise)
 
     def rewritten(self, pairs: PairBatch, domain: int) -> Tensor:

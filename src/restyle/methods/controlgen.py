@@ -24,7 +24,7 @@ class ControlGen(Autoencoder):
 
     def loss(self, batch: Batch, with_style: bool, domain: str = "target") -> Losses:
         encoded = Pass(self, batch)
-        reconstruction = encoded.reconstruction().mean()  # Eq. 2
+        reconstruction = encoded.reconstruction(with_style).mean()  # Eq. 2
         style = None
         if with_style:
             style = self.classifier(domain).loss(encoded.transferred(), 1 - batch.styles)  # Eq. 3

@@ -36,7 +36,7 @@ class Dast(Autoencoder):
 
     def loss(self, batch: Batch, with_style: bool) -> Losses:
         encoded, source, target = Pass(self, batch), batch.rows(SOURCE), batch.rows(TARGET)
-        each = encoded.reconstruction()
+        each = encoded.reconstruction(with_style)
         reconstruction = take(each, source).mean() + take(each, target).mean()  # Eq. 7
         style = None
         if with_style:  # Eq. 8

@@ -30,7 +30,7 @@ class DastC(Autoencoder):
 
     def loss(self, batch: Batch, with_style: bool) -> Losses:
         encoded, target = Pass(self, batch), batch.rows(TARGET)
-        each = encoded.reconstruction()
+        each = encoded.reconstruction(with_style)
         reconstruction = take(each, target).mean() + take(each, batch.rows(SOURCE)).mean()  # Eq. 2 and Eq. 5
         style = None
         if with_style:
