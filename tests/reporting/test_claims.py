@@ -1,7 +1,10 @@
+
 import pytest
 from helpers import ROOT, load_experiment, shipped
 
+from restyle.config.base import merge
 from restyle.config.plans import ClaimPlan, Comparison, Contender
+from restyle.files import write_record
 from restyle.planning.claims import claim_plan
 from restyle.planning.jobs import Jobs
 from restyle.planning.plans import load_printed
@@ -14,6 +17,14 @@ def plan(name, **changes):
     )
 
 
+def printed_only():
+    """The table of an experiment in which nothing has run or been scored."""
+    planned = plan("cpu", train=False)
+    for row in planned.rows:
+        row.contenders[:] = [each.model_copy(update={"released": None}) for each in row.contenders]
+    return claim_table(planned)
+
+
 def test_the_cpu_experiment_bears_on_every_claim_and_the_starter_on_none():
     assert not [note for note in plan("cpu").notes if "left out" in note]
     assert plan("config").rows == []
@@ -21,7 +32,7 @@ def test_the_cpu_experiment_bears_on_every_claim_and_the_starter_on_none():
 
 def test_printed_differences_by_hand(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    values = claim_table(plan("cpu", train=False)).values
+    values = printed_only().values
     assert set(values["verdict"]) == {"not run", "needs people"}
     printed = values.set_index(["claim", "data", "metric"])["printed"].to_dict()
     for key, difference in {
@@ -35,16 +46,43 @@ def test_printed_differences_by_hand(tmp_path, monkeypatch):
         assert printed[key] == pytest.approx(difference)
 
 
-def test_each_verdict(tmp_path):
-    def contender(name, hits, direction="both"):
-        (tmp_path / name).mkdir(exist_ok=True)
-        rows = (f"{to},{100 * hit}\n" for to, hit in zip("ab" * 20, hits, strict=True))
-        (tmp_path / name / "sentences.csv").write_text("to,s_acc\n" + "".join(rows))
-        return Contender(label=name, direction=direction, folders={1: str(tmp_path / name)}, printed=None)
+FAIR = {
+    "run": {"source": "imdb"},
+    "provenance": "trained",
+    "data": {},
+    "train_sentences": 4440,
+    "target_sentences_read": 64000,
+    "shared_jobs": {"warm start": "aa", "target classifier": "bb"},
+    "hardware": {"processor": "AMD EPYC", "precision": "fp32"},
+    "selection": {"reached_threshold": True, "levelled_off": False},
+    "settings": {"selection": {"threshold": 92}},
+}
+ALWAYS, HALF = [1] * 40, [1, 0] * 20
 
-    good, bad, near = (
-        contender(*each) for each in (("good", [1] * 40), ("bad", [1, 0] * 20), ("near", [0] + [1] * 39))
-    )
+
+@pytest.fixture
+def contender(tmp_path):
+    def write(name, hits, changes=None, seeds=(1,)):
+        """`changes` are made to the record of the last seed."""
+        for seed in seeds:
+            folder = tmp_path / f"{name}{seed}"
+            record = merge(FAIR, {"run": {"method": name}})
+            write_record(folder / "run.json", "run", merge(record, (seed == seeds[-1] and changes) or {}))
+            rows = (f"{to},{100 * hit}\n" for to, hit in zip("ab" * 20, hits, strict=True))
+            (folder / "sentences.csv").write_text("to,s_acc\n" + "".join(rows))
+        folders = {seed: str(tmp_path / f"{name}{seed}") for seed in seeds}
+        return Contender(label=name, direction="both", folders=folders, printed=None)
+
+    return write
+
+
+def table(*contenders, **details):
+    row = Comparison(claim="c", where="w", metric="s_acc", contenders=list(contenders), **details)
+    return claim_table(ClaimPlan(rows=[row], notes=[]))
+
+
+def test_each_verdict(contender):
+    good, bad, near = contender("good", ALWAYS), contender("bad", HALF), contender("near", [0] + [1] * 39)
     cases = [
         [good, bad],
         [bad, good],
@@ -53,13 +91,89 @@ def test_each_verdict(tmp_path):
     ]
     rows = [Comparison(claim="c", where="w", metric="s_acc", contenders=each) for each in cases]
     rows.append(Comparison(claim="c", where="w", metric="hbleu", contenders=[good, bad]))
-    assert [[row[4], row[6], *row[8:]] for row in claim_table(ClaimPlan(rows=rows, notes=[])).cells] == [
+    rows.append(Comparison(claim="c", where="w", metric="s_acc", contenders=[good, bad], reduced=True))
+    assert [[row[4], row[6], *row[8:10]] for row in claim_table(ClaimPlan(rows=rows, notes=[])).cells] == [
         ["bad", "+50.0", "sentences", "holds"],
         ["good", "-50.0", "sentences", "reversed"],
         ["near", "+2.5", "sentences", "cannot be told"],
         ["bad", "+0.0", "sentences", "cannot be told"],
         ["–", "–", "–", "not measured"],
+        ["bad", "+50.0", "sentences", "holds, at reduced scale"],
     ]
+
+
+@pytest.mark.parametrize(
+    ("changes", "reason"),
+    [
+        ({"target_sentences_read": 768000}, "the runs read from 64,000 to 768,000 target sentences"),
+        ({"target_sentences_read": 768000, "selection": {"levelled_off": True}}, "to 768,000 target"),
+        ({"target_sentences_read": None}, "not every run recorded"),
+        ({"selection": {"reached_threshold": False}}, "rival missed the threshold"),
+        ({"settings": {"selection": {"threshold": 80}}}, "the thresholds differ (80 to 92)"),
+        ({"hardware": {"processor": "Intel Xeon"}}, "different processors"),
+        ({"hardware": {"precision": "bf16"}}, "different processors"),
+        ({"shared_jobs": {"warm start": "cc"}}, "do not share their warm start"),
+        ({"run": {"source": ""}, "shared_jobs": {"target classifier": "cc"}}, "their target classifier"),
+    ],
+)
+def test_an_unfair_comparison_is_not_tested_whichever_way_it_comes_out(contender, changes, reason):
+    good, rival = contender("good", ALWAYS, seeds=(1, 2)), contender("rival", HALF, changes, seeds=(1, 2))
+    for pair, margin in (((good, rival), 50), ((rival, good), -50)):
+        [row] = table(*pair).values.to_dict("records")
+        assert (row["verdict"], row["ours"]) == ("not tested", pytest.approx(margin))
+        assert reason in row["reason"]
+
+
+@pytest.mark.parametrize(
+    ("first", "second"),
+    [
+        (
+            {"selection": {"levelled_off": True}},
+            {"selection": {"levelled_off": True}, "target_sentences_read": 9},
+        ),
+        ({}, {"train_sentences": 0, "target_sentences_read": 0}),
+        ({}, {"run": {"source": "tripadvisor"}, "shared_jobs": {"warm start": "cc"}}),
+        ({"hardware": {"processor": "Intel Xeon"}}, {"hardware": {"processor": "Intel Xeon"}}),
+    ],
+    ids=["both level off", "source only", "other sources", "each seed on its own processor"],
+)
+def test_what_the_rules_allow(contender, first, second):
+    pair = contender("good", ALWAYS, first, seeds=(1, 2)), contender("rival", HALF, second, seeds=(1, 2))
+    assert list(table(*pair).values["verdict"]) == ["holds"]
+
+
+def test_another_corpus_tests_nothing_and_a_smaller_pool_is_a_reduced_scale(contender):
+    [cells] = table(contender("good", ALWAYS), contender("bad", HALF), stand_ins=["Bible"]).cells
+    assert (cells[9], cells[11]) == ("not tested", "The paper's corpus is replaced (Bible).")
+    rows = [row for row in plan("cpu").rows if row.metric]
+    for row in rows:
+        replaced = "stand-in" in row.data or "Bible" in row.data or "larger source" in row.claim
+        assert (bool(row.stand_ins), row.reduced) == (replaced, True), row
+    table_2 = [row for row in plan("paper", seeds=[1]).rows if row.where == "DAST, Table 2"]
+    assert table_2
+    assert not any(row.reduced or row.stand_ins for row in table_2)
+
+
+def test_the_authors_outputs_get_the_same_comparison(contender):
+    theirs = [contender(name, hits).folders[1] for name, hits in (("first", HALF), ("second", ALWAYS))]
+    good, bad, unreleased = contender("good", ALWAYS), contender("bad", HALF), contender("other", ALWAYS)
+    pair = (
+        each.model_copy(update={"released": folder}) for each, folder in zip((good, bad), theirs, strict=True)
+    )
+    [row] = table(*pair, unreleased).values.to_dict("records")
+    assert (row["released_rival"], row["released"]) == ("bad", pytest.approx(-50))
+    # A share of a half among 40 has a standard error of 7.9 points.
+    assert (row["released_low"], row["released_high"]) == pytest.approx((-65.5, -34.5), abs=2.6)
+
+
+def test_three_claims_disagree_with_their_own_tables(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    rows = [row for row in printed_only().cells if "does not support its text" in row[11]]
+    assert {row[0] for row in rows} == {
+        "DAST-C beats all baselines",
+        "On sentiment, MDS has the strongest style",
+        "On formality, RLS is best in content, style and fluency",
+    }
 
 
 def test_systems_on_different_test_sets_are_not_compared():
