@@ -25,8 +25,13 @@ studies:
         with each other, not with the paper's or with the released outputs'.
   curves:
     title: Sentiment transfer on Yelp by the share of training data (Figure 2 of Li et al. 2019)
-    groups: [{}, {methods: [restyle]}]
-    exclude: [{target: amazon}, {method: [crossalign, delete-retrieve, cyclerl, smae]}]
+    groups: [{}, {variants: [short], fractions: [1]}, {methods: [restyle]}]
+    exclude:
+      - {target: amazon}
+      - {method: [crossalign, delete-retrieve, cyclerl, smae]}
+      - {method: &dast-paper [controlgen, finetune, dast-c, dast], variant: "", fraction: 1}
+    notes:
+      - At 100% these are the runs of the variant short, which have the same budget as those at the other fractions.
     published: matching
     curves: [s_acc, hbleu, g_score, d_acc]
   published:
@@ -35,7 +40,7 @@ studies:
     published: all
   yahoo:
     title: Sentiment transfer on questions (Table 4 of Li et al. 2019)
-    methods: &dast-paper [controlgen, finetune, dast-c, dast]
+    methods: *dast-paper
     targets: [yahoo]
     fractions: [1]
     metrics: [d_acc, s_acc, self_bleu, g_score, unchanged, doubled]
@@ -291,7 +296,7 @@ training:
       neutraliser_adam: {learning_rate: 0.001, betas: [0.9, 0.99], clip: 5, cool_down: 0.5}
   smae: {<<: *rewriter, size: 256, steps: 4500, removal: 1.15, tie_embeddings: true, detector: *detector}
 
-# Each method of the DAST paper may take 9,600 steps of 64 sentences in all.
+# Except on all of Yelp, each method of the DAST paper may take 9,600 steps of 64 sentences in all.
 overrides:
   # It has no warm start, so it spends those steps on the target, unless dev stops gaining.
   - when: {method: controlgen}
@@ -320,6 +325,33 @@ overrides:
   - when: {method: controlgen, fraction: 0.001}
     set:
       style: {weight: 5}
+  # On all of Yelp, each reads 512,000 target sentences. Half of a batch of DAST or DAST-C is the source's.
+  - when: {method: *dast-paper, target: yelp, fraction: 1}
+    set:
+      classifier: {steps: 4000, dropout: 0.3, word_dropout: 0}
+      reconstruction: {steps: 6000, noise: 0.15, optimiser: {learning_rate: 0.003, cool_down: 0.5}}
+      style: {steps: 10000, weight: 3}
+      selection: {threshold: 92, check_every: 200}
+  - when: {method: finetune, target: yelp, fraction: 1}
+    set:
+      reconstruction: {steps: 3000}
+      style: {steps: 5000, weight: 2}
+  - when: {method: controlgen, target: yelp, fraction: 1}
+    set:
+      reconstruction: {steps: 5000, optimiser: *long, patience: null}
+      style: {steps: 3000, weight: 2}
+  # The variant short has the settings of the other fractions again.
+  - when: {variant: short, method: *dast-paper, target: yelp, fraction: 1}
+    set:
+      classifier: {steps: 1500, dropout: 0.5, word_dropout: 0.1}
+      reconstruction: {steps: 800, noise: 0, optimiser: {learning_rate: 0.002, cool_down: 0}}
+      style: {steps: 800, weight: 8}
+      selection: {threshold: 90, check_every: 50}
+  - when: {variant: short, method: controlgen, target: yelp, fraction: 1}
+    set: {reconstruction: {steps: 8800, optimiser: *long, patience: 4}}
+  - when: {variant: short, method: finetune, target: yelp, fraction: 1}
+    set: {reconstruction: {steps: 400}, style: {steps: 400}}
+  - {when: {variant: short, method: dast-c, target: yelp, fraction: 1}, set: {style: {weight: 12}}}
   - when: {variant: exact}
     set:
       network: {tie_embeddings: false, sampled_softmax: null}
@@ -405,6 +437,8 @@ overrides:
     set: {pair_weight: 1}
 
 variant_settings:
+  # Its overrides stand above. This entry keeps its name known when a user replaces them.
+  short: {}
   no-domain-vectors: {domain_vectors: false}
   no-domain-classifiers: {domain_classifiers: false}
   neither: {domain_vectors: false, domain_classifiers: false}
