@@ -3,7 +3,9 @@ import os
 import shlex
 import subprocess
 import sys
-from contextlib import chdir
+import tomllib
+from contextlib import chdir, contextmanager
+from importlib.metadata import EntryPoint
 from pathlib import Path
 
 import pytest
@@ -11,9 +13,11 @@ import torch
 import yaml
 from typer.testing import CliRunner
 
+from restyle import installed, methods, metrics
 from restyle.cli import app
-from restyle.config.experiment import Experiment
 from restyle.data.batches import Batch
+from restyle.experiment.experiment import Experiment
+from restyle.metrics.scores import Scorer
 
 ROOT = Path(__file__).parents[1]
 CPU = torch.device("cpu")
@@ -73,6 +77,37 @@ def run_here(folder, *targets):
 
 def planned(folder, *arguments, **options):
     """How many jobs of each rule a dry run finds."""
-    _, _, stats = snakemake(folder, "--dry-run", *arguments, **options).rpartition("Job stats:")
+    return job_counts(snakemake(folder, "--dry-run", *arguments, **options))
+
+
+def job_counts(printed):
+    _, _, stats = printed.rpartition("Job stats:")
     rows = (line.split() for line in stats.partition("\n\n")[0].splitlines())
     return {row[0]: int(row[1]) for row in rows if len(row) == 2 and row[1].isdigit() and row[0] != "total"}
+
+
+def scores_of(outputs, sources, references=(), to=(), **judges):
+    scorer = Scorer(judges)
+    return scorer.scores(scorer.read(outputs, sources, references, to))
+
+
+@contextmanager
+def installed_as(folder):
+    """As if the plug-in in this folder were installed, in this process."""
+    groups = tomllib.loads((folder / "pyproject.toml").read_text())["project"]["entry-points"]
+    real = installed.declared
+
+    def declared(group):
+        theirs = {name: EntryPoint(name, value, group) for name, value in groups.get(group, {}).items()}
+        return real(group) | theirs
+
+    def forget():
+        for each in (methods.registration, methods.shared_jobs, methods.all_shared_jobs, metrics.metric):
+            each.cache_clear()
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.syspath_prepend(folder)
+        patch.setattr(installed, "declared", declared)
+        forget()
+        yield
+    forget()

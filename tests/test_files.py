@@ -44,8 +44,9 @@ def test_a_failed_write_keeps_the_old_file_and_leaves_nothing_else(tmp_path):
 
 def test_a_record_of_a_later_format_is_refused(tmp_path):
     path = tmp_path / "model.json"
-    write_record(path, "model", {"a": 1})
-    assert read_record(path, "model") == {"a": 1}
+    record = {"method": "dast", "styles": ["a", "b"], "words": [], "settings": {}}
+    write_record(path, "model", record)
+    assert read_record(path, "model") == record
     path.write_text(path.read_text().replace('"version": 1', '"version": 99'))
     with pytest.raises(RestyleError, match=r"format 99.*Upgrade"):
         read_record(path, "model")

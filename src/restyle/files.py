@@ -21,16 +21,13 @@ FORMATS = {
     "judge": 1,
     "run": 1,
     "scores": 1,
-    "warm-start": 1,
-    "classifier": 1,
     "vectors": 1,
-    "evaluator": 1,
-    "generator": 1,
-    "filler": 1,
     "fluency-judge": 1,
     "checkpoint": 1,
     "benchmark": 1,
     "survey": 1,
+    # Any other record is a shared job's, and has the name of its command.
+    "shared job": 1,
 }
 
 # If this variable names a file, the path of everything that is written is added to it.
@@ -97,8 +94,12 @@ def read_rows(path: Path, header: Sequence[str]) -> list[list[str]]:
     return rows[1:]
 
 
+def _version(kind: str) -> int:
+    return FORMATS.get(kind, FORMATS["shared job"])
+
+
 def write_record(path: Path, kind: str, record: dict[str, Any]) -> None:
-    versioned = {"format": kind, "version": FORMATS[kind], **record}
+    versioned = {"format": kind, "version": _version(kind), **record}
     write_text(path, json.dumps(versioned, indent=1, ensure_ascii=False) + "\n")
 
 
@@ -114,9 +115,9 @@ def read_record(path: Path, kind: str) -> dict[str, Any]:
     version = record.pop("version", None)
     if not isinstance(version, int):
         raise RestyleError(f"{path} is damaged: it has no format version. {_REPAIR}")
-    if version != FORMATS[kind]:
+    if version != _version(kind):
         raise RestyleError(
-            f"{path} has {kind} format {version}, and this restyle reads format {FORMATS[kind]}. "
+            f"{path} has {kind} format {version}, and this restyle reads format {_version(kind)}. "
             "Upgrade restyle."
         )
     _check_shape(record, path, kind)
@@ -130,8 +131,8 @@ def _check_shape(record: dict[str, Any], path: Path, kind: str) -> None:
     from restyle.records import SHAPES
 
     try:
-        if kind in SHAPES:
-            SHAPES[kind].model_validate(record)
+        if shape := SHAPES.get(kind if kind in FORMATS else "shared job"):
+            shape.model_validate(record)
     except ValidationError as error:
         problem = error.errors()[0]
         key = ".".join(map(str, problem["loc"]))

@@ -3,10 +3,10 @@
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
+from restyle.data.natural.lines import Rewriter
 from restyle.decoding import MAX_CHARACTERS
 from restyle.errors import RestyleError
 from restyle.methods import store
-from restyle.natural.lines import Rewriter
 
 # Lines are rewritten together until they have this many characters, which bounds the memory.
 CHUNK = 50_000
@@ -16,7 +16,8 @@ def chunks(lines: Iterable[str], characters: int = CHUNK) -> Iterator[list[str]]
     chunk, size = [], 0
     for line in lines:
         chunk.append(line)
-        if (size := size + len(line) + 1) >= characters:
+        size += len(line) + 1
+        if size >= characters:
             yield chunk
             chunk, size = [], 0
     if chunk:

@@ -9,7 +9,7 @@ class _Network(BaseModel):
     words: list[str]
 
 
-class _Shared(_Network):
+class _Shared(BaseModel):
     settings: dict[str, Any]
     seconds: float
 
@@ -67,5 +67,5 @@ SHAPES: dict[str, type[BaseModel]] = {
     "vectors": _Network,
     "dataset": _Dataset,
     "run": _Run,
-    **dict.fromkeys(("warm-start", "classifier", "evaluator", "generator", "filler"), _Shared),
+    "shared job": _Shared,
 }

@@ -9,12 +9,12 @@ from restyle.benchmarks import speed
 from restyle.benchmarks.baseline import WIDTH, Baseline
 from restyle.benchmarks.record import record
 from restyle.benchmarks.scale import scale_rows
-from restyle.config.adaptation import DastSettings
-from restyle.config.settings import NetworkSettings
 from restyle.data.corpus import Dataset
 from restyle.data.vocabulary import END, Vocabulary
-from restyle.methods.autoencoder import Pass
-from restyle.methods.dast import Dast
+from restyle.methods.dast.method import Dast
+from restyle.methods.dast.settings import DastSettings
+from restyle.methods.shared.autoencoder import Pass
+from restyle.networks.settings import NetworkSettings
 from restyle.training.hardware import Hardware
 
 SMALL = DastSettings(

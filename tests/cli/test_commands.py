@@ -11,12 +11,12 @@ from helpers import read_csv, restyle
 
 from restyle import RestyleError, load
 from restyle.cli.transfer import transfer
+from restyle.data.natural.streaming import Batcher, watched
 from restyle.decoding import user_lines
-from restyle.evaluation.judge import Judge
-from restyle.natural.streaming import Batcher, watched
+from restyle.metrics import metric_names
+from restyle.metrics.judges.classifier import Judge
 from restyle.networks import seq2seq
 from restyle.networks.search import beam_search
-from restyle.results import FURTHER_METRICS, METRICS
 
 RUN = "results/tiny/runs/dast_films_meals_50pct_seed1"
 
@@ -43,7 +43,8 @@ def score(*arguments):
 def test_score_gives_one_flat_object_without_judges(files):
     out, src, *references = files
     scores = score(out, "--sources", src, "--references", *references)
-    assert list(scores) == [*METRICS, *FURTHER_METRICS, "signature"]
+    assert list(scores)[:4] == ["s_acc", "d_acc", "hbleu", "self_bleu"]
+    assert set(scores) == {*metric_names(), "signature"}
     assert (scores["hbleu"], scores["unchanged"], scores["s_acc"]) == (100, 50, None)
     assert scores["self_bleu"] == pytest.approx(100 * (5 / 9 * 4 / 7 * 3 / 5 * 2 / 3) ** 0.25)
     assert scores["signature"].startswith("refs:2|case:mixed")

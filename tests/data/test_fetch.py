@@ -6,9 +6,9 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 
-from restyle.config.registry import Download
 from restyle.data import fetch as fetching
 from restyle.data.fetch import address, checksum, fetch
+from restyle.data.registry import Download
 from restyle.errors import RestyleError
 
 BODY = b"the soup was good .\n"

@@ -3,13 +3,12 @@
 import pytest
 from helpers import load_experiment, read_csv, shipped
 
-from restyle.config.registry import Part
 from restyle.data.corpus import Dataset
 from restyle.data.prepare import prepare
 from restyle.data.readers import read_parts
+from restyle.data.registry import Part
 from restyle.data.text import lower_tokens
 from restyle.errors import RestyleError
-from restyle.evaluation.scores import Scorer
 from restyle.runs.outputs import write_copy
 from restyle.runs.score import score_run
 
@@ -128,6 +127,6 @@ def test_a_folder_replaces_the_stand_in_and_brings_the_loss_on_pairs(tmp_path):
     assert found == ["gyafc-all", "enron", 1]
     prepare(experiment.recipe("enron"), tmp_path / "email")
     write_copy(email := Dataset(tmp_path / "email"), tmp_path / "run")
-    score_run(tmp_path / "run", email, Scorer())
+    score_run(tmp_path / "run", email, {})
     assert email.references() == [["hello ."]]
     assert [row["direction"] for row in read_csv(tmp_path / "run/scores.csv")] == ["both", "formal"]

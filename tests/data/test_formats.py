@@ -16,11 +16,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 from pyarrow import parquet
 
-from restyle.config.layers import completed
 from restyle.data.readers import read_parts
 from restyle.data.tabular import table_rows
 from restyle.decoding import read_user_lines
 from restyle.errors import RestyleError
+from restyle.experiment.layers import completed
 
 ROWS = [["Très bon, vraiment.", 1], ["Cold\r\nsoup", 0], [12, 1]]
 READ = [("1", "très bon , vraiment ."), ("0", "cold soup"), ("1", "12")]

@@ -9,14 +9,13 @@ from grammar import STYLES, sentence
 from helpers import ROOT, load_experiment, read_csv
 
 from restyle import decoding
-from restyle.config.layers import completed
 from restyle.data.corpus import Dataset
 from restyle.data.prepare import prepare
 from restyle.data.profile import told_apart
 from restyle.data.readers import read_parts
 from restyle.data.rewrites import align
 from restyle.errors import RestyleError
-from restyle.evaluation.scores import Scorer
+from restyle.experiment.layers import completed
 from restyle.runs.outputs import read_outputs, write_release
 from restyle.runs.score import score_run
 
@@ -176,7 +175,7 @@ def test_supplied_outputs_are_read_as_restyle_score_reads_them(here, tmp_path, c
     write_release(release, data, tmp_path / "run")
     assert read_outputs(tmp_path / "run", data) == ["it 's good .", "!"]
     assert "1 of the 2 sentences in out.tsv hold no words" in caplog.text
-    score_run(tmp_path / "run", data, Scorer())
+    score_run(tmp_path / "run", data, {})
     signature = read_csv(tmp_path / "run/scores.csv")[0]["signature"]
     assert "|prepared-outputs:unescape,treebank,lower|prepared-sources:treebank,lower|" in signature
 

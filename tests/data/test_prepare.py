@@ -3,10 +3,10 @@ import tarfile
 
 import pytest
 
-from restyle.config.registry import Part, Recipe, Rewrites
 from restyle.data.corpus import Dataset, Sentence, texts
 from restyle.data.prepare import prepare, prepare_source
 from restyle.data.readers import read_parts
+from restyle.data.registry import Part, Recipe, Rewrites
 from restyle.data.reviews import cut, keep_clear
 from restyle.data.rewrites import align
 from restyle.data.text import like_corpus, tokenise_reference

@@ -4,9 +4,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from restyle.config.settings import VocabularySettings
 from restyle.data.batches import Sampler
 from restyle.data.corpus import Dataset, Sentence, write_corpus
+from restyle.data.settings import VocabularySettings
 from restyle.data.subsets import stratified_order, subset
 from restyle.data.vocabulary import END, UNKNOWN, Vocabulary
 from restyle.errors import RestyleError
@@ -28,7 +28,7 @@ def test_every_prefix_has_the_corpus_mix(negative, positive, seed):
 
 def test_subsets_are_shares_of_the_papers_size_nested_seeded_and_capped(tmp_path):
     write_corpus(tmp_path / "train.tsv", corpus(200, 300))
-    record = {"name": "shop", "styles": ["negative", "positive"], "paper_size": 2000}
+    record = {"name": "shop", "styles": ["negative", "positive"], "paper_size": 2000, "references": 0}
     write_record(tmp_path / "dataset.json", "dataset", record)
     small, middle, whole = (subset(Dataset(tmp_path), fraction, 1) for fraction in (0.01, 0.1, 1))
     assert [len(small), len(middle), len(whole)] == [20, 200, 500]

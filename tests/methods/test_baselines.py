@@ -6,10 +6,11 @@ import pytest
 import torch
 from helpers import batch_of
 
-from restyle.config.baselines import CrossAlignSettings, MdsSettings
 from restyle.data.vocabulary import PAD, Vocabulary
-from restyle.methods.crossalign import CrossAlign, shuffled
-from restyle.methods.mds import Mds
+from restyle.methods.crossalign.method import CrossAlign, shuffled
+from restyle.methods.crossalign.settings import CrossAlignSettings
+from restyle.methods.mds.method import Mds
+from restyle.methods.mds.settings import MdsSettings
 
 WORDS, STYLES = Vocabulary(list("abcdef")), ("negative", "positive")
 BATCH = batch_of([4, 5, 6, 7], [9, 9, 5], [8, 4], [6], styles=[0, 1, 1, 0])

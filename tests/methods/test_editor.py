@@ -10,13 +10,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 from plain import plain_fill
 
-from restyle.config.editor import FillerSettings, GuideSettings, SearchSettings
 from restyle.data.batches import SOURCE, TARGET
 from restyle.data.vocabulary import UNKNOWN
+from restyle.methods.editor.filler import Filler
+from restyle.methods.editor.guide import Guide
 from restyle.methods.editor.learning import aligned, filler_phase, polarities
 from restyle.methods.editor.search import Search, best_in_each
-from restyle.networks.filler import Filler
-from restyle.networks.guide import Guide
+from restyle.methods.editor.settings import FillerSettings, GuideSettings, SearchSettings
 
 SIZE = 9
 WORDS = range(4, SIZE)

@@ -8,26 +8,29 @@ from grammar import STYLES, TRAINING, sentence
 from helpers import CPU, needs_cuda
 from hub import needs_extra, write_models
 
-from restyle.config.base import merge
-from restyle.config.settings import ClassifierJob, ClassifierSettings, VocabularySettings
 from restyle.data.batches import SOURCE, Batch, encode
 from restyle.data.corpus import Sentence, texts
+from restyle.data.settings import VocabularySettings
+from restyle.data.vectors.table import Vectors
 from restyle.data.vocabulary import Vocabulary
-from restyle.methods import METHODS, store
+from restyle.methods import method_names, registration, shared_jobs, store
 from restyle.methods.base import Material
+from restyle.methods.editor.filler import Filler
 from restyle.methods.editor.learning import filler_phase
 from restyle.methods.rls.evaluator import Evaluator
 from restyle.methods.rls.generators import Generators
-from restyle.methods.style_classifier import load_classifier, train_classifier
-from restyle.networks.filler import Filler
+from restyle.methods.shared.autoencoder_settings import ClassifierJob
+from restyle.methods.shared.style_classifier import load_classifier, train_classifier
+from restyle.networks.settings import ClassifierSettings
 from restyle.networks.textcnn import TextCnn
+from restyle.settings import merge
 from restyle.training.checkpoint import Checkpoint
 from restyle.training.hardware import Hardware
 from restyle.training.loop import train, train_step
 from restyle.training.phase import Check, Verdict
 from restyle.training.weights import save_weights
-from restyle.vectors.table import Vectors
 
+METHODS = {name: registration(name) for name in method_names()}
 BRIEF = {
     "network": {"dropout": 0.1, "sampled_softmax": 5},
     "reconstruction": {"steps": 28},
@@ -90,7 +93,7 @@ def stages(tmp_path_factory):
         kind(settings, vocabulary, STYLES).to(hardware.device) for kind in (Evaluator, Generators)
     )
     train(evaluator, evaluator.pretraining(vectors, examples, examples, 0), hardware, 0)
-    stages = {stage: folder / stage for stage in METHODS["rls"].stages}
+    stages = {stage: folder / stage for stage in shared_jobs("rls")}
     material = Material(examples, [], examples, CHECK, 0, stages=stages, selection_to=[CHECK] * 2)
     train(method, method.phases(material), hardware, 0)
     save_weights(evaluator, stages["evaluator"])

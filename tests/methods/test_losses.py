@@ -5,10 +5,10 @@ import torch
 from helpers import batch_of
 from plain import plain_content, plain_nll, plain_sample
 
-from restyle.config.adaptation import DastSettings
 from restyle.data.vocabulary import END, Vocabulary
 from restyle.methods import store
 from restyle.methods.base import Material
+from restyle.methods.dast.settings import DastSettings
 
 WEIGHT = 0.7
 TARGET = [([4, 5, 6, 7], 0), ([8, 4], 1)]

@@ -6,14 +6,17 @@ import pytest
 import torch
 from helpers import batch_of
 
-from restyle.config.deleting import CycleRlSettings, DetectorSettings, SmaeParts
 from restyle.data.vocabulary import END, START, Vocabulary
 from restyle.methods import store
-from restyle.methods.cyclerl import Neutralised
-from restyle.methods.neutralising import confident
-from restyle.methods.smae import recall
-from restyle.networks.detectors import Gates, Neutraliser, SelfAttention
-from restyle.networks.emotionaliser import Emotionaliser
+from restyle.methods.cyclerl.method import Neutralised
+from restyle.methods.cyclerl.networks import Neutraliser, SelfAttention
+from restyle.methods.cyclerl.settings import CycleRlSettings
+from restyle.methods.shared.deleting_settings import DetectorSettings
+from restyle.methods.shared.emotionaliser import Emotionaliser
+from restyle.methods.shared.neutralising import confident
+from restyle.methods.smae.gates import Gates
+from restyle.methods.smae.method import recall
+from restyle.methods.smae.settings import SmaeParts
 from restyle.networks.softmax import word_losses
 
 SMALL = {"embedding_size": 4, "size": 5}

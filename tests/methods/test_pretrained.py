@@ -11,12 +11,12 @@ from hub import needs_extra, write_models
 from plain import plain_fill
 
 from restyle import RestyleError
-from restyle.config.base import merge
-from restyle.config.editor import EditorSettings
 from restyle.data.vocabulary import END, SPECIALS, UNKNOWN, Vocabulary
 from restyle.methods import store
 from restyle.methods.editor.reranking import Reranking
 from restyle.methods.editor.search import Search
+from restyle.methods.editor.settings import EditorSettings
+from restyle.settings import merge
 
 pytestmark = needs_extra
 

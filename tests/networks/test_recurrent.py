@@ -4,15 +4,16 @@ import pytest
 import torch
 from helpers import CPU, batch_of
 
-from restyle.config.judges import LstmSettings
-from restyle.config.rls import DiscriminatorSettings
-from restyle.config.words import LanguageModelSettings
 from restyle.data.batches import for_each, padded
 from restyle.data.vocabulary import END, START, UNKNOWN
-from restyle.networks.attention import AttentionGenerator
+from restyle.methods.rls.attention import AttentionGenerator
+from restyle.methods.rls.discriminator import AttentionClassifier
+from restyle.methods.rls.settings import DiscriminatorSettings
+from restyle.metrics.judges.lstm import LstmClassifier
+from restyle.metrics.judges.settings import LstmSettings
 from restyle.networks.forcing import Forcing
 from restyle.networks.language_model import LanguageModel
-from restyle.networks.recurrent_classifiers import AttentionClassifier, LstmClassifier
+from restyle.networks.settings import LanguageModelSettings
 
 SENTENCES = [[4, 5], [], [6, 7, 4, 5, 5], [7]]
 

@@ -15,11 +15,11 @@ from pydantic_core import to_jsonable_python
 import restyle
 from restyle import plugins
 from restyle.cli import app
-from restyle.config.experiment import Experiment
-from restyle.config.layers import completed
-from restyle.methods import METHODS
+from restyle.experiment.experiment import Experiment
+from restyle.experiment.layers import completed
+from restyle.methods import all_shared_jobs, method_names, registration
+from restyle.metrics.columns import score_columns
 from restyle.model import Model
-from restyle.results import SCORE_COLUMNS
 
 ROOT = Path(restyle.__file__).parents[2]
 
@@ -34,8 +34,8 @@ def commands(command, name="restyle"):
             found[f"{name} argument {arguments.index(parameter)}"] = default
         else:
             found |= {f"{name} {flag}": default for flag in parameter.opts}
-    for word, subcommand in getattr(command, "commands", {}).items():
-        found |= commands(subcommand, f"{name} {word}")
+    for word in command.list_commands(None) if hasattr(command, "commands") else ():
+        found |= commands(command.get_command(None, word), f"{name} {word}")
     return found
 
 
@@ -85,13 +85,15 @@ def python():
         found[f"restyle.plugins.{name}"] = "name"
         if not issubclass(kind, BaseModel):
             found |= signature(kind.__init__, name)
-            found |= {f"{name}.{each}": "name" for each in vars(kind) if not each.startswith("_")}
+            ours = [vars(base) for base in kind.__mro__ if base.__module__.startswith("restyle.")]
+            found |= {f"{name}.{each}": "name" for names in ours for each in names if each[0] != "_"}
     return found
 
 
 def targets():
     text = "".join(path.read_text() for path in [ROOT / "Snakefile", *ROOT.glob("workflow/rules/*.smk")])
     found = {f"rule {name}": "name" for name in re.findall(r"^ *rule (\w+):", text, re.MULTILINE)}
+    found |= {f"rule {job.rule}": "name" for job in all_shared_jobs().values()}
     for name in ("config", "cpu", "gpu", "paper"):
         config = yaml.safe_load((ROOT / f"config/{name}.yaml").read_text())
         found |= {f"{name}.yaml study {study}": "name" for study in config["studies"]}
@@ -106,7 +108,7 @@ def own_defaults():
     with tempfile.TemporaryDirectory() as folder:
         table = Path(folder) / "table.csv"
         table.write_text("text,label\nbad,negative\ngood,positive\n")
-        config = {"corpora": {"mine": {"train": str(table)}}, "methods": list(METHODS)}
+        config = {"corpora": {"mine": {"train": str(table)}}, "methods": method_names()}
         experiment = Experiment.load(completed(config, ROOT / "config"), ROOT / "config/datasets.yaml")
     found = flat(experiment.judges.model_dump(mode="json"), "own judges")
     for run in experiment.runs():
@@ -117,6 +119,6 @@ def own_defaults():
 def describe():
     found = commands(typer.main.get_command(app)) | python() | targets() | own_defaults()
     found |= settings(Experiment, "configuration")
-    for name, method in METHODS.items():
-        found |= settings(method.settings, name)
-    return found | {f"scores.csv {name}": place for place, name in enumerate(SCORE_COLUMNS)}
+    for name in method_names():
+        found |= settings(registration(name).settings, name)
+    return found | {f"scores.csv {name}": place for place, name in enumerate(score_columns())}

@@ -5,23 +5,21 @@ Each folder here is named after a released commit, and `make_fixtures.py` made i
 
 import json
 import shutil
-from importlib.metadata import EntryPoint
 from pathlib import Path
 
 import pytest
 import yaml
-from helpers import load_experiment, read_csv
+from helpers import installed_as, load_experiment, read_csv
 from hub import needs_extra
 from interface import describe
 
-from restyle import load, methods
-from restyle.cli.judges import load_scorer
+from restyle import load
 from restyle.data.corpus import Dataset
+from restyle.experiment.planning.jobs import Jobs
 from restyle.files import read_record
-from restyle.planning.jobs import Jobs
 from restyle.reporting.collect import read_scores
 from restyle.runs.reference import take_over
-from restyle.runs.score import score_run
+from restyle.runs.score import open_judges, score_run
 from restyle.runs.transfer import transfer_test
 
 RELEASE = Path(__file__).parent / "b66f30c"
@@ -34,13 +32,9 @@ RUNS = [
 
 
 @pytest.fixture
-def plugin(monkeypatch):
-    """The release's example, as if it were installed."""
-    point = EntryPoint("word-swap", "word_swap:REGISTRATION", "restyle.methods")
-    monkeypatch.syspath_prepend(RELEASE / "plugin")
-    monkeypatch.setattr(methods, "_plugins", lambda: {point.name: point})
-    yield
-    methods.registration.cache_clear()
+def plugin():
+    with installed_as(RELEASE / "plugin"):
+        yield
 
 
 def test_there_is_a_model_of_each_released_method():
@@ -59,10 +53,11 @@ def test_a_released_model_gives_the_same_outputs(run, plugin, tmp_path):
 def test_a_stored_run_is_taken_over_and_released_judges_give_it_the_same_scores(tmp_path):
     take_over(RELEASE / "stored" / STORED, DATA, tmp_path)
     assert (tmp_path / "outputs.tsv").read_text() == (RELEASE / "runs" / STORED / "outputs.tsv").read_text()
-    names = ("style_meals", "domain_films_meals", "content_meals", "strength_meals", "fluency_meals")
-    score_run(tmp_path, DATA, load_scorer(*(RELEASE / "judges" / name for name in names)))
+    folders = {path.name.partition("_")[0]: path for path in (RELEASE / "judges").iterdir()}
+    score_run(tmp_path, DATA, open_judges(folders))
     released = [row for row in read_csv(RELEASE / "scores.csv") if row["run"] == STORED]
     for before, now in zip(released, read_csv(tmp_path / "scores.csv"), strict=True):
+        assert now["signature"].partition("|sacrebleu")[0] == before["signature"].partition("|sacrebleu")[0]
         for metric in (
             "s_acc",
             "d_acc",

@@ -1,14 +1,13 @@
-
 import pytest
 from helpers import ROOT, load_experiment, shipped
 
-from restyle.config.base import merge
-from restyle.config.plans import ClaimPlan, Comparison, Contender
+from restyle.experiment.planning.claims import claim_plan
+from restyle.experiment.planning.jobs import Jobs
+from restyle.experiment.planning.plans import load_printed
+from restyle.experiment.plans import ClaimPlan, Comparison, Contender
 from restyle.files import write_record
-from restyle.planning.claims import claim_plan
-from restyle.planning.jobs import Jobs
-from restyle.planning.plans import load_printed
 from restyle.reporting.claims import claim_table
+from restyle.settings import merge
 
 
 def plan(name, **changes):

@@ -5,18 +5,22 @@ import pandas as pd
 import pytest
 from helpers import ROOT, load_experiment, shipped
 
-from restyle.planning.plans import load_printed, study_plan
+from restyle.experiment.planning.plans import load_printed, study_plan
+from restyle.metrics.columns import score_columns
 from restyle.reporting.collect import read_scores
 from restyle.reporting.curves import draw
 from restyle.reporting.render import Table, latex, markdown, spreadsheet
 from restyle.reporting.samples import mark_changes
 from restyle.reporting.tables import departure_table, study_table
-from restyle.results import SCORE_COLUMNS
+
+SCORE_COLUMNS = score_columns()
 
 
 def plan(study="curves"):
     changes = {"methods": ["dast"], "fractions": [0.01, 0.1, 1], "seeds": [1, 2]}
-    experiment = load_experiment(shipped("cpu") | changes)
+    config = shipped("cpu") | changes
+    config["studies"]["curves"] |= {"groups": [], "exclude": [{"target": "amazon"}]}
+    experiment = load_experiment(config)
     return study_plan(experiment, experiment.studies[study], load_printed(ROOT / "config/printed.yaml"))
 
 
@@ -130,15 +134,13 @@ def test_a_score_file_without_the_later_columns_opens_whole(tmp_path):
 
 
 def test_planning_and_reporting_import_no_torch():
-    modules = [
-        "cli",
-        "planning.jobs",
-        "planning.plans",
-        "planning.shell",
-        "reporting.tables",
-        "reporting.curves",
-        "reporting.claims",
-        "surveys.tables",
+    """Not even when they read every method's and metric's declaration."""
+    modules = ["cli.stages.declared", "reporting.report", "reporting.claims", "reporting.surveys.sheets"]
+    modules += [f"experiment.planning.{name}" for name in ("claims", "report", "reruns", "shell")]
+    code = [
+        f"import sys, {', '.join(f'restyle.{name}' for name in modules)}",
+        "restyle.cli.stages.declared.declared_commands()",
+        "restyle.metrics.borrowed_judges(restyle.metrics.metric_names())",
+        "print('torch' in sys.modules)",
     ]
-    code = f"import sys, {', '.join(f'restyle.{name}' for name in modules)}; print('torch' in sys.modules)"
-    assert subprocess.check_output([sys.executable, "-c", code], text=True) == "False\n"
+    assert subprocess.check_output([sys.executable, "-c", "; ".join(code)], text=True) == "False\n"

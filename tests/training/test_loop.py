@@ -5,8 +5,8 @@ import torch
 from helpers import CPU, batch_of
 from torch import nn
 
-from restyle.config.settings import OptimiserSettings
 from restyle.errors import RestyleError
+from restyle.networks.settings import OptimiserSettings
 from restyle.training.hardware import Hardware
 from restyle.training.loop import train
 from restyle.training.phase import Check, Phase, Update, Verdict

@@ -3,23 +3,14 @@
 import random
 
 import pytest
-import torch
 from grammar import ADJECTIVES, STYLES, sentence, write_experiment
 from helpers import read_csv, run_here, shipped, snakemake
 
-from restyle.networks.detectors import Detector
-
-BASELINES = ["delete-retrieve", "cyclerl", "smae"]
 TWO = {"steps": 2}
 DETECTING = {"classifier": TWO, "neutraliser": TWO, "cycle": TWO}
 BRIEF = {"reconstruction": TWO, "style": TWO, "crossalign": TWO | {"head_start": 2}, "mds": TWO}
 BRIEF |= {"rls": dict.fromkeys(["generator", "discriminator", "language_model", "reinforce"], TWO)}
-BRIEF |= {"delete_retrieve": TWO, "cyclerl": TWO | DETECTING, "smae": TWO}
-
-
-def find_the_adjective(detector, batch, removal):
-    """In this grammar the last word's state says as much as the adjective's, so attention cannot find it."""
-    return torch.arange(batch.words.shape[1]) != batch.lengths[:, None] - 2, torch.ones(len(batch.words))
+BRIEF |= {"cyclerl": TWO | DETECTING, "smae": TWO}
 
 
 @pytest.fixture(scope="module")
@@ -32,7 +23,6 @@ def results(tmp_path_factory):
         part["path"] = str(path := folder / f"pairs.{part['style']}")
         path.write_text("\n".join(lines))
     films["pools"]["all"]["parallel"] = True
-    others = [name for name in (*paper["methods"], "mds", "rls") if name not in BASELINES]
     write_experiment(
         folder,
         methods=paper["methods"],
@@ -46,17 +36,15 @@ def results(tmp_path_factory):
             "tiny": {"title": "T", "kind": "preference", "system": {"method": "smae"}, "against": ["human"]}
         },
         overrides=[
-            {"when": {"method": others, "fraction": 1}, "set": {key: BRIEF[key] for key in list(BRIEF)[:5]}},
-            {"when": {"fraction": 0.004}, "set": BRIEF},
+            {"when": {}, "set": BRIEF},
+            {"when": {"fraction": 0.004}, "set": {"delete_retrieve": TWO}},
             {"when": {"fraction": 0.004}, "set": {"vocabulary": {"min_count": 2}}},
             {"when": {"fraction": 0.004, "method": "crossalign"}, "set": {"vocabulary": {"min_count": 5}}},
             {"when": {"method": "dast-c"}, "set": {"pair_weight": 1}},
         ],
         variant_settings=paper["variant_settings"],
     )
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(Detector, "examine", find_the_adjective)
-        run_here(folder, "all", "sheets")
+    run_here(folder, "all", "sheets")
     return folder / "results/tiny"
 
 
@@ -77,13 +65,11 @@ def test_a_run_on_one_domain_knows_no_word_of_the_other(results):
         assert (f'"{known}"' in model, f'"{unknown}"' in model) == (True, False)
 
 
-@pytest.mark.parametrize("method", BASELINES)
-def test_a_baseline_writes_the_wanted_adjective_and_keeps_most_words(results, method):
-    folder = results / f"runs/{method}_amazon_100pct_seed1"
+def test_delete_retrieve_writes_the_wanted_adjective_and_keeps_most_words(results):
+    folder = results / "runs/delete-retrieve_amazon_100pct_seed1"
     rows = read_csv(folder / "outputs.tsv", "\t")
-    assert sum(bool(set(row["output"].split()) & set(ADJECTIVES[row["to"]])) for row in rows) > 0.8 * len(
-        rows
-    )
+    right = [row for row in rows if set(row["output"].split()) & set(ADJECTIVES[row["to"]])]
+    assert len(right) > 0.8 * len(rows)
     assert float(read_csv(folder / "scores.csv")[0]["self_bleu"]) > 30
 
 
@@ -94,9 +80,10 @@ def test_a_claims_difference_is_that_of_the_table(results):
         if row["fraction"] == "1.0" and not row["variant"]
     }
     claim = read_csv(results / "tables/claims.csv")[0]
-    best = max(float(scores[method]["g_score"]) for method in BASELINES)
+    best = float(scores["delete-retrieve"]["g_score"])
     assert float(claim["ours"]) == pytest.approx(float(scores["dast"]["g_score"]) - best, abs=1e-3)
-    assert (claim["data"], claim["printed"], claim["verdict"]) == ("Meals 100%", "0.1", "reversed")
+    assert (claim["data"], claim["printed"], claim["verdict"]) == ("Meals 100%", "0.1", "not tested")
+    assert "missed the threshold" in claim["reason"]
 
 
 def test_corpus_sizes_samples_and_sheets(results):

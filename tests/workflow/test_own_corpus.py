@@ -28,7 +28,7 @@ onload = () => document.body.dataset.widths = [...document.images].map((each) =>
 
 @pytest.fixture(scope="module")
 def restyle(tmp_path_factory):
-    """Runs the command of a freshly built wheel, beside the example's package."""
+    """Runs the command of a freshly built wheel, beside the examples' packages."""
     site, sources = tmp_path_factory.mktemp("site"), tmp_path_factory.mktemp("sources")
     leftovers = shutil.ignore_patterns("*.egg-info", "__pycache__", "build")
     for name in ("src", "workflow", "config", "envs", "examples"):
@@ -36,7 +36,7 @@ def restyle(tmp_path_factory):
     for name in ("Snakefile", "pyproject.toml", "README.md", "LICENSE"):
         shutil.copy(ROOT / name, sources)
     install = [sys.executable, "-m", "pip", "install", "--no-deps", "--no-build-isolation", "--no-index"]
-    subprocess.run([*install, "--target", site, sources, sources / "examples/own-method"], check=True)
+    subprocess.run([*install, "--target", site, sources, *(sources / "examples").iterdir()], check=True)
     shutil.rmtree(sources)
 
     def run(folder, *arguments, stdin=""):
@@ -68,7 +68,11 @@ def folder(tmp_path_factory, restyle):
     corpus = {"train": "my reviews.csv", "test": "test.csv", "text_column": "review", "label_column": "mood"}
     config = {
         "corpora": {"meals": corpus | {"references": ["better"], "title": "Meals {x} & <i>$more$"}},
-        "methods": ["word-swap"],
+        "methods": ["word-swap", "lexicon"],
+        # This study has the name of the lexicon's shared job.
+        "studies": {
+            "lexicon": {"title": "Lexicon", "methods": ["lexicon"], "metrics": ["s_acc", "words_kept"]}
+        },
         "outputs": {"theirs": {"target": "meals", "file": "theirs.txt", "tokenised": True}},
     }
     (folder / "my.yaml").write_text(yaml.safe_dump(config | TINY))
@@ -78,10 +82,29 @@ def folder(tmp_path_factory, restyle):
 
 def test_the_table_has_the_users_method_and_outputs(folder):
     rows = {row["method"]: row for row in read_csv(folder / "results/own/tables/main.csv")}
-    assert list(rows) == ["copy", "word-swap", "published:theirs"]
+    assert list(rows) == ["copy", "word-swap", "lexicon", "published:theirs"]
     assert [float(rows[name]["s_acc"]) for name in ("copy", "word-swap")] == [0, 100]
     assert float(rows["published:theirs"]["hbleu"]) > 95 > float(rows["word-swap"]["hbleu"])
     assert "theirs, supplied" in (folder / "results/own/tables/main.md").read_text()
+
+
+def test_a_text_method_with_a_shared_job_and_a_metric_are_plugged_in(folder, restyle):
+    rows = {row["method"]: row for row in read_csv(folder / "results/own/tables/lexicon.csv")}
+    assert (float(rows["lexicon"]["s_acc"]), float(rows["copy"]["words_kept"])) == (100, 100)
+    # It changes one of a sentence's five to nine different words.
+    assert 100 * 4 / 5 < float(rows["lexicon"]["words_kept"]) < 100 * 8 / 9
+    assert len(list(folder.glob("results/own/shared/lexicon_meals_100pct_seed1_*/words.json"))) == 1
+    assert (
+        "different words that its output has. From 0 to 100"
+        in (folder / "results/own/report.html").read_text()
+    )
+    model = "results/own/runs/lexicon_meals_100pct_seed1/model"
+    written = restyle(folder, "transfer", model, "--to", "grantig", stdin="Zo\xeb's soup was great!\n")
+    assert written in [f"Zo\xeb's soup was {word}!\n" for word in ADJECTIVES["negative"]]
+
+
+def test_the_examples_are_short():
+    assert [len(path.read_text().splitlines()) <= 60 for path in ROOT.glob("examples/*/*.py")] == [True] * 3
 
 
 def test_the_packaged_configurations_and_profile_are_found(folder, restyle):

@@ -5,8 +5,7 @@ import yaml
 from helpers import ROOT, needs_mirror, read_csv, shipped, snakemake
 
 from restyle.data.corpus import Dataset
-from restyle.evaluation.judge import Judge
-from restyle.evaluation.scores import Scorer
+from restyle.metrics.judges.classifier import Judge
 from restyle.runs.score import score_run
 
 pytestmark = needs_mirror
@@ -39,7 +38,7 @@ def results(tmp_path_factory):
 @pytest.mark.parametrize("name", TABLE_2)
 def test_released_outputs_score_as_printed(results, name):
     folder = results / f"runs/published.{name}"
-    score_run(folder, Dataset(results / "data/yelp"), Scorer(Judge.load(results / "judges/style_yelp")))
+    score_run(folder, Dataset(results / "data/yelp"), {"style": Judge.load(results / "judges/style_yelp")})
     both = read_csv(folder / "scores.csv")[0]
     committed = next(
         row

@@ -1,49 +1,144 @@
 """A change reruns the jobs that it affects, and no others. A killed job goes on where it was."""
 
+import inspect
 import json
 import os
 import shutil
 import signal
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 from grammar import write_experiment
-from helpers import ROOT, load_experiment, planned
+from helpers import ROOT, job_counts, load_experiment, planned, snakemake
+from snakemake.scheduling.job_scheduler import JobScheduler
 
-from restyle.config.contents import BY_CONTENT
-from restyle.planning.sharing import Shared
+from restyle.contents import BY_CONTENT
+from restyle.experiment.planning.sharing import Shared
+from restyle.methods import method_names
 
 LAST = {"html_report": 1, "write_summary": 1, "all": 1}
 REPORTS = {"collect_scores": 1, "study_table": 1, "study_figure": 1, **LAST}
 TABLES = {"study_table": 1, "judges": 1, "corpus_table": 1, **LAST}
 ONE_RUN = {"train_run": 1, "transfer_test": 1, "score_run": 1, **REPORTS}
 TWO_RUNS = {"cut_subset": 1, "train_run": 2, "transfer_test": 2, "score_run": 2, **REPORTS}
+EVERY_SCORE = {"score_run": 3, **REPORTS}
+TRANSFERS = {"transfer_test": 2, "score_run": 2, **REPORTS}
+BOTH_RUNS = {"train_run": 2, **TRANSFERS}
+
+# For each kind of edit: the file, what it has, what takes its place, and the jobs that must run again.
+EDITS = {
+    "a loss": ("methods/dast/method.py", "= style + self", "= style - self", ONE_RUN),
+    "a shared network": ("networks/gru.py", "size] = 1", "size] = 2", {"warm_start": 1, **BOTH_RUNS}),
+    "a settings class": (
+        "methods/dast/settings.py",
+        "return self.domain_classifiers",
+        "return True",
+        ONE_RUN,
+    ),
+    "a stage's command": (
+        "cli/stages/outputs.py",
+        "(model, Dataset(data), out)",
+        "(model, None, out)",
+        TRANSFERS,
+    ),
+    "a metric": ("metrics/doubled.py", "first == second", "first != second", EVERY_SCORE),
+    "a figure": ("reporting/curves.py", "linewidth=1.8", "linewidth=2", {"study_figure": 1, **LAST}),
+    "the tables": ("reporting/render.py", 'tablefmt="pipe"', 'tablefmt="github"', TABLES),
+    "the report's page": ("reporting/page/report.css", "body {", "body { color: red;", LAST),
+}
+
+HARMLESS = [
+    ("training/loop.py", "Lower the learning rate.", "Use a lower rate."),
+    ("training/loop.py", "Resuming phase", "Going on with phase"),
+    ("training/loop.py", "# Losses are read back", "# The losses are read back"),
+    ("training/loop.py", "seed: int,", "seed: int | None,"),
+    ("data/own.py", "Pick two and leave out the rest", "Choose two"),
+    ("files.py", "Copy it again", "Fetch it again"),
+    ("methods/settings.py", "unknown words copied", "unknown words taken"),
+    ("methods/mds/method.py", "0.5 * adversary", "0.7 * adversary"),
+    ("cli/stages/training.py", "Train one run", "Train a run"),
+]
 
 
 @pytest.fixture
 def checkout(tmp_path):
     """A copy of the code that a test may edit."""
     for name in ("src/restyle", "workflow", "config", "envs"):
-        shutil.copytree(ROOT / name, tmp_path / name)
-    shutil.copy(ROOT / "Snakefile", tmp_path)
+        shutil.copytree(ROOT / name, tmp_path / name, symlinks=True)
+    for name in ("Snakefile", "pyproject.toml"):
+        shutil.copy(ROOT / name, tmp_path)
     return tmp_path
 
 
+def edit(path, old, new):
+    assert old in path.read_text()
+    path.write_text(path.read_text().replace(old, new))
+
+
+@pytest.mark.parametrize("kind", EDITS)
+def test_a_change_of_code(finished, checkout, kind):
+    file, old, new, jobs = EDITS[kind]
+    edit(checkout / "src/restyle" / file, old, new)
+    printed = snakemake(finished, "--dry-run", root=checkout)
+    assert job_counts(printed) == jobs
+    if file.endswith(".py"):
+        assert f"The code of restyle.{file.removesuffix('.py').replace('/', '.')}" in printed
+
+
+def test_messages_comments_types_and_another_methods_code_rerun_nothing(finished, checkout):
+    for file, old, new in HARMLESS:
+        edit(checkout / "src/restyle" / file, old, new)
+    assert planned(finished, root=checkout) == {}
+
+
+def test_a_new_metric_trains_nothing(finished, checkout):
+    shutil.copy(ROOT / "examples/own-metric/words_kept.py", checkout / "src")
+    group = '[project.entry-points."restyle.metrics"]\n'
+    edit(checkout / "pyproject.toml", group, f'{group}words_kept = "words_kept:METRIC"\n')
+    assert planned(finished, root=checkout) == EVERY_SCORE
+
+
+def test_a_change_to_a_plug_in_reruns_its_own_jobs(finished, checkout, tmp_path):
+    project = shutil.copytree(finished, tmp_path / "project")
+    plugin = Path(shutil.copy(ROOT / "examples/text-method/lexicon.py", checkout / "src"))
+    group = '[project.entry-points."restyle.methods"]\n'
+    edit(checkout / "pyproject.toml", group, f'{group}lexicon = "lexicon:REGISTRATION"\n')
+    edit(project / "tiny.yaml", "methods:\n", "methods:\n- lexicon\n")
+    models = sorted(project.glob("results/tiny/runs/*/model"))
+    targets = [str(path.relative_to(project)) for path in models]
+    targets.append("results/tiny/runs/lexicon_meals_50pct_seed1/model")
+    assert job_counts(snakemake(project, *targets, root=checkout)) == {"lexicon": 1, "train_run": 1}
+    edit(plugin, "count + 1", "count + 2")
+    assert planned(project, *targets, root=checkout) == {"lexicon": 1, "train_run": 1}
+
+
 @pytest.mark.parametrize(
-    ("module", "addition", "jobs"),
-    [
-        ("reporting/curves.py", "CHANGED = 1", {"study_figure": 1, **LAST}),
-        ("reporting/render.py", "CHANGED = 1", TABLES),
-        ("methods/dast.py", "CHANGED = 1", ONE_RUN),
-        ("methods/__init__.py", "METHODS['new'] = METHODS['dast']", {}),
-        ("training/loop.py", "# A comment.", {}),
-    ],
+    ("folder", "name", "broken"), [("rls", "rls", None), ("controlgen", "controlgen", "finetune")]
 )
-def test_a_change_of_code(finished, checkout, module, addition, jobs):
-    with (checkout / "src/restyle" / module).open("a") as file:
-        file.write(f"\n{addition}\n")
-    assert planned(finished, root=checkout) == jobs
+def test_without_one_method_the_others_work_unless_they_build_on_it(checkout, tmp_path, folder, name, broken):
+    shutil.rmtree(checkout / "src/restyle/methods" / folder)
+    lines = (checkout / "pyproject.toml").read_text().splitlines(keepends=True)
+    (checkout / "pyproject.toml").write_text(
+        "".join(each for each in lines if f".methods.{folder}" not in each)
+    )
+    (tmp_path / "a.csv").write_text("text,label\nbad,negative\ngood,positive\n")
+    others = [each for each in method_names() if each not in (name, broken)]
+    (tmp_path / "my.yaml").write_text(
+        json.dumps({"corpora": {"mine": {"train": "a.csv"}}, "methods": others})
+    )
+    assert planned(tmp_path, root=checkout, configfile="my.yaml")["train_run"] == len(others)
+    if broken:
+        asked = ("-n", "--config", f"methods=[{broken}]")
+        printed = snakemake(tmp_path, *asked, root=checkout, configfile=None, check=False)
+        assert f"{broken} builds on {name}, which is not installed" in printed
+
+
+def test_snakemake_still_has_the_rate_limiter_that_local_runs_turn_off():
+    """It is a private attribute. Were it renamed, setting it would silently do nothing."""
+    assert "self.job_rate_limiter" in inspect.getsource(JobScheduler.__init__)
+    assert "scheduler.job_rate_limiter = None" in (ROOT / "workflow/rules/common.smk").read_text()
 
 
 @pytest.mark.parametrize(

@@ -11,21 +11,23 @@ ROOT = Path(workflow.basedir)
 
 sys.path.insert(0, str(ROOT / "src"))
 
-from restyle.config.contents import BY_CONTENT, require_files
-from restyle.config.experiment import Experiment
-from restyle.config.layers import completed, layer_warnings, without_unusable_methods
-from restyle.config.survey import SurveyPlans
+from restyle.contents import BY_CONTENT, require_named_files
+from restyle.experiment.experiment import Experiment
+from restyle.experiment.layers import completed, layer_warnings
+from restyle.experiment.survey import SurveyPlans
 from restyle.errors import RestyleError
-from restyle.methods import registration
-from restyle.code import fingerprint
-from restyle.planning.claims import claim_inputs, claim_plan
-from restyle.planning.dates import remember_dates, restore_dates
-from restyle.planning.jobs import Jobs
-from restyle.planning.own_files import check_corpora, downloads_among
-from restyle.planning.plans import corpus_plan, judge_plan, load_printed, study_plan
-from restyle.planning.report import report_plan
-from restyle.planning.shell import conda_prefix, stage, use_this_checkout
-from restyle.planning.surveys import survey_inputs, survey_plans
+from restyle.methods import all_shared_jobs, registration
+from restyle.metrics import metric_modules
+from restyle.code.fingerprints import PACKAGE, fingerprint_of_files
+from restyle.experiment.planning.claims import claim_inputs, claim_plan
+from restyle.experiment.planning.dates import remember_dates, restore_dates
+from restyle.experiment.planning.jobs import Jobs
+from restyle.experiment.planning.own_files import check_corpora, downloads_among
+from restyle.experiment.planning.plans import corpus_plan, judge_plan, load_printed, study_plan
+from restyle.experiment.planning.report import report_plan
+from restyle.experiment.planning.reruns import code_warnings, remember_code, stage_code
+from restyle.experiment.planning.shell import conda_prefix, stage, use_this_checkout
+from restyle.experiment.planning.surveys import survey_inputs, survey_plans
 from restyle.running.failures import failures
 
 use_this_checkout()
@@ -34,8 +36,7 @@ if DeploymentMethod.CONDA in workflow.deployment_settings.deployment_method:
     shell.prefix(conda_prefix())
 
 try:
-    LAYERED = without_unusable_methods(completed(config, ROOT / "config"), GIVEN)
-    EXPERIMENT = Experiment.load(LAYERED, ROOT / "config/datasets.yaml")
+    EXPERIMENT = Experiment.load(completed(config, ROOT / "config"), ROOT / "config/datasets.yaml")
     PRINTED = load_printed(ROOT / "config/printed.yaml")
     JOBS = Jobs(EXPERIMENT)
     SURVEYS = survey_plans(EXPERIMENT, PRINTED)
@@ -43,7 +44,7 @@ try:
 except RestyleError as error:
     raise WorkflowError(str(error)) from None
 
-for warning in [*layer_warnings(GIVEN), *JOBS.warnings]:
+for warning in [*layer_warnings(config), *JOBS.warnings]:
     logger.warning(warning)
 
 AT, SHARED = JOBS.layout, JOBS.shared
@@ -51,10 +52,12 @@ DOWNLOADS = EXPERIMENT.downloads()
 STUDIES = EXPERIMENT.studies
 ENV = str(ROOT / "envs/restyle.yaml")
 STARTED = time.time()
-DATES = Path(AT.file(".dates"))
+DATES, CODE = Path(AT.file(".dates")), Path(AT.file(".code"))
 
 if workflow.is_main_process:
     restore_dates(DATES)
+    for warning in code_warnings(CODE):
+        logger.warning(warning)
 
 
 def growing(amount):
@@ -84,12 +87,12 @@ onstart:
 
 
 onsuccess:
-    remember_dates(DATES, [Path(AT.root), Path("resources")])
+    remember()
     print_new_summary()
 
 
 onerror:
-    remember_dates(DATES, [Path(AT.root), Path("resources")])
+    remember()
     explain_failures(log)
 
 
@@ -134,26 +137,46 @@ def training_options(wildcards):
 
 def method_code(wildcards):
     run = JOBS.rows[wildcards.run]
+    method = registration(run.method)
     return [
-        registration(run.method).implementation.partition(":")[0],
+        module_of(method.implementation),
+        method.settings.__module__,
         *EXPERIMENT.settings(run).own_modules(),
     ]
 
 
-def warm_start_source(wildcards):
-    run, _ = SHARED.warm_starts[wildcards.name]
-    return AT.source(run.source, run.target)
+def module_of(implementation):
+    return implementation.partition(":")[0]
 
 
-def classifier_inputs(wildcards):
-    sentences, run, _ = SHARED.classifiers[wildcards.name]
-    return {"sentences": sentences, "data": AT.data(run.target)}
+def rule_name(job):
+    """A study's target is a rule too, and keeps its name. No study's name has an underscore."""
+    return f"{job.rule}_job" if job.rule in STUDIES else job.rule
 
 
-def filler_inputs(wildcards):
-    run, _ = SHARED.fillers[wildcards.name]
-    source = AT.source(run.source, run.target)
-    return {"subset": SHARED.subset(run), "source": source, "data": AT.data(run.target)}
+def shared_inputs(job):
+    def inputs(wildcards):
+        instance = SHARED.instances[job.rule][wildcards.name]
+        require_named_files(instance.settings)
+        return list(instance.reads.values())
+
+    return inputs
+
+
+def shared_params(job):
+    def instance(wildcards):
+        return SHARED.instances[job.rule][wildcards.name]
+
+    return tracked(instance) | {
+        "arguments": lambda wildcards: instance(wildcards).arguments(),
+        "code": lambda wildcards: stage_code("shared-job", module_of(job.implementation)),
+    }
+
+
+def trained_folders():
+    judges = [row.folder for row in judge_plan(EXPERIMENT, PRINTED).rows]
+    shared = [AT.shared(each.job, name) for rule in SHARED.instances.values() for name, each in rule.items()]
+    return JOBS.trained_models() + [folder for folder in judges + shared if Path(folder).is_dir()]
 
 
 def judges_of(wildcards):
@@ -165,9 +188,11 @@ def judges_of(wildcards):
 def further_judges(wildcards):
     target = JOBS.rows[wildcards.run].target
     judges = {f"{kind}_judge": AT.judge(kind, target) for kind in EXPERIMENT.extra_judges(target)}
-    return judges | (
-        {"evaluator": JOBS.evaluators[wildcards.run]} if wildcards.run in JOBS.evaluators else {}
-    )
+    return judges | JOBS.borrowed[wildcards.run]
+
+
+def openers(wildcards):
+    return [module_of(all_shared_jobs()[name].opener) for name in JOBS.borrowed[wildcards.run]]
 
 
 def of_files(function):
@@ -182,12 +207,6 @@ def of_files(function):
     return checked
 
 
-def require_start(vectors):
-    """The user's word vectors must exist, if the settings name a file. They add no input."""
-    require_files(vectors.start)
-    return []
-
-
 def tracked(settings):
     """The `params` of a job whose settings may name the user's files.
 
@@ -198,22 +217,6 @@ def tracked(settings):
         "settings": lambda wildcards, input: settings(wildcards).model_dump_json(),
         "contents": lambda wildcards: settings(wildcards).model_dump_json(context=BY_CONTENT),
     }
-
-
-def stage_inputs(stage):
-    def inputs(wildcards):
-        run, job = SHARED.stages[stage][wildcards.name]
-        if stage == "vectors":
-            return {"subset": SHARED.subset(run), "start": require_start(job.settings.rls.vectors)}
-        judge = {"judge": AT.style_judge(run.target)} if stage == "generator" else {}
-        vectors = SHARED.inputs[run.name]["vectors"]
-        return {"subset": SHARED.subset(run), "vectors": vectors, "data": AT.data(run.target), **judge}
-
-    return of_files(inputs)
-
-
-def stage_settings(stage):
-    return tracked(lambda wildcards: SHARED.stages[stage][wildcards.name][1])
 
 
 def plan_of(wildcards):
@@ -279,6 +282,11 @@ def print_new_summary():
     path = Path(AT.file("summary.txt"))
     if path.is_file() and path.stat().st_mtime >= STARTED:
         print(path.read_text(encoding="utf-8"), flush=True)
+
+
+def remember():
+    remember_code(CODE)
+    remember_dates(DATES, [Path(AT.root), Path("resources")])
 
 
 def check_own_corpora():

@@ -31,7 +31,7 @@ rule prepare_data:
         **LIGHT,
     params:
         **tracked(lambda w: EXPERIMENT.recipe(w.dataset)),
-        code=fingerprint("restyle.data.prepare"),
+        code=stage_code("prepare"),
     shell:
         stage("prepare --out {output:q}", settings=True)
 
@@ -47,6 +47,8 @@ rule prepare_source:
     localrule: True
     conda:
         ENV
+    params:
+        code=stage_code("prepare-source"),
     shell:
         stage("prepare-source {input.source:q} --data {input.data:q} --out {output:q}")
 
@@ -63,5 +65,6 @@ rule cut_subset:
         ENV
     params:
         fraction=lambda w: f"{w.percent}e-2",
+        code=stage_code("subset"),
     shell:
         stage("subset {params.fraction} {wildcards.seed} --data {input:q} --out {output:q}")

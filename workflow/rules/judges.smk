@@ -12,7 +12,7 @@ rule style_judge:
         **TRAINING,
     params:
         settings=EXPERIMENT.judges.style.model_dump_json(),
-        code=fingerprint("restyle.evaluation.judge"),
+        code=stage_code("judge"),
     shell:
         stage("judge --data {input:q} --out {output:q}", settings=True, device=True)
 
@@ -32,7 +32,7 @@ rule domain_judge:
         **TRAINING,
     params:
         settings=EXPERIMENT.judges.domain.model_dump_json(),
-        code=fingerprint("restyle.evaluation.judge"),
+        code=stage_code("judge"),
     shell:
         stage(
             "judge --source {input.source:q} --data {input.data:q} --out {output:q}",
@@ -44,7 +44,7 @@ rule domain_judge:
 rule content_judge:
     input:
         data=AT.data("{target}"),
-        start=of_files(lambda w: require_start(EXPERIMENT.judges.content)),
+        start=of_files(lambda w: require_named_files(EXPERIMENT.judges.content) or []),
     output:
         directory(AT.judge("content", "{target}")),
     log:
@@ -56,7 +56,7 @@ rule content_judge:
         **LIGHT,
     params:
         **tracked(lambda w: EXPERIMENT.judges.content),
-        code=fingerprint("restyle.vectors.word2vec"),
+        code=stage_code("content-judge"),
     shell:
         stage("content-judge --data {input.data:q} --out {output:q}", settings=True)
 
@@ -75,7 +75,7 @@ rule strength_judge:
         **TRAINING,
     params:
         settings=EXPERIMENT.judges.strength.model_dump_json(),
-        code=fingerprint("restyle.evaluation.judge"),
+        code=stage_code("strength-judge"),
     shell:
         stage("strength-judge --data {input:q} --out {output:q}", settings=True, device=True)
 
@@ -94,6 +94,6 @@ rule fluency_judge:
         **TRAINING,
     params:
         settings=EXPERIMENT.judges.fluency.model_dump_json(),
-        code=fingerprint("restyle.evaluation.fluency"),
+        code=stage_code("fluency-judge"),
     shell:
         stage("fluency-judge --data {input:q} --out {output:q}", settings=True, device=True)

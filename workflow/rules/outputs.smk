@@ -1,4 +1,4 @@
-# Four ways to a run's outputs. Each run matches at most one: see restyle.planning.jobs.
+# Four ways to a run's outputs. Each run matches at most one: see restyle.experiment.planning.jobs.
 
 
 rule transfer_test:
@@ -19,7 +19,7 @@ rule transfer_test:
         **LIGHT,
     params:
         folder=lambda w: AT.run(w.run),
-        code=fingerprint("restyle.runs.transfer"),
+        code=stage_code("transfer"),
     shell:
         stage("transfer {input.model:q} --data {input.data:q} --out {params.folder:q}")
 
@@ -41,6 +41,7 @@ rule take_over:
     params:
         folder=lambda w: AT.run(w.run),
         kept=lambda w: AT.kept(w.run),
+        code=stage_code("take-over"),
     shell:
         stage("take-over {params.kept:q} --data {input.data:q} --out {params.folder:q}")
 
@@ -62,7 +63,7 @@ rule align_published:
     params:
         **tracked(lambda w: JOBS.releases[w.run]),
         folder=lambda w: AT.run(w.run),
-        code=fingerprint("restyle.runs.outputs"),
+        code=stage_code("published"),
     shell:
         stage("published --data {input.data:q} --out {params.folder:q}", settings=True)
 
@@ -82,5 +83,6 @@ rule copy_input:
         ENV
     params:
         folder=lambda w: AT.run(w.run),
+        code=stage_code("copy"),
     shell:
         stage("copy --data {input.data:q} --out {params.folder:q}")

@@ -11,7 +11,7 @@ rule study_table:
     params:
         stem=lambda w, output: Path(output[0]).with_suffix(""),
         settings=plan_of,
-        code=fingerprint("restyle.reporting.tables"),
+        code=stage_code("table"),
     shell:
         stage("table {input:q} --out {params.stem:q}", settings=True)
 
@@ -27,7 +27,7 @@ rule study_departures:
     params:
         stem=lambda w, output: Path(output[0]).with_suffix(""),
         settings=plan_of,
-        code=fingerprint("restyle.reporting.tables"),
+        code=stage_code("departure-table"),
     shell:
         stage("departure-table --out {params.stem:q}", settings=True)
 
@@ -48,7 +48,7 @@ rule study_figure:
     params:
         stem=lambda w, output: Path(output[0]).with_suffix(""),
         settings=plan_of,
-        code=fingerprint("restyle.reporting.curves"),
+        code=stage_code("figure"),
     shell:
         stage("figure {input:q} --out {params.stem:q}", settings=True)
 
@@ -67,7 +67,7 @@ rule study_dial:
     params:
         stem=lambda w, output: Path(output[0]).with_suffix(""),
         settings=plan_of,
-        code=fingerprint("restyle.reporting.dial"),
+        code=stage_code("dial"),
     shell:
         stage("dial {input:q} --out {params.stem:q}", settings=True)
 
@@ -87,7 +87,7 @@ rule study_rewards:
         stem=lambda w, output: Path(output[0]).with_suffix(""),
         runs=run_folders,
         settings=plan_of,
-        code=fingerprint("restyle.reporting.rewards"),
+        code=stage_code("rewards"),
     shell:
         stage("rewards {params.runs:q} --out {params.stem:q}", settings=True)
 
@@ -106,7 +106,7 @@ rule study_samples:
         stem=lambda w, output: Path(output[0]).with_suffix(""),
         runs=run_folders,
         settings=plan_of,
-        code=fingerprint("restyle.reporting.samples"),
+        code=stage_code("samples"),
     shell:
         stage("samples {params.runs:q} --out {params.stem:q}", settings=True)
 
@@ -124,7 +124,7 @@ rule corpus_table:
     params:
         stem=lambda w, output: Path(output[0]).with_suffix(""),
         settings=lambda w: corpus_plan(EXPERIMENT, PRINTED).model_dump_json(),
-        code=fingerprint("restyle.reporting.corpora"),
+        code=stage_code("corpus-table"),
     shell:
         stage("corpus-table --out {params.stem:q}", settings=True)
 
@@ -143,7 +143,7 @@ rule judges:
     params:
         stem=lambda w, output: Path(output[0]).with_suffix(""),
         settings=lambda w: judge_plan(EXPERIMENT, PRINTED).model_dump_json(),
-        code=fingerprint("restyle.reporting.judges"),
+        code=stage_code("judge-table", "restyle.metrics.judges.balance"),
     shell:
         stage("judge-table --out {params.stem:q}", settings=True)
 
@@ -163,7 +163,7 @@ if CLAIMS.rows:
         params:
             stem=lambda w, output: Path(output[0]).with_suffix(""),
             settings=lambda w: CLAIMS.model_dump_json(),
-            code=fingerprint("restyle.reporting.claims"),
+            code=stage_code("claims"),
         shell:
             stage("claims --out {params.stem:q}", settings=True)
 
@@ -192,7 +192,8 @@ rule html_report:
         ENV
     params:
         settings=lambda w: report_plan(JOBS, PRINTED, sections()).model_dump_json(),
-        code=fingerprint("restyle.reporting.report"),
+        code=stage_code("report"),
+        page=fingerprint_of_files(PACKAGE / "reporting/page"),
     shell:
         stage("report --out {output:q}", settings=True)
 
@@ -210,6 +211,7 @@ rule write_summary:
         ENV
     params:
         run=[f"--run={folder}" for folder in shown_run()],
+        code=stage_code("summary"),
     shell:
         stage("summary {input.table:q} {input.files:q} {params.run:q} --out {output:q}")
 

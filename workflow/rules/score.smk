@@ -20,11 +20,7 @@ rule score_run:
     params:
         folder=lambda w: AT.run(w.run),
         options=lambda w: as_options(further_judges(w)),
-        code=lambda w: fingerprint(
-            "restyle.runs.score",
-            "restyle.cli.judges",
-            *(["restyle.methods.rls.evaluator"] if w.run in JOBS.evaluators else []),
-        ),
+        code=lambda w: stage_code("score", *metric_modules(), *openers(w)),
     shell:
         stage(
             "score {params.folder:q} {input.judges:q} {params.options:q} --data {input.data:q} --threads {threads}"
@@ -41,5 +37,7 @@ rule collect_scores:
     localrule: True
     conda:
         ENV
+    params:
+        code=stage_code("collect"),
     shell:
         stage("collect {input:q} --out {output:q}")

@@ -1,75 +1,28 @@
-rule warm_start:
-    input:
-        warm_start_source,
-    output:
-        directory(AT.warm_start("{name}")),
-    log:
-        AT.log("warm-start/{name}"),
-    wildcard_constraints:
-        name=one_of(SHARED.warm_starts),
-    # Many runs wait for it.
-    priority: 1
-    conda:
-        ENV
-    threads: EXPERIMENT.threads
-    resources:
-        **TRAINING,
-    params:
-        settings=lambda w: SHARED.warm_starts[w.name][1].model_dump_json(),
-        code=fingerprint("restyle.methods.warm_start"),
-    shell:
-        stage("warm-start {input:q} --out {output:q}", settings=True, device=True)
+# One template serves every shared job. Jobs that differ only in what they read have one rule.
+for job in {job.rule: job for job in all_shared_jobs().values()}.values():
 
-
-rule style_classifier:
-    input:
-        unpack(classifier_inputs),
-    output:
-        directory(AT.classifier("{name}")),
-    log:
-        AT.log("classifier/{name}"),
-    wildcard_constraints:
-        name=one_of(SHARED.classifiers),
-    conda:
-        ENV
-    threads: EXPERIMENT.threads
-    resources:
-        **TRAINING,
-    params:
-        settings=lambda w: SHARED.classifiers[w.name][2].model_dump_json(),
-        code=fingerprint("restyle.methods.style_classifier"),
-    shell:
-        stage(
-            "classifier {input.sentences:q} --data {input.data:q} --out {output:q}",
-            settings=True,
-            device=True,
-        )
-
-
-rule filler:
-    input:
-        unpack(filler_inputs),
-    output:
-        directory(AT.filler("{name}")),
-    log:
-        AT.log("filler/{name}"),
-    wildcard_constraints:
-        name=one_of(SHARED.fillers),
-    priority: 1
-    conda:
-        ENV
-    threads: EXPERIMENT.threads
-    resources:
-        **TRAINING,
-    params:
-        settings=lambda w: SHARED.fillers[w.name][1].model_dump_json(),
-        code=fingerprint("restyle.methods.editor.shared_filler"),
-    shell:
-        stage(
-            "filler {input.subset:q} {input.source:q} --data {input.data:q} --out {output:q}",
-            settings=True,
-            device=True,
-        )
+    rule:
+        name:
+            rule_name(job)
+        input:
+            of_files(shared_inputs(job)),
+        output:
+            directory(AT.shared(job, "{name}")),
+        log:
+            AT.log(job.command + "/{name}"),
+        wildcard_constraints:
+            name=one_of(SHARED.instances[job.rule]),
+        # Runs wait for it.
+        priority: 1
+        conda:
+            ENV
+        threads: EXPERIMENT.threads if job.uses_device else 1
+        resources:
+            **(TRAINING if job.uses_device else LIGHT | {"device": "cpu"}),
+        params:
+            **shared_params(job),
+        shell:
+            stage("{params.arguments:q} --out {output:q}", settings=True, device=True)
 
 
 rule train_run:
@@ -90,6 +43,12 @@ rule train_run:
         options=training_options,
         settings=lambda w, input: EXPERIMENT.job(JOBS.rows[w.run]).model_dump_json(),
         contents=lambda w: EXPERIMENT.job(JOBS.rows[w.run], BY_CONTENT).model_dump_json(),
-        code=lambda w: fingerprint("restyle.runs.train", *method_code(w)),
+        code=lambda w: stage_code("train", *method_code(w)),
     shell:
         stage("train {params.options:q} --out {output:q}", settings=True, device=True)
+
+
+# With --touch, it marks the models and judges that exist as current.
+rule keep_training:
+    input:
+        lambda w: trained_folders(),

@@ -9,7 +9,7 @@ from torch.nn.functional import binary_cross_entropy_with_logits, cross_entropy,
 
 from restyle.data.batches import SOURCE, TARGET, Batch
 from restyle.data.vocabulary import END, PAD, START
-from restyle.methods.dast import Dast
+from restyle.methods.dast.method import Dast
 
 WIDTH = 20
 

@@ -9,15 +9,15 @@ import yaml
 
 from restyle.benchmarks.scale import scale_rows
 from restyle.benchmarks.speed import Workload, speed_rows
-from restyle.config.experiment import Experiment
-from restyle.config.rls import RlsSettings
-from restyle.config.run import Run
-from restyle.config.settings import AutoencoderSettings
 from restyle.data.corpus import Dataset
 from restyle.errors import RestyleError
+from restyle.experiment.experiment import Experiment
+from restyle.experiment.planning.layout import Layout
+from restyle.experiment.planning.sharing import Shared
+from restyle.experiment.run import Run
 from restyle.files import FORMATS, read_lines, write_rows
-from restyle.planning.layout import Layout
-from restyle.planning.sharing import Shared
+from restyle.methods.rls.settings import RlsSettings
+from restyle.methods.shared.autoencoder_settings import AutoencoderSettings
 from restyle.training.hardware import Hardware
 
 log = logging.getLogger(__name__)

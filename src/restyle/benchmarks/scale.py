@@ -9,21 +9,21 @@ from itertools import cycle, islice
 from pathlib import Path
 
 import torch
+from pydantic_core import to_jsonable_python
 
 from restyle.benchmarks.measure import peak_memory_mb, seconds
-from restyle.config.base import merge
-from restyle.config.experiment import Experiment
-from restyle.config.registry import Part, Recipe
-from restyle.config.run import Run
 from restyle.data.corpus import Dataset, texts
 from restyle.data.prepare import prepare
+from restyle.data.registry import Part, Recipe
 from restyle.data.vocabulary import Vocabulary
-from restyle.evaluation.judge import Judge
-from restyle.methods import registration
-from restyle.methods.style_classifier import train_classifier
-from restyle.methods.warm_start import train_warm_start
+from restyle.experiment.experiment import Experiment
+from restyle.experiment.run import Run
+from restyle.methods import shared_jobs
+from restyle.metrics.judges.classifier import Judge
 from restyle.networks.textcnn import TextCnn
+from restyle.runs.shared import run_shared_job
 from restyle.runs.train import train_run
+from restyle.settings import merge
 from restyle.training.hardware import Hardware
 
 CPU = Hardware(torch.device("cpu"), False)
@@ -57,17 +57,15 @@ def _train_briefly(experiment: Experiment, run: Run, target: Dataset, source: Da
     brief = {phase: {"steps": 10} for phase in ("classifier", "warm_start", "reconstruction", "style")}
     training = merge(experiment.settings(run).model_dump(mode="json"), brief)
     experiment = experiment.model_copy(update={"training": training, "overrides": []})
-    classifiers = {domain: folder / domain for domain in registration(run.method).classifiers}
-    for domain, path in classifiers.items():
-        corpus = (source if domain == "source" else target).split("train")
-        train_classifier(experiment.classifier(run), corpus, target.styles, path, CPU)
-    warm_start = experiment.warm_start(run)
-    assert warm_start
-    train_warm_start(warm_start, source, folder / "warm", CPU)
+    subset, stages = target.folder / "train.tsv", {}
+    paths = {"subset": subset, "source": source.folder, "data": target.folder}
+    for name, job in shared_jobs(run.method).items():
+        settings = to_jsonable_python(job.settings(experiment.settings(run), run.seed or 0))
+        stages[name] = folder / name
+        run_shared_job(job, settings, [paths[each] for each in job.read_names()], stages[name], "cpu")
     words = Vocabulary.build([texts(target.split("train"))], experiment.judges.style.vocabulary)
     judge = Judge(TextCnn(len(words), experiment.judges.style).eval(), words, target.styles)
-    subset, out = target.folder / "train.tsv", folder / "model"
-    train_run(experiment.job(run), target, subset, judge, out, source, folder / "warm", classifiers, "cpu")
+    train_run(experiment.job(run), target, subset, judge, folder / "model", source, stages, "cpu")
 
 
 def _measure(work: Callable[[], None]) -> dict[str, object]:

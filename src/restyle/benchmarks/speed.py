@@ -11,13 +11,14 @@ from torch.utils.flop_counter import FlopCounterMode
 
 from restyle.benchmarks.baseline import WIDTH, Baseline
 from restyle.benchmarks.measure import matrix_peak, peak_memory_mb, reset_peak_memory, seconds
-from restyle.config.adaptation import DastSettings
-from restyle.config.settings import NetworkSettings, VocabularySettings
 from restyle.data.batches import SOURCE, Example, Sampler, by_length, encode
 from restyle.data.corpus import Dataset, texts
+from restyle.data.settings import VocabularySettings
 from restyle.data.vocabulary import END, SPECIALS, Vocabulary
-from restyle.methods.autoencoder import Pass
-from restyle.methods.dast import Dast
+from restyle.methods.dast.method import Dast
+from restyle.methods.dast.settings import DastSettings
+from restyle.methods.shared.autoencoder import Pass
+from restyle.networks.settings import NetworkSettings
 from restyle.training.hardware import Hardware
 from restyle.training.loop import train_step, unfreeze
 from restyle.training.phase import Phase, Update

@@ -10,17 +10,17 @@ import torch
 from gensim.models import KeyedVectors
 
 from restyle.benchmarks.measure import seconds
-from restyle.config.rls import RlsSettings
 from restyle.data.batches import Sampler, encode
 from restyle.data.corpus import Dataset
+from restyle.data.vectors.table import Vectors
 from restyle.errors import RestyleError
 from restyle.methods.rls.evaluator import Evaluator
 from restyle.methods.rls.method import Rls
 from restyle.methods.rls.rewards import Pair
+from restyle.methods.rls.settings import RlsSettings
+from restyle.methods.rls.wmd import WordMover
 from restyle.training.hardware import Hardware
 from restyle.training.weights import load_weights
-from restyle.vectors.table import Vectors
-from restyle.vectors.wmd import WordMover
 
 log = logging.getLogger(__name__)
 

@@ -1,5 +1,6 @@
 """Options that several commands have."""
 
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -17,3 +18,6 @@ def _encoding(name: str) -> str:
 Encoding = Annotated[
     str, typer.Option(metavar="NAME", callback=_encoding, help="Of your files, such as cp1252 or utf-16.")
 ]
+ContentJudge = Annotated[Path | None, typer.Option(help="A content judge's folder, for content.")]
+StrengthJudge = Annotated[Path | None, typer.Option(help="A strength judge's folder, for strength.")]
+FluencyJudge = Annotated[Path | None, typer.Option(help="A fluency judge's folder, for perplexity.")]

@@ -1,18 +1,11 @@
 import json
 import sys
-from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
-from restyle.cli.judges import ContentJudge, FluencyJudge, StrengthJudge, load_scorer
-from restyle.cli.options import Encoding
-from restyle.errors import RestyleError
-from restyle.results import UP_TO_ONE
-
-if TYPE_CHECKING:
-    from restyle.evaluation.scores import Scorer
+from restyle.cli.options import ContentJudge, Encoding, FluencyJudge, StrengthJudge
 
 
 def score(
@@ -50,49 +43,29 @@ def score(
     Example:
       restyle score out.txt --sources in.txt --references ref0.txt ref1.txt --json
     """
-    from restyle.evaluation.inputs import differ_in_case, read_aligned, texts_to_score
-    from restyle.evaluation.suitability import doubts_of_judge
+    from restyle.metrics.files import as_text, score_files
 
-    if (to is not None) + (to_file is not None) != any([judge, strength_judge, fluency_judge]):
-        raise RestyleError(
-            "--judge goes with either --to or --to-file, which say what style is wanted. "
-            "So do --strength-judge and --fluency-judge."
-        )
-    references = references or []
-    files = read_aligned([outputs, sources, *references, *filter(None, [to_file])], encoding)
-    texts = texts_to_score(
-        files,
+    judges = {
+        "style": judge,
+        "domain": domain_judge,
+        "content": content_judge,
+        "strength": strength_judge,
+        "fluency": fluency_judge,
+    }
+    scores = score_files(
         outputs,
         sources,
-        references,
+        references or [],
+        judges,
+        to=to,
+        to_file=to_file,
+        lowercase=lowercase,
         tokenised=tokenised,
         complete_references=complete_references,
-        say=_say,
+        encoding=encoding,
+        say=lambda message: print(message, file=sys.stderr),
     )
-    if not lowercase and differ_in_case(texts):
-        _say("Warning: only some files have capitals, and BLEU is cased. See --lowercase.")
-
-    scorer = load_scorer(judge, domain_judge, content_judge, strength_judge, fluency_judge, lowercase)
-    scorer = replace(scorer, tokens=texts.tokens, prepared=texts.prepared)
-    styles = [line.strip() for line in files[to_file]] if to_file else [str(to)] * len(texts.outputs)
-    styles = _as_the_judges_name_them(styles, scorer, to_file)
-    for folder, loaded in (
-        (judge, scorer.style_judge),
-        (domain_judge, scorer.domain_judge),
-        (content_judge, scorer.content_judge),
-        (strength_judge, scorer.strength_judge),
-        (fluency_judge, scorer.fluency_judge),
-    ):
-        for doubt in doubts_of_judge(loaded, texts.sources, styles, folder) if loaded else ():
-            _say(doubt)
-    scores = scorer(texts.outputs, texts.sources, texts.references, styles)
-    if as_json:
-        print(json.dumps(scores))
-        return
-    for name, value in scores.items():
-        if value is not None:
-            digits = 3 if name in UP_TO_ONE else 2
-            print(f"{name:<12} {value:.{digits}f}" if isinstance(value, float) else f"{name:<12} {value}")
+    print(json.dumps(scores) if as_json else as_text(scores))
 
 
 def spread_references(arguments: list[str]) -> list[str]:
@@ -103,18 +76,3 @@ def spread_references(arguments: list[str]) -> list[str]:
             spread.append("--references")
         spread.append(argument)
     return spread
-
-
-def _say(message: str) -> None:
-    print(message, file=sys.stderr)
-
-
-def _as_the_judges_name_them(styles: list[str], scorer: "Scorer", to_file: Path | None) -> list[str]:
-    for each in filter(None, [scorer.style_judge, scorer.strength_judge, scorer.fluency_judge]):
-        folded = {label.casefold(): label for label in each.labels}
-        styles = [style if style in each.labels else folded.get(style.casefold(), style) for style in styles]
-        for number, style in enumerate(styles, 1):
-            if style not in each.labels:
-                where = f"{to_file}, line {number}" if to_file else "--to"
-                raise RestyleError(f"{where}: the judge knows {' and '.join(each.labels)}, not '{style}'.")
-    return styles

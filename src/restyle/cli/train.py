@@ -1,12 +1,9 @@
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
 from restyle.cli.options import Encoding
-from restyle.errors import RestyleError
-
-TARGET, SOURCE = "corpus", "source"
 
 
 def train(
@@ -52,57 +49,15 @@ def train(
       restyle train reviews.csv --label-column mood --method restyle --out my-model
       restyle train rude=a.txt polite=b.txt --method controlgen --out my-model
     """
+    from restyle.running.arguments import configuration
     from restyle.running.one_model import train_one
 
     reading = {
         "text_column": text_column,
         "label_column": label_column,
-        "styles": {name: labels.split(",") for name, labels in map(_named, style)} if style else None,
         "ignore": ignore or [],
         "cut_into_sentences": cut_into_sentences,
         "max_words": max_words,
         "encoding": encoding,
     }
-    corpora = {TARGET: {"train": _files(files), **reading}}
-    if Path(source).is_file():
-        corpora[SOURCE], source = {"train": _files([source]), **reading}, SOURCE
-    axes = {"methods": [method], "sources": [source], "targets": [TARGET], "fractions": [1], "seeds": [seed]}
-    print(train_one(_with_settings(axes | {"corpora": corpora}, configfile), out, cores))
-
-
-def _named(argument: str) -> tuple[str, str]:
-    name, equals, value = argument.partition("=")
-    return (name, value) if equals else (name, name)
-
-
-def _files(arguments: list[str]) -> str | dict[str, str]:
-    """A file that is given without a style has that of its name."""
-    if len(arguments) == 1:
-        return str(Path(arguments[0]).absolute())
-    named = (
-        (Path(each.removesuffix(".gz")).stem, each) if Path(each).exists() else _named(each)
-        for each in arguments
-    )
-    files = {style: str(Path(path).expanduser().absolute()) for style, path in named}
-    if len(files) != 2 or len(arguments) != 2:
-        raise RestyleError(
-            "restyle transfers between two styles. "
-            "Give one table, or two files of different styles as STYLE=FILE STYLE=FILE."
-        )
-    return files
-
-
-def _with_settings(own: dict[str, Any], path: Path | None) -> dict[str, Any]:
-    import yaml
-
-    try:
-        settings = yaml.safe_load(path.read_bytes()) if path else None
-    except yaml.YAMLError as error:
-        raise RestyleError(f"{path} is not YAML: {error}") from error
-    if not isinstance(settings, dict | None):
-        raise RestyleError(f"{path}, line 1: expected settings, such as `training: ...`.")
-    if taken := {"studies", "variants", "exclude", *own} & (settings or {}).keys():
-        raise RestyleError(
-            f"{path}: `{min(taken)}` is not for restyle train. Use its options, or restyle run."
-        )
-    return (settings or {}) | own
+    print(train_one(configuration(files, method, source, seed, style or [], reading, configfile), out, cores))

@@ -12,7 +12,7 @@ from urllib.parse import quote
 import requests
 import tenacity
 
-from restyle.config.registry import Download
+from restyle.data.registry import Download
 from restyle.errors import RestyleError
 from restyle.files import atomic
 

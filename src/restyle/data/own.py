@@ -7,9 +7,9 @@ from collections import Counter
 from pathlib import Path
 from typing import NamedTuple
 
-from restyle.config.registry import Part, Reading
 from restyle.data.corpus import Corpus, Sentence
 from restyle.data.json_tables import array_rows, is_array, line_rows
+from restyle.data.registry import Part, Reading
 from restyle.data.sheets import excel_rows, parquet_rows
 from restyle.data.tabular import Row, table_rows
 from restyle.data.text import squeeze

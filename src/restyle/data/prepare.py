@@ -7,10 +7,10 @@ from itertools import compress
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from restyle.config.registry import Recipe, Rewrites
 from restyle.data.corpus import Corpus, Dataset, Sentence, opposite, require_both_styles, texts, write_corpus
 from restyle.data.profile import profile, report
 from restyle.data.readers import preparation, read_pairs, read_parts
+from restyle.data.registry import Recipe, Rewrites
 from restyle.data.rewrites import align
 from restyle.data.subsets import stratified_order
 from restyle.data.text import COMPLETED, identity, lower_tokens, tokenise_reference

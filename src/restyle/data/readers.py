@@ -9,9 +9,9 @@ import zipfile
 from collections.abc import Callable, Iterable, Iterator
 from itertools import groupby
 
-from restyle.config.registry import Part, Recipe
 from restyle.data import own
 from restyle.data.corpus import Corpus, Sentence
+from restyle.data.registry import Part, Recipe
 from restyle.data.reviews import sentences_of
 from restyle.data.text import lower_tokens, squeeze, tokenise
 from restyle.decoding import decode

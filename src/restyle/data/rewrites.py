@@ -4,11 +4,11 @@ import logging
 from collections import defaultdict, deque
 from collections.abc import Sequence
 
-from restyle.config.registry import Part, Rewrites
 from restyle.data.corpus import Corpus
 from restyle.data.own import clean, records
 from restyle.data.plausibility import doubts
 from restyle.data.readers import numbered_lines
+from restyle.data.registry import Part, Rewrites
 from restyle.data.text import squeeze
 from restyle.data.toolkits import Say, beside_sources, without_markers
 from restyle.errors import RestyleError

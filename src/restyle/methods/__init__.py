@@ -1,94 +1,54 @@
-"""The methods. This registry imports none of them, so that planning a workflow needs no torch."""
+"""The installed methods. Each is a package here, or a plug-in, and only its entry point names it."""
 
-from dataclasses import dataclass
 from functools import cache
-from importlib.metadata import EntryPoint, entry_points
-from typing import Literal
 
-from restyle.config.adaptation import DastCSettings, DastSettings, FinetuneSettings
-from restyle.config.baselines import CrossAlignSettings, MdsSettings
-from restyle.config.deleting import CycleRlSettings, DeleteRetrieveSettings, SmaeSettings
-from restyle.config.editor import EditorSettings
-from restyle.config.rls import STAGES, RlsSettings, Stage
-from restyle.config.settings import AutoencoderSettings, MethodSettings
+from restyle import installed
 from restyle.errors import RestyleError
+from restyle.methods.declaration import Registration, SharedJob
+from restyle.methods.shared.jobs import STYLE_CLASSIFIERS
 
-SHARED_STAGES: tuple[Stage | Literal["filler"], ...] = (*STAGES, "filler")
-
-
-@dataclass(frozen=True)
-class Registration:
-    label: str
-    implementation: str
-    """`module:Class`"""
-    settings: type[MethodSettings]
-    uses_source: bool
-    classifiers: tuple[str, ...] = ()
-    """The domains, `target` or `source`, whose shared style classifier it needs."""
-    stages: tuple[Stage | Literal["filler"], ...] = ()
-    """The other shared results that it starts from."""
-    source_styles: bool = True
-    """The source's styles must have the target's names."""
-
-
-METHODS = {
-    "controlgen": Registration(
-        "ControlGen", "restyle.methods.controlgen:ControlGen", AutoencoderSettings, False, ("target",)
-    ),
-    "finetune": Registration(
-        "Finetune", "restyle.methods.finetune:Finetune", FinetuneSettings, True, ("target", "source")
-    ),
-    "dast-c": Registration(
-        "DAST-C", "restyle.methods.dast_c:DastC", DastCSettings, True, ("target",), source_styles=False
-    ),
-    "dast": Registration("DAST", "restyle.methods.dast:Dast", DastSettings, True, ("target", "source")),
-    "crossalign": Registration(
-        "CrossAlign", "restyle.methods.crossalign:CrossAlign", CrossAlignSettings, False
-    ),
-    "delete-retrieve": Registration(
-        "Delete&Retrieve",
-        "restyle.methods.delete_retrieve.method:DeleteRetrieve",
-        DeleteRetrieveSettings,
-        False,
-    ),
-    "cyclerl": Registration("CycleRL", "restyle.methods.cyclerl:CycleRl", CycleRlSettings, False),
-    "smae": Registration("SMAE", "restyle.methods.smae:Smae", SmaeSettings, False, ("target",)),
-    "mds": Registration("MDS", "restyle.methods.mds:Mds", MdsSettings, False),
-    "rls": Registration("RLS", "restyle.methods.rls.method:Rls", RlsSettings, False, stages=STAGES),
-    "restyle": Registration(
-        "restyle",
-        "restyle.methods.editor.method:Editor",
-        EditorSettings,
-        True,
-        stages=("filler",),
-        source_styles=False,
-    ),
-}
-
-
-@cache
-def _plugins() -> dict[str, EntryPoint]:
-    return {point.name: point for point in entry_points(group="restyle.methods")}
+GROUP = "restyle.methods"
 
 
 def method_names() -> list[str]:
-    return list(METHODS | _plugins())
+    return list(installed.declared(GROUP))
 
 
 @cache
 def registration(name: str) -> Registration:
-    """An installed package's method goes before ours, so that a name that we take later changes nothing."""
-    if name not in method_names():
-        raise RestyleError(
-            f"There is no method '{name}'. The methods are {', '.join(method_names())}. "
-            "One from another package needs that package installed."
-        )
-    if not (point := _plugins().get(name)):
-        return METHODS[name]
-    try:
-        found = point.load()
-    except Exception as error:
-        raise RestyleError(f"The method '{name}' cannot be loaded from {point.value}: {error!r}") from error
-    if not isinstance(found, Registration):
-        raise RestyleError(f"The entry point of the method '{name}', {point.value}, is no Registration.")
+    return installed.load(GROUP, "method", name, Registration)
+
+
+def require_foundations(name: str) -> None:
+    for other in registration(name).builds_on:
+        if other not in method_names():
+            raise RestyleError(f"The method {name} builds on {other}, which is not installed.")
+
+
+@cache
+def shared_jobs(name: str) -> dict[str, SharedJob]:
+    """Those that a run of this method may start from, by name."""
+    method = registration(name)
+    jobs = [STYLE_CLASSIFIERS[domain] for domain in method.classifiers]
+    for stage in method.stages:
+        job = all_shared_jobs().get(stage) if isinstance(stage, str) else stage
+        if not job:
+            raise RestyleError(f"The method {name} needs the shared job '{stage}', which no method declares.")
+        jobs.append(job)
+    return {job.name: job for job in jobs}
+
+
+@cache
+def all_shared_jobs() -> dict[str, SharedJob]:
+    """Those of all installed methods, and those that they read, by name."""
+    found: dict[str, SharedJob] = {}
+    waiting: list[SharedJob | str] = [*STYLE_CLASSIFIERS.values()]
+    waiting += [stage for name in method_names() for stage in registration(name).stages]
+    for job in waiting:
+        if isinstance(job, SharedJob):
+            if found.setdefault(job.name, job) != job:
+                raise RestyleError(
+                    f"Two methods declare different shared jobs called {job.name}. Rename one."
+                )
+            waiting += job.reads
     return found

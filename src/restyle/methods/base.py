@@ -1,27 +1,22 @@
-"""What every method is."""
+"""The base of the methods that see a sentence as word numbers."""
 
-from abc import ABC, abstractmethod
+from abc import abstractmethod
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Generic, TypeVar
+from typing import Self
 
 import torch
-from torch import nn
 
-from restyle.config.settings import MethodSettings
-from restyle.data.batches import Batch, Example, Pair, Sampler, by_length
+from restyle.data.batches import SOURCE, Batch, Example, Pair, Sampler, by_length, encode, encode_source
 from restyle.data.vocabulary import Vocabulary
-from restyle.errors import RestyleError
+from restyle.methods.shared.jobs import STYLE_CLASSIFIERS, WARM_START
+from restyle.methods.text import SettingsT, TextMaterial, TextMethod
 from restyle.training.loop import derive_seed
 from restyle.training.phase import Check, Phase
-from restyle.training.weights import load_weights, save_weights
-
-SettingsT = TypeVar("SettingsT", bound=MethodSettings)
 
 # An output may be this many words longer than its input.
 EXTRA_WORDS = 5
-MAX_STRENGTH = 100
 
 
 def by_style(batch: Batch, rewrite: Callable[[int, Batch], list[list[int]]]) -> list[list[int]]:
@@ -47,31 +42,42 @@ class Material:
     classifiers: Mapping[str, Path] = field(default_factory=dict)
     """The shared style classifiers that the method's registration asks for, by domain."""
     stages: Mapping[str, Path] = field(default_factory=dict)
-    """The other shared results that it asks for, by name."""
+    """The folder of each shared job that the run starts from, by the job's name."""
     selection_to: Sequence[Check] = ()
     """For a method with a model for each direction: `selection` for each wanted style."""
     pairs: Sequence[Pair] = ()
     """Of a parallel source, in both directions."""
 
+    @classmethod
+    def of(cls, texts: TextMaterial, vocabulary: Vocabulary, styles: Sequence[str]) -> Self:
+        pairs = []
+        for first, second in texts.pairs:
+            for given, wanted in ((first, second), (second, first)):
+                style = styles.index(given.style)
+                pairs.append((vocabulary.encode(given.text), style, SOURCE, vocabulary.encode(wanted.text)))
+        return cls(
+            target=encode(texts.target, vocabulary, styles),
+            source=encode_source(texts.source, vocabulary, styles),
+            dev=encode(texts.dev, vocabulary, styles),
+            selection=texts.selection,
+            seed=texts.seed,
+            warm_start=texts.stages.get(WARM_START.name),
+            classifiers={
+                domain: texts.stages[job.name]
+                for domain, job in STYLE_CLASSIFIERS.items()
+                if job.name in texts.stages
+            },
+            stages=texts.stages,
+            selection_to=texts.selection_to,
+            pairs=pairs,
+        )
+
     def sampler(self, phase: str, examples: list[Example], size: int) -> Sampler:
         return Sampler(examples, size, derive_seed(self.seed, phase))
 
 
-class Method(nn.Module, ABC, Generic[SettingsT]):
-    """Networks, the phases that train them, and how they rewrite a batch."""
-
-    final_phases = 1
-    """The last phases, each of which chooses a part of the final model on dev."""
-    longest = 16
-    """Tokens in its longest training sentence. Longer ones are rewritten in pieces."""
-    strength: float | None = None
-    """If it has a dial that trades content for style: where that stands."""
-
-    def __init__(self, settings: SettingsT, vocabulary: Vocabulary, styles: Sequence[str]) -> None:
-        super().__init__()
-        self.settings = settings
-        self.vocabulary = vocabulary
-        self.styles = tuple(styles)
+class Method(TextMethod[SettingsT]):
+    """Networks that read word numbers, the phases that train them, and how they rewrite a batch."""
 
     @abstractmethod
     def phases(self, material: Material) -> Iterator[Phase]:
@@ -81,29 +87,8 @@ class Method(nn.Module, ABC, Generic[SettingsT]):
     def rewrite(self, batch: Batch) -> list[list[int]]:
         """Word numbers of each sentence in the style that `batch.styles` asks for."""
 
-    def write_weights(self, folder: Path) -> None:
-        save_weights(self, folder)
-
-    def read_weights(self, folder: Path) -> None:
-        load_weights(self, folder)
-
-    def turn_dial(self, strength: float | None) -> None:
-        """None leaves it as it is."""
-        if strength is None:
-            return
-        if self.strength is None:
-            raise RestyleError("This model has no strength to set. Those of the method restyle have.")
-        if not 0 <= strength <= MAX_STRENGTH:
-            raise RestyleError(f"The strength is {strength}, but must be from 0 to {MAX_STRENGTH}.")
-        self.strength = strength
-
-    def style_number(self, style: str) -> int:
-        folded = [each.casefold() for each in self.styles]
-        if style not in self.styles and style.strip().casefold() not in folded:
-            raise RestyleError(
-                f"This model has no style '{style}'. Its styles are {' and '.join(self.styles)}."
-            )
-        return self.styles.index(style) if style in self.styles else folded.index(style.strip().casefold())
+    def learn_from_text(self, material: TextMaterial) -> Iterator[Phase]:
+        return self.phases(Material.of(material, self.vocabulary, self.styles))
 
     @torch.no_grad()
     def transfer(self, sentences: Sequence[str], to: Sequence[str]) -> list[str]:

@@ -5,19 +5,22 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from restyle.config.settings import MethodSettings
 from restyle.data.vocabulary import Vocabulary
 from restyle.errors import RestyleError
 from restyle.files import read_record, write_record
-from restyle.methods import registration
-from restyle.methods.base import Method
+from restyle.methods import registration, require_foundations
+from restyle.methods.settings import MethodSettings
+from restyle.methods.text import TextMethod
 
 
-def build(name: str, settings: MethodSettings, vocabulary: Vocabulary, styles: Sequence[str]) -> Method[Any]:
+def build(
+    name: str, settings: MethodSettings, vocabulary: Vocabulary, styles: Sequence[str]
+) -> TextMethod[Any]:
+    require_foundations(name)
     return pkgutil.resolve_name(registration(name).implementation)(settings, vocabulary, styles)
 
 
-def save(name: str, method: Method[Any], folder: Path) -> None:
+def save(name: str, method: TextMethod[Any], folder: Path) -> None:
     method.write_weights(folder)
     record = {
         "method": name,
@@ -29,7 +32,7 @@ def save(name: str, method: Method[Any], folder: Path) -> None:
     write_record(folder / "model.json", "model", record)
 
 
-def load(folder: Path, beam: int | None = None) -> Method[Any]:
+def load(folder: Path, beam: int | None = None) -> TextMethod[Any]:
     if (folder / "model" / "model.json").is_file():
         raise RestyleError(f"{folder} is a run. Its model is {folder / 'model'}.")
     record = read_record(folder / "model.json", "model")

@@ -3,10 +3,10 @@ from collections.abc import Sequence
 import torch
 from torch import Tensor, nn
 
-from restyle.config.words import LanguageModelSettings
 from restyle.data.batches import Batch, for_each
 from restyle.networks.dropout import Dropout
 from restyle.networks.forcing import Forcing
+from restyle.networks.settings import LanguageModelSettings
 from restyle.networks.softmax import only_words
 
 

@@ -6,13 +6,13 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import linear, pad
 
-from restyle.config.settings import NetworkSettings
 from restyle.data.batches import Batch
 from restyle.data.vocabulary import END, PAD, START
 from restyle.networks.devices import send, take
 from restyle.networks.dropout import Dropout
 from restyle.networks.gru import Gru
 from restyle.networks.search import State, beam_search
+from restyle.networks.settings import NetworkSettings
 from restyle.networks.softmax import Shortlist, draw_candidates, likeliest, only_words
 from restyle.networks.stepwise import Noise, decode
 from restyle.networks.straight_through import Sample

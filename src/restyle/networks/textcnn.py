@@ -3,10 +3,10 @@
 import torch
 from torch import Tensor, nn
 
-from restyle.config.settings import ClassifierSettings
 from restyle.data.batches import Batch
 from restyle.data.vocabulary import UNKNOWN
 from restyle.networks.devices import send
+from restyle.networks.settings import ClassifierSettings
 from restyle.networks.straight_through import Sample
 
 

@@ -7,13 +7,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from restyle.config.plans import ClaimPlan, Comparison, Contender
-from restyle.evaluation.bootstrap import SAMPLES, Columns, System, columns_of, compare, margins
+from restyle import metrics
+from restyle.experiment.plans import ClaimPlan, Comparison, Contender
 from restyle.files import read_record
-from restyle.reporting.collect import METRIC_LABELS
+from restyle.metrics.bootstrap import SAMPLES, Columns, System, compare, margins
+from restyle.metrics.means import columns_of
 from restyle.reporting.fairness import objections
 from restyle.reporting.render import Table
-from restyle.results import SENTENCES, UP_TO_ONE
+from restyle.results import SENTENCES
 
 HEADER = [
     *("Claim", "Where", "Data", "Metric", "Best rival", "Printed", "Ours", "95% interval", "Covers"),
@@ -64,7 +65,7 @@ def _margin(metric: str, contenders: list[Contender], folders: list[list[str]]) 
         for each, own in zip(contenders, folders, strict=True)
     ]
     tables = [table for system in systems for table in system.seeds]
-    if not all(len(table.get(name, ())) for table in tables for name in columns_of(metric)):
+    if not all(any(len(table[name]) for name in columns_of(metric, table)) for table in tables):
         return {}
     place, lead, low, high = compare(metric, systems)
     rival = contenders[place]
@@ -113,8 +114,10 @@ def _values(row: Comparison) -> dict[str, Any]:
 
 
 def _cells(row: dict[str, Any]) -> list[str]:
+    declared = metrics.metric(row["metric"]) if row["metric"] else None
+    form = f"+.{declared.decimals if declared else 1}f"
+
     def shown(name: str) -> str:
-        form = "+.3f" if row["metric"] in UP_TO_ONE else "+.1f"
         return "–" if pd.isna(row[name]) else f"{row[name]:{form}}"
 
     interval, covers, released, remarks = "–", "–", "–", []
@@ -129,7 +132,7 @@ def _cells(row: dict[str, Any]) -> list[str]:
     if row["reason"]:
         remarks.append(f"{row['reason'][0].upper()}{row['reason'][1:]}.")
     return [
-        *(row["claim"], row["where"], row["data"] or "–", METRIC_LABELS.get(row["metric"], "–")),
+        *(row["claim"], row["where"], row["data"] or "–", declared.label if declared else "–"),
         *(row["rival"] or "–", shown("printed"), shown("ours"), interval, covers),
         row["verdict"] + (", at reduced scale" if row["reduced_scale"] else ""),
         released,

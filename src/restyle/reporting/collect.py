@@ -5,34 +5,13 @@ from pathlib import Path
 
 import pandas as pd
 
-from restyle.config.plans import Plan
-from restyle.config.run import COPY, PUBLISHED, percent
 from restyle.errors import RestyleError
+from restyle.experiment.plans import Plan
+from restyle.experiment.run import COPY, PUBLISHED, percent
 from restyle.files import FORMATS, write_text
-from restyle.results import FURTHER_COLUMNS, SCORE_COLUMNS
+from restyle.metrics.columns import FIRST, score_columns
 
 KEYS = ("method", "variant", "source", "target", "fraction")
-
-METRIC_LABELS = {
-    "d_acc": "D-acc",
-    "s_acc": "S-acc",
-    "hbleu": "hBLEU",
-    "self_bleu": "Self-BLEU",
-    "g_score": "G-score",
-    "g_geometric": "G geometric",
-    "unchanged": "Unchanged",
-    "doubled": "Doubled",
-    "length_changed": "Length changed",
-    "top_insertion": "Top insertion",
-    "content": "Content",
-    "content_shuffled": "Shuffled",
-    "strength": "Strength",
-    "overall": "Overall",
-    "perplexity": "Perplexity",
-    "perplexity_pooled": "Pooled perplexity",
-    "evaluator_semantic": "Semantic",
-    "evaluator_style": "Style",
-}
 
 
 def read_scores(paths: Sequence[Path]) -> pd.DataFrame:
@@ -40,15 +19,15 @@ def read_scores(paths: Sequence[Path]) -> pd.DataFrame:
     frames = []
     for path in paths:
         frame = pd.read_csv(path, dtype=str, keep_default_na=False)
-        frame = frame.assign(**{name: "" for name in FURTHER_COLUMNS if name not in frame})
-        if set(SCORE_COLUMNS) - set(frame.columns) or set(frame["format_version"]) != {
-            str(FORMATS["scores"])
-        }:
+        if set(FIRST) - set(frame.columns) or set(frame["format_version"]) != {str(FORMATS["scores"])}:
             raise RestyleError(
                 f"{path} is not a score file of format {FORMATS['scores']}. Delete it and run again."
             )
         frames.append(frame)
-    return pd.concat(frames, ignore_index=True) if frames else pd.DataFrame(columns=list(SCORE_COLUMNS))
+    # A file lacks the columns of the metrics that came after it, and may have those of one that has gone.
+    return pd.concat([pd.DataFrame(columns=score_columns(), dtype=str), *frames], ignore_index=True).fillna(
+        ""
+    )
 
 
 def collect(paths: Sequence[Path], destination: Path) -> None:

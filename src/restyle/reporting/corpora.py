@@ -5,9 +5,9 @@ from typing import get_args
 
 import pandas as pd
 
-from restyle.config.plans import CorpusPlan
-from restyle.config.printed import Split
 from restyle.data.corpus import Dataset
+from restyle.experiment.plans import CorpusPlan
+from restyle.experiment.printed import Split
 from restyle.reporting.render import Table
 
 SPLITS = get_args(Split)

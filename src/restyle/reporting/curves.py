@@ -10,10 +10,10 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
-from restyle.config.plans import Plan
-from restyle.config.run import PUBLISHED, percent
+from restyle import metrics
+from restyle.experiment.plans import Plan
+from restyle.experiment.run import PUBLISHED, percent
 from restyle.reporting.collect import (
-    METRIC_LABELS,
     has_rival_sources,
     pool_note,
     summarise_systems,
@@ -106,7 +106,7 @@ def _panel(panel: Axes, summary: pd.DataFrame, metric: str, systems: list[System
         panel.set_ylim(low - (high - low) * 0.045 * len(systems), high)
         panel.set_yticks(ticks)
     panel.minorticks_off()
-    panel.set_title(METRIC_LABELS[metric])
+    panel.set_title(metrics.metric(metric).label)
     tidy(panel)
 
 

@@ -1,4 +1,4 @@
-"""Style against content as the strength of our own method is turned up."""
+"""Style against content as a method's strength is turned up."""
 
 from pathlib import Path
 
@@ -6,9 +6,10 @@ import matplotlib as mpl
 import pandas as pd
 from matplotlib.figure import Figure
 
-from restyle.config.plans import Plan
-from restyle.config.run import percent
-from restyle.reporting.collect import METRIC_LABELS, summarise_systems, system_label
+from restyle import metrics
+from restyle.experiment.plans import Plan
+from restyle.experiment.run import percent
+from restyle.reporting.collect import summarise_systems, system_label
 from restyle.reporting.figures import colour, marker, save_figure, tidy
 
 
@@ -24,14 +25,18 @@ def draw(plan: Plan, scores: pd.DataFrame) -> Figure:
             label = (
                 f"{system_label(plan, str(method), '', str(source))}, {percent(points['fraction'].max())}%"
             )
-            dialled = method == "restyle"
-            if dialled:
-                points = points.assign(dial=points["variant"].map(plan.strengths)).sort_values("dial")
+            dials = {
+                row.run.variant: row.dial
+                for row in plan.rows
+                if row.run.method == method and row.dial is not None
+            }
+            if dials:
+                points = points.assign(dial=points["variant"].map(dials)).sort_values("dial")
                 for x, y, dial in points[[content, "s_acc", "dial"]].to_numpy():
                     panel.annotate(f"{dial:g}", (x, y), (5, 4), textcoords="offset points", fontsize=8)
-            look = marker(index) + "-" * dialled
+            look = marker(index) + ("-" if dials else "")
             panel.plot(points[content], points["s_acc"], look, color=colour(index), label=label)
-        panel.set(title=plan.data_labels[str(target)], xlabel=METRIC_LABELS[content], ylabel="S-acc")
+        panel.set(title=plan.data_labels[str(target)], xlabel=metrics.metric(content).label, ylabel="S-acc")
         if len(systems):
             panel.legend(frameon=False, fontsize=8, loc="upper left", bbox_to_anchor=(1, 1))
         tidy(panel)

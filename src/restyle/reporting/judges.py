@@ -5,9 +5,9 @@ from typing import Any
 
 import pandas as pd
 
-from restyle.config.plans import JudgePlan, JudgeRow
-from restyle.evaluation.balance import lopsided
+from restyle.experiment.plans import JudgePlan, JudgeRow
 from restyle.files import read_record
+from restyle.metrics.judges.balance import lopsided
 from restyle.reporting.render import Table
 
 _NOTES = {

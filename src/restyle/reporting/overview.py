@@ -9,9 +9,10 @@ import pandas as pd
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
-from restyle.config.plans import Plan
-from restyle.config.run import COPY, PUBLISHED
-from restyle.reporting.collect import METRIC_LABELS, system_label
+from restyle import metrics
+from restyle.experiment.plans import Plan
+from restyle.experiment.run import COPY, PUBLISHED
+from restyle.reporting.collect import system_label
 from restyle.reporting.figures import COLOURS, DEV_LABELS, colour, marker, tidy
 
 STYLE: Any = {"text.parse_math": False, "font.size": 10}
@@ -43,7 +44,7 @@ def style_against_content(plan: Plan, summary: pd.DataFrame) -> Figure:
         handles.append(
             Line2D([], [], color=shade, marker=shape, markerfacecolor=fill, linestyle="", label=label)
         )
-    panel.set(xlabel=f"Content: {METRIC_LABELS[content]}", ylabel="Style: S-acc")
+    panel.set(xlabel=f"Content: {metrics.metric(content).label}", ylabel="Style: S-acc")
     tidy(panel)
     _legend(figure, handles)
     return figure

@@ -12,10 +12,11 @@ from markdown_it import MarkdownIt
 from markupsafe import Markup
 from matplotlib.figure import Figure
 
-from restyle.config.plans import Plan, ReportPlan
-from restyle.config.run import COPY, Run, percent
 from restyle.data.corpus import Dataset
+from restyle.experiment.plans import Plan, ReportPlan
+from restyle.experiment.run import COPY, Run, percent
 from restyle.files import read_rows, write_text
+from restyle.metrics import metric
 from restyle.reporting.collect import read_scores, summarise, system_label
 from restyle.reporting.overview import style_against_content, training
 from restyle.reporting.samples import drawn_order, mark_changes
@@ -91,6 +92,7 @@ def write_report(report: ReportPlan, destination: Path) -> None:
             (name, _table(Path(table)), [_address(Path(path).read_bytes(), "png") for path in figures])
             for name, (table, *figures) in report.sections.items()
         ],
+        definitions={metric(name).label: metric(name).explanation() for name in report.shown},
         scatters={
             plan.data_labels[str(target)]: _drawn(style_against_content(plan, rows))
             for target, rows in scored

@@ -8,7 +8,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
-from restyle.config.plans import Plan
+from restyle.experiment.plans import Plan
 from restyle.reporting.collect import system_label
 from restyle.reporting.figures import DEV_LABELS, colour, save_figure, tidy
 from restyle.results import HISTORY

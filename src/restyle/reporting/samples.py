@@ -8,9 +8,9 @@ from pathlib import Path
 
 import pandas as pd
 
-from restyle.config.plans import Plan
-from restyle.config.run import COPY, Run, percent
 from restyle.data.corpus import Dataset
+from restyle.experiment.plans import Plan
+from restyle.experiment.run import COPY, Run, percent
 from restyle.files import read_rows
 from restyle.reporting.collect import system_label
 from restyle.reporting.render import Marked, Table, spreadsheet

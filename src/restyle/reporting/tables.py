@@ -5,11 +5,11 @@ from typing import Any
 
 import pandas as pd
 
-from restyle.config.plans import Plan
-from restyle.config.run import percent
-from restyle.reporting.collect import METRIC_LABELS, pool_note, summarise, system_label
+from restyle import metrics
+from restyle.experiment.plans import Plan
+from restyle.experiment.run import percent
+from restyle.reporting.collect import pool_note, summarise, system_label
 from restyle.reporting.render import Table
-from restyle.results import UP_TO_ONE
 
 Record = Mapping[Hashable, Any]
 
@@ -41,7 +41,7 @@ def study_table(plan: Plan, scores: pd.DataFrame) -> Table:
         "Sentences": ["" if pd.isna(size) else f"{size:,}" for size in summary["train_sentences"]],
         "Method": [system_label(plan, row["method"], row["variant"], row["source"]) for row in records],
         **{
-            METRIC_LABELS[metric] + " (paper)" * (metric in with_paper): [
+            metrics.metric(metric).label + " (paper)" * (metric in with_paper): [
                 _score(row, metric) for row in records
             ]
             for metric in plan.metrics
@@ -107,7 +107,7 @@ def _data(plan: Plan, row: Record) -> str:
 
 def _score(row: Record, metric: str) -> str:
     mean, spread, paper = (row[metric + suffix] for suffix in ("", "_sd", "_paper"))
-    form = ".3f" if metric in UP_TO_ONE else ".1f"
+    form = f".{metrics.metric(metric).decimals}f"
     text = "–" if pd.isna(mean) else f"{mean:{form}}"
     text += "" if pd.isna(spread) else f" ± {spread:{form}}"
     return text + ("" if pd.isna(paper) else f" ({paper:{form}})")

@@ -7,12 +7,12 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from restyle.config.experiment import Experiment
-from restyle.config.layers import completed
 from restyle.errors import RestyleError
+from restyle.experiment.experiment import Experiment
+from restyle.experiment.layers import completed
+from restyle.experiment.planning.layout import Layout
+from restyle.experiment.planning.own_files import check_corpora
 from restyle.files import JOURNAL, read_lines, write_text
-from restyle.planning.layout import Layout
-from restyle.planning.own_files import check_corpora
 from restyle.running.failures import failures
 from restyle.running.snakemake import PACKAGED, run_supervised
 from restyle.running.workspace import Workspace, check_free, workspace

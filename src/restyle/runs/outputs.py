@@ -5,13 +5,13 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from restyle.config.registry import Release
-from restyle.config.run import COPY, Run
 from restyle.data.corpus import Dataset, opposite, texts
 from restyle.data.readers import preparation
+from restyle.data.registry import Release
 from restyle.data.rewrites import align
 from restyle.data.text import tokenise
 from restyle.errors import RestyleError
+from restyle.experiment.run import COPY, Run
 from restyle.files import atomic, read_rows, write_record, write_rows
 from restyle.results import HISTORY, OUTPUT_COLUMNS
 

@@ -1,30 +1,51 @@
-import logging
-from dataclasses import replace
-from itertools import compress
-from pathlib import Path
+"""Scoring one run's outputs in the workflow."""
 
-from restyle.config.run import Run
+import logging
+import pkgutil
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
 from restyle.data.corpus import Dataset
 from restyle.data.plausibility import without_words
-from restyle.evaluation.scores import Scorer
+from restyle.experiment.run import Run
 from restyle.files import FORMATS, read_record, write_rows
-from restyle.results import SCORE_COLUMNS, SENTENCES
+from restyle.methods import all_shared_jobs
+from restyle.metrics.columns import score_columns
+from restyle.metrics.judges.loading import KINDS, load_judges
+from restyle.metrics.scores import Scorer, by_sentence
+from restyle.results import SENTENCES
 from restyle.runs.outputs import read_outputs, requests
 
 log = logging.getLogger(__name__)
 
 
-def score_run(folder: Path, dataset: Dataset, scorer: Scorer) -> None:
+def open_judges(folders: Mapping[str, Path | None], threads: int | None = None) -> dict[str, Any]:
+    """Judges by their kind, and borrowed shared jobs by their name."""
+    import torch
+
+    if threads:
+        torch.set_num_threads(threads)
+    judges = load_judges({kind: folder for kind, folder in folders.items() if kind in KINDS})
+    for name, folder in folders.items():
+        if folder and name not in KINDS:
+            judges[name] = pkgutil.resolve_name(all_shared_jobs()[name].opener)(folder)
+    return judges
+
+
+def score_run(folder: Path, dataset: Dataset, judges: Mapping[str, Any]) -> None:
     """Write `sentences.csv`, and `scores.csv`: a row for both directions together, then one for each."""
     record = read_record(folder / "run.json", "run")
     run = Run.parse(record["run"], str(folder / "run.json"))
     sources, to = requests(dataset)
-    outputs, references = read_outputs(folder, dataset), dataset.references()
-    scorer = replace(scorer, prepared=dataset.record.get("prepared", {}) | record.get("prepared", {}))
+    outputs = read_outputs(folder, dataset)
     if warning := without_words(outputs, sources, folder / "outputs.tsv"):
         log.warning("%s", warning)
-    judged = scorer.judge(outputs, sources, to)
-    shared = {
+    scorer = Scorer(judges, prepared=dataset.record.get("prepared", {}) | record.get("prepared", {}))
+    scored = scorer.read(outputs, sources, dataset.references(), to)
+    # This comes first, so that each direction finds what the judges said of all sentences.
+    columns = {"to": to, **by_sentence(scored), "format_version": [FORMATS["scores"]] * len(to)}
+    about_the_run = {
         **record,
         **run.model_dump(),
         "run": run.name,
@@ -32,19 +53,17 @@ def score_run(folder: Path, dataset: Dataset, scorer: Scorer) -> None:
         "threshold": record.get("settings", {}).get("selection", {}).get("threshold"),
         "format_version": FORMATS["scores"],
     }
+    directions = {"both": scored}
+    for style in dataset.styles:
+        if style in to:
+            directions[style] = scored.part([wanted == style for wanted in to])
     rows = []
-    for direction in ("both", *filter(to.__contains__, dataset.styles)):
-        own = [direction in ("both", style) for style in to]
-        written, given, styles, *wanted = (
-            list(compress(each, own)) for each in (outputs, sources, to, *references)
-        )
-        said = {name: list(compress(values, own)) for name, values in judged.items()}
-        row = {**shared, **scorer(written, given, wanted, styles, said), "direction": direction}
-        rows.append([_cell(row.get(name), name) for name in SCORE_COLUMNS])
-    columns = {"to": to, **scorer.by_sentence(outputs, sources, references, judged)}
-    cells = ([*map(_cell, row, columns), FORMATS["scores"]] for row in zip(*columns.values(), strict=True))
-    write_rows(folder / SENTENCES, [*columns, "format_version"], cells, sep=",")
-    write_rows(folder / "scores.csv", SCORE_COLUMNS, rows, sep=",")
+    for direction, part in directions.items():
+        row = {**about_the_run, **scorer.scores(part), "direction": direction}
+        rows.append([_cell(row.get(name), name) for name in score_columns()])
+    cells = (list(map(_cell, row, columns)) for row in zip(*columns.values(), strict=True))
+    write_rows(folder / SENTENCES, list(columns), cells, sep=",")
+    write_rows(folder / "scores.csv", score_columns(), rows, sep=",")
 
 
 def _cell(value: object, column: str) -> object:

@@ -45,7 +45,7 @@ def identity(*parts: object, inputs: Iterable[Path | None] = ()) -> str:
     """A hash of `parts` and of what is in the `inputs`, which are files or folders."""
     digest = hashlib.sha256(repr(parts).encode())
     for path in filter(None, inputs):
-        for file in sorted(path.glob("[!.]*")) if path.is_dir() else [path]:
+        for file in sorted(filter(Path.is_file, path.rglob("[!.]*"))) if path.is_dir() else [path]:
             digest.update(hashlib.sha256(file.read_bytes()).digest())
     return digest.hexdigest()
 

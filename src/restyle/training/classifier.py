@@ -4,9 +4,9 @@ from typing import Protocol
 
 from torch import Tensor, nn
 
-from restyle.config.settings import OptimiserSettings
 from restyle.data.batches import Batch, Sampler
 from restyle.networks.devices import send
+from restyle.networks.settings import OptimiserSettings
 from restyle.training.phase import Check, Phase, Update
 
 

@@ -7,8 +7,8 @@ from typing import Self
 
 import torch
 
-from restyle.config.settings import Precision
 from restyle.errors import RestyleError
+from restyle.networks.settings import Precision
 from restyle.training.gpus import claim
 
 log = logging.getLogger(__name__)

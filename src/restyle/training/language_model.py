@@ -2,9 +2,9 @@
 
 import math
 
-from restyle.config.words import LanguageModelSettings
 from restyle.data.batches import Batch, Example, Sampler
 from restyle.networks.language_model import LanguageModel
+from restyle.networks.settings import LanguageModelSettings
 from restyle.networks.softmax import log_frequencies
 from restyle.training.phase import Check, Losses, Phase, Update, Verdict
 

@@ -7,7 +7,7 @@ from typing import Any, Self
 import torch
 from torch import Tensor, nn
 
-from restyle.config.settings import OptimiserSettings
+from restyle.networks.settings import OptimiserSettings
 
 # Named scalars. The one called "loss" is minimised; the others are only logged.
 Losses = Mapping[str, Tensor]

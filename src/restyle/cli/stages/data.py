@@ -6,8 +6,8 @@ from restyle.cli.stages.options import Data, Out, app, settings
 @app.command()
 def fetch(out: Out) -> None:
     """Download one file and verify it."""
-    from restyle.config.registry import Download
     from restyle.data.fetch import fetch
+    from restyle.data.registry import Download
 
     fetch(settings(Download), out)
 
@@ -15,8 +15,8 @@ def fetch(out: Out) -> None:
 @app.command()
 def prepare(out: Out) -> None:
     """Read a data set and write splits that share no sentence."""
-    from restyle.config.registry import Recipe
     from restyle.data.prepare import prepare
+    from restyle.data.registry import Recipe
 
     prepare(settings(Recipe), out)
 

@@ -2,16 +2,35 @@
 
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, TypeVar
+from typing import TYPE_CHECKING, Annotated, Any, TypeVar
 
 import typer
+from typer.core import TyperGroup
 
 from restyle.decoding import decode
 
 if TYPE_CHECKING:
-    from restyle.config.base import Strict
+    from restyle.settings import Strict
+
+
+class Stages(TyperGroup):
+    """It also has the commands that follow from declarations, and reads those only when it must."""
+
+    def list_commands(self, ctx: Any) -> list[str]:
+        from restyle.cli.stages.declared import declared_commands
+
+        return list(dict.fromkeys([*super().list_commands(ctx), *declared_commands()]))
+
+    def get_command(self, ctx: Any, cmd_name: str) -> Any:
+        if command := super().get_command(ctx, cmd_name):
+            return command
+        from restyle.cli.stages.declared import declared_commands
+
+        return declared_commands().get(cmd_name)
+
 
 app = typer.Typer(
+    cls=Stages,
     help="The workflow's steps, to run without Snakemake. `restyle run -np` prints each with its arguments."
     "\n\n\b\nExample:\n  restyle stage subset 0.1 1 --data results/starter/data/products --out tenth.tsv",
     no_args_is_help=True,

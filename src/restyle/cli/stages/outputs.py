@@ -1,10 +1,6 @@
-from dataclasses import replace
 from pathlib import Path
-from typing import Annotated
 
-import typer
-
-from restyle.cli.judges import ContentJudge, FluencyJudge, StrengthJudge, load_scorer
+from restyle.cli.options import ContentJudge, FluencyJudge, StrengthJudge
 from restyle.cli.stages.options import Data, Out, Threads, app, settings
 
 
@@ -29,8 +25,8 @@ def copy(data: Data, out: Out) -> None:
 @app.command()
 def published(data: Data, out: Out) -> None:
     """Align released outputs with the test set."""
-    from restyle.config.registry import Release
     from restyle.data.corpus import Dataset
+    from restyle.data.registry import Release
     from restyle.runs.outputs import write_release
 
     write_release(settings(Release), Dataset(data), out)
@@ -45,7 +41,6 @@ def take_over(kept: Path, data: Data, out: Out) -> None:
     take_over(kept, Dataset(data), out)
 
 
-@app.command()
 def score(
     run: Path,
     judges: list[Path],
@@ -53,21 +48,13 @@ def score(
     content_judge: ContentJudge = None,
     strength_judge: StrengthJudge = None,
     fluency_judge: FluencyJudge = None,
-    evaluator: Annotated[Path | None, typer.Option(help="The pre-trained evaluator of RLS.")] = None,
     threads: Threads = None,
+    **borrowed: Path | None,
 ) -> None:
     """Score a run's outputs with the style judge, and the domain judge if one follows."""
-    import torch
-
     from restyle.data.corpus import Dataset
-    from restyle.runs.score import score_run
+    from restyle.runs.score import open_judges, score_run
 
-    if threads:
-        torch.set_num_threads(threads)
-    style, domain, *_ = (*judges, None)
-    scorer = load_scorer(style, domain, content_judge, strength_judge, fluency_judge)
-    if evaluator:
-        from restyle.methods.rls.evaluator import Evaluator
-
-        scorer = replace(scorer, evaluator=Evaluator.load(evaluator))
-    score_run(run, Dataset(data), scorer)
+    folders: dict[str, Path | None] = dict(zip(("style", "domain"), judges, strict=False))
+    folders |= {"content": content_judge, "strength": strength_judge, "fluency": fluency_judge}
+    score_run(run, Dataset(data), open_judges(folders | borrowed, threads))

@@ -1,1 +1,11 @@
 """Delete&Retrieve (Li et al. 2018)."""
+
+from restyle.methods.declaration import Registration
+from restyle.methods.delete_retrieve.settings import DeleteRetrieveSettings
+
+REGISTRATION = Registration(
+    label="Delete&Retrieve",
+    implementation="restyle.methods.delete_retrieve.method:DeleteRetrieve",
+    settings=DeleteRetrieveSettings,
+    uses_source=False,
+)

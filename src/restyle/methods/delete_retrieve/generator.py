@@ -6,9 +6,9 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import linear, pad
 
-from restyle.config.deleting import DeleteRetrieveParts
 from restyle.data.batches import Batch, padded
 from restyle.data.vocabulary import END, PAD, START
+from restyle.methods.delete_retrieve.settings import DeleteRetrieveParts
 from restyle.networks.devices import take
 from restyle.networks.dropout import Dropout
 from restyle.networks.gru import Gru

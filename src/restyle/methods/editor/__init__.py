@@ -1,1 +1,31 @@
-"""Our own method: it edits a sentence, span by span."""
+"""The editor, our own method, which is called `restyle`."""
+
+from restyle.methods.declaration import Registration, SharedJob
+from restyle.methods.editor.settings import EditorSettings
+
+
+def _filler_settings(settings: EditorSettings) -> dict[str, object]:
+    return {
+        "vocabulary": settings.vocabulary,
+        "filler": settings.restyle.filler,
+        "source": settings.restyle.source,
+        "precision": settings.precision,
+    }
+
+
+FILLER = SharedJob(
+    "filler",
+    "restyle.methods.editor.shared_filler:filler_job",
+    depends_on=_filler_settings,
+    reads=("subset", "source", "data"),
+    folder="fillers/{name}",
+)
+
+REGISTRATION = Registration(
+    label="restyle",
+    implementation="restyle.methods.editor.method:Editor",
+    settings=EditorSettings,
+    uses_source=True,
+    stages=(FILLER,),
+    source_styles=False,
+)

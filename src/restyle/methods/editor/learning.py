@@ -6,10 +6,10 @@ from statistics import fmean
 import torch
 from torch import Tensor
 
-from restyle.config.editor import FillerSettings
 from restyle.data.batches import Balanced, Batch, Example
 from restyle.data.vocabulary import END, SPECIALS, UNKNOWN
-from restyle.networks.filler import Filler
+from restyle.methods.editor.filler import Filler
+from restyle.methods.editor.settings import FillerSettings
 from restyle.networks.softmax import log_frequencies
 from restyle.training.phase import Phase, Update
 

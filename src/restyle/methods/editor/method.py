@@ -5,16 +5,16 @@ from pathlib import Path
 import torch
 from torch import Tensor
 
-from restyle.config.editor import EditorSettings
 from restyle.data.batches import Batch
 from restyle.data.vocabulary import Vocabulary
 from restyle.methods.base import Material, Method
 from restyle.methods.editor.critics import Critics
+from restyle.methods.editor.filler import Filler
+from restyle.methods.editor.guide import Guide
 from restyle.methods.editor.learning import aligned, polarities
 from restyle.methods.editor.reranking import Reranking
 from restyle.methods.editor.search import Search
-from restyle.networks.filler import Filler
-from restyle.networks.guide import Guide
+from restyle.methods.editor.settings import EditorSettings
 from restyle.training.phase import Check, Phase, Update, Verdict
 from restyle.training.weights import load_weights, save_weights
 

@@ -7,11 +7,11 @@ from itertools import compress, pairwise
 import torch
 from torch import Tensor, nn
 
-from restyle.config.editor import SearchSettings
 from restyle.data.batches import TARGET, Batch, by_length, padded
 from restyle.data.vocabulary import END, SPECIALS, UNKNOWN
-from restyle.networks.filler import Filler
-from restyle.networks.guide import Guide
+from restyle.methods.editor.filler import Filler
+from restyle.methods.editor.guide import Guide
+from restyle.methods.editor.settings import SearchSettings
 
 # Most words have a little evidence for either style. Only that beyond this counts as left over.
 NOISE = 0.5

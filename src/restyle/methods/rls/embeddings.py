@@ -1,8 +1,8 @@
 import torch
 from torch import Tensor, nn
 
+from restyle.data.vectors.table import Vectors
 from restyle.data.vocabulary import SPECIALS, Vocabulary
-from restyle.vectors.table import Vectors
 
 
 def word_table(vectors: Vectors, vocabulary: Vocabulary) -> Tensor:

@@ -8,19 +8,19 @@ from typing import Self
 import torch
 from torch import Tensor, nn
 
-from restyle.config.rls import RlsSettings, StageJob
 from restyle.data.batches import Example, Sampler, for_each
+from restyle.data.vectors.table import Vectors
 from restyle.data.vocabulary import Vocabulary
+from restyle.methods.rls.discriminator import AttentionClassifier
 from restyle.methods.rls.embeddings import start_embeddings, word_table
-from restyle.methods.shared import read_shared
+from restyle.methods.rls.settings import RlsSettings, StageJob
+from restyle.methods.rls.wmd import WordMover
+from restyle.methods.work import read_shared
 from restyle.networks.language_model import LanguageModel
-from restyle.networks.recurrent_classifiers import AttentionClassifier
 from restyle.training.classifier import classifier_phase
 from restyle.training.language_model import language_model_phase
 from restyle.training.phase import Phase
 from restyle.training.weights import fingerprint_of, load_weights
-from restyle.vectors.table import Vectors
-from restyle.vectors.wmd import WordMover
 
 
 class Evaluator(nn.Module):

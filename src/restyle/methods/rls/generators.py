@@ -7,17 +7,17 @@ from functools import partial
 import torch
 from torch import nn
 
-from restyle.config.rls import RlsSettings
 from restyle.data.batches import Batch, Example
+from restyle.data.vectors.table import Vectors
 from restyle.data.vocabulary import END, UNKNOWN, Vocabulary
 from restyle.methods.base import EXTRA_WORDS, Material, Method, by_style
+from restyle.methods.rls.attention import AttentionGenerator, Memory
 from restyle.methods.rls.embeddings import start_embeddings, word_table
-from restyle.networks.attention import AttentionGenerator, Memory
+from restyle.methods.rls.settings import RlsSettings
 from restyle.networks.forcing import Forcing
 from restyle.networks.search import beam_search
 from restyle.networks.softmax import log_frequencies
 from restyle.training.phase import Losses, Phase, Update
-from restyle.vectors.table import Vectors
 
 
 class Generators(Method[RlsSettings]):

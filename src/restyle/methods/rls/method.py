@@ -4,7 +4,6 @@ from functools import partial
 
 import torch
 
-from restyle.config.rls import RlsSettings
 from restyle.data.batches import Batch, padded
 from restyle.data.vocabulary import END, Vocabulary
 from restyle.methods.base import EXTRA_WORDS, Material
@@ -12,6 +11,7 @@ from restyle.methods.rls.evaluator import Evaluator
 from restyle.methods.rls.generators import Generators
 from restyle.methods.rls.reinforce import Rollouts, action_scores, policy_loss, returns, roll_out
 from restyle.methods.rls.rewards import Pair, Rewards
+from restyle.methods.rls.settings import RlsSettings
 from restyle.networks.devices import send
 from restyle.networks.forcing import Forcing
 from restyle.training.classifier import label_loss

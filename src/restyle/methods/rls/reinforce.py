@@ -7,7 +7,7 @@ from torch import Tensor
 
 from restyle.data.batches import padded
 from restyle.data.vocabulary import START
-from restyle.networks.attention import AttentionGenerator, Memory
+from restyle.methods.rls.attention import AttentionGenerator, Memory
 from restyle.networks.search import sample
 
 

@@ -7,9 +7,9 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from restyle.config.rls import PAPER_REWARDS
 from restyle.errors import RestyleError
 from restyle.methods.rls.evaluator import Evaluator
+from restyle.methods.rls.settings import PAPER_REWARDS
 
 # From inputs, outputs and the wanted style, to a number for each output. Higher is better.
 Reward = Callable[[Sequence[str], Sequence[str], str], Sequence[float]]

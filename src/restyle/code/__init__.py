@@ -1,0 +1,1 @@
+"""Which code a job depends on, and whether that has changed."""

@@ -1,1 +1,0 @@
-"""Typed configuration. Nothing here imports torch, so a workflow is planned in seconds."""

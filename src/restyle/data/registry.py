@@ -1,0 +1,215 @@
+"""The data set registry: where files come from, and how they make up a data set."""
+
+from collections import Counter
+from pathlib import Path
+from typing import Annotated, Literal, Self
+
+from pydantic import AfterValidator, Field, NonNegativeInt, PositiveInt, StringConstraints, model_validator
+
+from restyle.contents import UserFile
+from restyle.decoding import check_encoding
+from restyle.settings import Fraction, Name, Strict, Title
+
+DOWNLOADS = Path("resources")
+
+Checksum = Annotated[str, StringConstraints(pattern=r"^(sha256:[0-9a-f]{64}|git-blob:[0-9a-f]{40})$")]
+Encoding = Annotated[str, AfterValidator(check_encoding)]
+
+
+class Origin(Strict):
+    """A GitHub repository at one commit, or a Python package at one version."""
+
+    repository: str | None = None
+    commit: str | None = None
+    package: str | None = None
+    licence: str
+    credit: str
+    files: dict[str, Checksum]
+
+    @model_validator(mode="after")
+    def _one_address(self) -> Self:
+        if bool(self.package) == bool(self.repository and self.commit):
+            raise ValueError("give either `package`, or `repository` and `commit`")
+        return self
+
+
+class Download(Strict):
+    path: str
+    checksum: Checksum
+    repository: str | None = None
+    commit: str | None = None
+    package: str | None = None
+
+
+class Reading(Strict):
+    """How to read a file of the user's own corpus or outputs."""
+
+    columns: tuple[str, ...] = ()
+    """That of the text, then that of the label. Empty: the file has plain lines."""
+    labels: dict[str, str | None] = Field(default_factory=dict)
+    """The style of each label, or None to leave its rows out."""
+    tokenised: bool = False
+    cut: bool = False
+
+
+class Part(Strict):
+    """One file and how to read it."""
+
+    file: str | None = None
+    """`<origin>/<path>` of a file in the registry."""
+    path: UserFile | None = None
+    """A local file, in place of `file`."""
+    members: tuple[str, ...] = ()
+    """The way to the file through nested archives."""
+    reader: Literal[
+        "lines", "scored-json", "rated-sentences", "reviews", "hotel-reviews", "raw-lines", "rated-formality",
+        "own",
+    ] = "lines"  # fmt: skip
+    own: Reading | None = None
+    encoding: Encoding = "utf-8"
+    style: Title | None = None
+    """Style of the file's sentences; for outputs and references, that of their sources."""
+    lines: tuple[PositiveInt, PositiveInt] | None = None
+    """The first and the last line to read. Empty: all."""
+    prefix: str = ""
+    """Dropped from the start of each line."""
+
+    @model_validator(mode="after")
+    def _one_place(self) -> Self:
+        if (self.file is None) == (self.path is None):
+            raise ValueError("give either `file` or `path`")
+        if (self.reader == "own") != bool(self.own):
+            raise ValueError("the reader `own` is for the entries under `corpora`")
+        return self
+
+    @property
+    def location(self) -> Path:
+        return self.path or DOWNLOADS / str(self.file)
+
+
+class Rewrites(Part):
+    """Rewritten test sentences: human references or a system's outputs."""
+
+    column: NonNegativeInt | None = None
+    """Their tab-separated column, counted from 0, with the source in column 0. Empty: lines in test order."""
+    raw: bool = False
+    """The text is not tokenised yet."""
+    number: NonNegativeInt = 0
+    """Which set of references the file belongs to, where a sentence has several."""
+    beside: Part | None = None
+    """The user's test file whose lines or rows it follows, empty and ignored ones too."""
+
+
+# Files, a number of sentences to draw from the pool, or a tenth of the pool.
+Split = tuple[Part, ...] | PositiveInt | Literal["tenth"]
+
+
+class Pool(Strict):
+    parts: tuple[Part, ...] = Field(min_length=1)
+    note: str = ""
+    """How the pool differs from the paper's. Printed under every table that it affects."""
+    source_note: str = ""
+    """The same, if it differs only as a source."""
+    distinct: bool = False
+    """Keep one of each repeated sentence."""
+    parallel: bool = False
+    """The files of the second style rewrite those of the first, in order and line by line."""
+
+    @model_validator(mode="after")
+    def _pairs_up(self) -> Self:
+        styles = Counter(part.style for part in self.parts if part.reader in ("lines", "raw-lines", "own"))
+        if self.parallel and [*styles.values()] != [len(self.parts) / 2] * 2:
+            raise ValueError("a parallel pool needs equally many files of plain lines for each style")
+        return self
+
+
+class Release(Strict):
+    """Test outputs that other people published."""
+
+    method: Name
+    label: str
+    source: Name | None = None
+    fraction: Fraction = 1
+    parts: tuple[Rewrites, ...] = Field(min_length=1)
+    in_paper: bool = False
+    """This is the very run behind the paper's figures."""
+    own: bool = False
+    """The user supplied it, so every study of its target shows it."""
+
+
+class DatasetEntry(Strict):
+    label: str
+    styles: tuple[Title, Title]
+    paper_size: PositiveInt | None = None
+    """Training sentences in the paper, of which a fraction is a share. Empty: the pool's size."""
+    pools: dict[Name, Pool] = Field(min_length=1)
+    """Alternative training pools. The first is the default."""
+    dev: Split
+    test: Split
+    references: tuple[Rewrites, ...] = ()
+    published: tuple[Release, ...] = ()
+    on_request: str = ""
+    """How to get a corpus that may not be passed on. Its paths are then relative to the user's folder."""
+    corpus: Name | None = None
+    """The data set that this is another cut of. They share the user's folder, and are one domain."""
+    stands_in_for: str = ""
+    """The paper's corpus that this other corpus replaces. No claim is tested on it."""
+    short_only: bool = False
+    """Dev and test lose their sentences of more than `max_words` too."""
+
+    @model_validator(mode="after")
+    def _styles_are_known(self) -> Self:
+        if self.styles[0] == self.styles[1] or "both" in self.styles:
+            raise ValueError("`styles` needs two different names, and neither may be `both`")
+        for part in self.parts():
+            if part.style not in (None, *self.styles):
+                raise ValueError(f"{part.location} has style {part.style}, not one of {self.styles}")
+        return self
+
+    def parts(self) -> list[Part]:
+        splits = [split for split in (self.dev, self.test) if isinstance(split, tuple)]
+        groups = [pool.parts for pool in self.pools.values()] + [each.parts for each in self.published]
+        return [part for group in (*groups, *splits, self.references) for part in group]
+
+
+class DataSettings(Strict):
+    pool: Name | None = None
+    """Which of the data set's training pools to use. Empty: its first."""
+    max_words: PositiveInt = 20
+    """Longer sentences are left out of the pool."""
+    seed: NonNegativeInt = 0
+    """Seed of the dev and test splits, where they are drawn from the pool."""
+
+
+class Recipe(Strict):
+    """All that preparing one data set depends on."""
+
+    name: Name
+    styles: tuple[Title, Title]
+    paper_size: PositiveInt | None
+    train: tuple[Part, ...]
+    dev: Split
+    test: Split
+    references: tuple[Rewrites, ...]
+    max_words: PositiveInt
+    seed: NonNegativeInt
+    distinct: bool = False
+    parallel: bool = False
+    short_only: bool = False
+
+    def under(self, folder: Path) -> Self:
+        """With its local files in `folder`."""
+
+        def moved(part: Part) -> Part:
+            return part.model_copy(update={"path": folder / part.path}) if part.path else part
+
+        groups = {name: getattr(self, name) for name in ("train", "dev", "test", "references")}
+        changes = {name: tuple(map(moved, each)) for name, each in groups.items() if isinstance(each, tuple)}
+        return self.model_copy(update=changes)
+
+    def parts(self) -> list[Part]:
+        groups = (self.train, self.dev, self.test, self.references)
+        return [part for group in groups if isinstance(group, tuple) for part in group]
+
+    def files(self) -> list[str]:
+        return sorted({str(part.location) for part in self.parts()})

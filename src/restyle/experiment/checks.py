@@ -1,0 +1,141 @@
+"""Checks across an experiment's parts, so that a mistake stops the workflow before any job."""
+
+from itertools import product
+from typing import TYPE_CHECKING, Any
+
+from restyle.data.registry import DOWNLOADS
+from restyle.methods import method_names, registration, require_foundations
+from restyle.settings import bad_configuration
+
+if TYPE_CHECKING:
+    from restyle.experiment.experiment import Experiment
+    from restyle.experiment.study import Study
+
+
+def check_among(where: str, names: Any, known: Any) -> None:
+    for name in names or ():
+        if name not in known:
+            raise bad_configuration(
+                f"{where}: '{name}' is not one of {', '.join(repr(choice) for choice in known)}"
+            )
+
+
+def check_names(experiment: "Experiment") -> None:
+    datasets, overrides = experiment.datasets, experiment.changes().values()
+    defined = [str(name) for override in overrides for name in override.when.wanted().get("variant", [])]
+    known: dict[str, Any] = {
+        "method": method_names(),
+        "variant": dict.fromkeys(["", *defined]),
+        "source": datasets,
+        "target": datasets,
+    }
+    matches = [*experiment.exclude, *(override.when for override in overrides)]
+    for survey in experiment.surveys.values():
+        matches += [survey.system, *(rival for rival in survey.against if rival != "human")]
+    owners: dict[str, Experiment | Study] = {
+        f"studies.{name}.": study for name, study in experiment.studies.items()
+    }
+    for prefix, owner in {"": experiment, **owners}.items():
+        matches += owner.exclude
+        for axes, (axis, names) in product([owner, *getattr(owner, "groups", ())], known.items()):
+            check_among(f"{prefix}{axis}s", getattr(axes, f"{axis}s"), names)
+    check_among("stand_ins", [*experiment.stand_ins, *experiment.stand_ins.values()], datasets)
+    for name, study in experiment.studies.items():
+        if isinstance(study.published, list):
+            released = [release.method for entry in datasets.values() for release in entry.published]
+            check_among(f"studies.{name}.published", study.published, dict.fromkeys(released))
+        if isinstance(study.directions, list):
+            styles = [
+                style for target in experiment.axis(study, "targets") for style in datasets[target].styles
+            ]
+            check_among(f"studies.{name}.directions", study.directions, dict.fromkeys(styles))
+    for match, (axis, names) in product(matches, known.items()):
+        check_among(
+            f"{axis} in exclude, overrides or surveys", filter(None, match.wanted().get(axis, ())), names
+        )
+    check_among("data", experiment.data, datasets)
+    for name, settings in experiment.data.items():
+        check_among(f"data.{name}.pool", filter(None, [settings.pool]), datasets[name].pools)
+    on_request = [experiment.corpus(name) for name, entry in datasets.items() if entry.on_request]
+    check_among("folders", experiment.folders, dict.fromkeys(on_request))
+    used = {name for run in experiment.runs() for name in (run.source, run.target)}
+    files = {path.removeprefix(f"{DOWNLOADS}/") for path in experiment.downloads()}
+    for name, entry in datasets.items():
+        for part in entry.parts():
+            if part.file is not None and part.file not in files:
+                raise bad_configuration(f"datasets.{name}: no origin has {part.file}")
+            folder = experiment.folder(name) if name in used else None
+            if folder and part.path and not (folder / part.path).exists():
+                raise bad_configuration(
+                    f"folders.{experiment.corpus(name)}: {folder} does not hold {part.path}"
+                )
+
+
+def check_training(experiment: "Experiment") -> None:
+    """A method takes the keys that it has, so each key must belong to one that it could reach."""
+    _check_keys("training", experiment.training, method_names())
+    runs = experiment.runs()
+    for where, override in experiment.changes().items():
+        matched = [run.method for run in runs if override.when(run)]
+        named = [str(method) for method in override.when.wanted().get("method", method_names())]
+        methods = list(dict.fromkeys(matched or named))
+        # One that picks no runs in particular is like `training`.
+        _check_keys(where, override.set, methods if override.when.wanted() else method_names())
+        # One that no run uses today must still have values that would do.
+        for method in () if matched else methods:
+            kind = registration(method).settings
+            kind.parse(kind.own(override.set), where)
+    for run in runs:
+        require_foundations(run.method)
+        settings = experiment.settings(run)
+        paired = settings.learns_from_pairs()
+        if paired and not experiment.pool(run.source).parallel:
+            raise bad_configuration(f"pair_weight: the source of {run.name} is not parallel")
+        if run.source and {run.source, run.target} & experiment.corpora.keys():
+            theirs, ours = (experiment.datasets[name].styles for name in (run.source, run.target))
+            if set(theirs) != set(ours) and (paired or registration(run.method).source_styles):
+                raise bad_configuration(
+                    f"{run.method} needs the same styles in both domains, but {run.source} has "
+                    f"{' and '.join(theirs)}, and {run.target} has {' and '.join(ours)}. "
+                    f"Use {' or '.join(_any_source())}, or if they mean the same, name yours so: "
+                    f"`styles: {{{theirs[0]}: LABEL, {theirs[1]}: LABEL}}`, or --style {theirs[0]}=LABEL"
+                )
+
+
+def _any_source() -> list[str]:
+    """The methods that learn from a source whatever its styles are."""
+    methods = {name: registration(name) for name in method_names()}
+    return [name for name, each in methods.items() if each.uses_source and not each.source_styles]
+
+
+def idle_methods(experiment: "Experiment", study: "Study") -> list[str]:
+    """Why methods that a study names have no run in it, since a target is their only source."""
+    found = []
+    for group in study.groups or [study]:
+        sources = experiment.axis(study, "sources", group)
+        needy = [each for each in experiment.axis(study, "methods", group) if registration(each).uses_source]
+        if needy and len(sources) == 1 and sources[0] in experiment.axis(study, "targets", group):
+            found.append(
+                f"{sources[0]} cannot be its own source, so {', '.join(needy)} cannot be trained on it. "
+                "Name another under `sources`"
+            )
+    return found
+
+
+def check_something_runs(experiment: "Experiment") -> None:
+    """An experiment may name no method, and a corpus that is given out on request may be missing."""
+    studies = experiment.studies.values()
+    if experiment.runs() or not any(experiment.axis(study, "methods") for study in studies):
+        return
+    if any(experiment.releases(study) or experiment.lacking(study) for study in studies):
+        return
+    reasons = [reason for study in studies for reason in idle_methods(experiment, study)]
+    cause = reasons[0] if reasons else "`exclude` or an empty list leaves out every one"
+    raise bad_configuration(f"it plans no run: {cause}")
+
+
+def _check_keys(where: str, values: dict[str, Any], methods: list[str]) -> None:
+    for key in values:
+        if not any(key in registration(method).settings.model_fields for method in methods):
+            scope = "" if len(methods) >= len(method_names()) else f" for {', '.join(methods)}"
+            raise bad_configuration(f"{where}.{key}: unknown key{scope}")

@@ -1,0 +1,226 @@
+"""A user's own corpora and outputs in a few lines, and the registry entries that those stand for."""
+
+from pathlib import Path
+from typing import Annotated, Any, Self
+
+from pydantic import (
+    BeforeValidator,
+    Field,
+    PositiveInt,
+    ValidationError,
+    ValidatorFunctionWrapHandler,
+    WrapValidator,
+    model_validator,
+)
+
+from restyle.data.own import count_labels, describe_labels, is_table, label_key
+from restyle.data.registry import DatasetEntry, Encoding, Part, Reading, Release, Rewrites
+from restyle.errors import RestyleError
+from restyle.settings import Fraction, Name, Strict, Title, bad_configuration
+
+
+def _label(value: object) -> object:
+    if isinstance(value, bool):
+        raise ValueError(
+            "YAML takes yes, no, true and false for truth values. Put quotes around such a label"
+        )
+    return str(value) if isinstance(value, int | float) else value
+
+
+def _explained(expected: str) -> WrapValidator:
+    """One message for a union, in place of one for each of its members."""
+
+    def validate(value: object, handler: ValidatorFunctionWrapHandler) -> object:
+        try:
+            return handler(value)
+        except ValidationError as error:
+            own = (each["ctx"]["error"] for each in error.errors() if each["type"] == "value_error")
+            raise ValueError(next(own, f"expected {expected}")) from None
+
+    return WrapValidator(validate)
+
+
+Label = Annotated[str, BeforeValidator(_label)]
+Labels = Annotated[list[Label], BeforeValidator(lambda value: value if isinstance(value, list) else [value])]
+Files = Annotated[Path | dict[Label, Path], _explained("a file, or {STYLE: FILE, STYLE: FILE}")]
+HeldOut = Annotated[
+    PositiveInt | Path | dict[Label, Path] | None,
+    _explained("a number of sentences, or files as for `train`"),
+]
+Styles = Annotated[
+    list[Label] | dict[Label, Labels] | None, _explained("two labels, or {STYLE: LABELS, ...}")
+]
+
+
+def _existing(path: Path, key: str) -> Path:
+    if not (path := path.expanduser()).is_file():
+        raise bad_configuration(f"{key}: there is no file {path}")
+    return path
+
+
+def _by_style(files: dict[str, Path], styles: tuple[str, ...], key: str) -> list[tuple[str, Path]]:
+    if unknown := [style for style in files if label_key(style) not in map(label_key, styles)]:
+        raise bad_configuration(f"{key}: '{unknown[0]}' is not {' or '.join(styles)}")
+    paths = {label_key(style): _existing(path, key) for style, path in files.items()}
+    return [(style, paths[label_key(style)]) for style in styles if label_key(style) in paths]
+
+
+class OwnCorpus(Strict):
+    train: Files
+    """A [table](own-corpus.md#files), or `{STYLE: FILE, STYLE: FILE}` with one text a line."""
+    dev: HeldOut = None
+    """Files as for `train`, or how many sentences to draw from it. Empty: a tenth, up to 1,000."""
+    test: HeldOut = None
+    """The same."""
+    text_column: Label = "text"
+    """Of a table."""
+    label_column: Label = "label"
+    """Of a table."""
+    styles: Styles = None
+    """Two labels, or names for labels: `{negative: [1, 2], positive: 5}`. Empty: those of `train`."""
+    ignore: Labels = Field(default_factory=list)
+    """Labels whose rows are left out. Any other that is no style's is an error."""
+    references: list[Label | dict[Label, Path]] = Field(default_factory=list)
+    """Human rewrites of `test`. Each is a column of its table, or `{STYLE: FILE}` by the inputs' style."""
+    parallel: bool = False
+    """`train`'s two files rewrite each other line by line, or its table has a column for each style."""
+    cut_into_sentences: bool = False
+    """Cut longer texts into sentences, each with its text's label."""
+    tokenised: bool = False
+    """Split at spaces only, and keep the case. Otherwise the text is tokenised and lower-cased."""
+    max_words: PositiveInt = 20
+    """Sentences with more tokens are left out of `train`."""
+    encoding: Encoding = "utf-8"
+    """Of all its files, such as `cp1252` or `utf-16`."""
+    title: Title | None = None
+    """What the tables call it. Empty: its name."""
+
+    @model_validator(mode="after")
+    def _fits_together(self) -> Self:
+        if self.references and not isinstance(self.test, Path | dict):
+            raise ValueError("`references` need the files of `test`")
+        if self.cut_into_sentences and (self.references or self.parallel):
+            raise ValueError("`cut_into_sentences` would part sentences from their rewrites")
+        if self.parallel and isinstance(self.train, Path) and not self.styles:
+            raise ValueError("a parallel table needs `styles`, which name its two columns")
+        return self
+
+    def _part(self, path: Path, style: str | None = None, **reading: Any) -> Part:
+        own = Reading(tokenised=self.tokenised, cut=self.cut_into_sentences, **reading)
+        return Part(path=path, style=style, reader="own", encoding=self.encoding, own=own)
+
+    def _labels(self, key: str) -> dict[str, list[str]]:
+        """Of each style."""
+        given = self.styles
+        if not given and isinstance(self.train, Path):
+            path = _existing(self.train, f"{key}.train")
+            counts = count_labels(self._part(path, columns=(self.text_column, self.label_column)))
+            given = sorted(counts.keys() - set(map(label_key, self.ignore)))
+            if len(given) < 2:
+                raise RestyleError(
+                    f"{path} needs rows of two styles, and has {describe_labels(counts) or 'none'}."
+                )
+            given = sorted(sorted(given, key=lambda label: -counts[label])[:2])
+        given = given or list(self.train)  # type: ignore[arg-type]
+        labels = given if isinstance(given, dict) else {style: [style] for style in given}
+        keys = [label_key(label) for each in (*labels.values(), self.ignore) for label in each]
+        if len(labels) != 2:
+            raise bad_configuration(
+                f"{key}.styles: there must be two, since restyle transfers between two styles, and these are "
+                f"{', '.join(labels)}. Give --style twice, and --ignore (`ignore`) for each other label"
+            )
+        if len(set(keys)) < len(keys):
+            raise bad_configuration(f"{key}.styles: no label may stand twice, here or in `ignore`")
+        return labels
+
+    def _parts(self, files: Files, labels: dict[str, list[str]], key: str, pairs: bool = False) -> list[Part]:
+        if isinstance(files, dict):
+            return [
+                self._part(path, style, columns=[self.text_column] if is_table(path) else [])
+                for style, path in _by_style(files, tuple(labels), key)
+            ]
+        path = _existing(files, key)
+        if pairs:
+            columns = [each[0] for each in labels.values()]
+            return [
+                self._part(path, style, columns=order)
+                for style, order in zip(labels, (columns, columns[::-1]), strict=True)
+            ]
+        styles = {label_key(label): style for style, each in labels.items() for label in each}
+        ignored = dict.fromkeys(map(label_key, self.ignore))
+        return [self._part(path, columns=(self.text_column, self.label_column), labels=styles | ignored)]
+
+    def _references(self, test: list[Part], key: str) -> list[Rewrites]:
+        found = []
+        for number, each in enumerate(self.references):
+            if isinstance(each, str) and all(part.own and part.own.columns for part in test):
+                columns = [each, *[self.label_column] * isinstance(self.test, Path)]
+                pairs = [(self._part(part.location, part.style, columns=columns), part) for part in test]
+            elif isinstance(each, dict) and isinstance(self.test, dict):
+                tested = {str(part.style): part for part in test}
+                files = _by_style(each, tuple(tested), key)
+                pairs = [(self._part(path, style), tested[style]) for style, path in files]
+            else:
+                raise bad_configuration(
+                    f"{key}: name a column if `test` is a table, else a file for each style"
+                )
+            found += [Rewrites(**dict(part), number=number, beside=beside) for part, beside in pairs]
+        return found
+
+    def entry(self, name: str) -> DatasetEntry:
+        key = f"corpora.{name}"
+        labels = self._labels(key)
+        train = self._parts(self.train, labels, f"{key}.train", self.parallel)
+        held_out = {
+            split: self._parts(given, labels, f"{key}.{split}") if isinstance(given, Path | dict) else given
+            for split, given in (("dev", self.dev), ("test", self.test))
+        }
+        test = held_out["test"]
+        values = {
+            "label": self.title or name,
+            "styles": tuple(labels),
+            "pools": {"own": {"parts": train, "distinct": True, "parallel": self.parallel}},
+            **{split: given or "tenth" for split, given in held_out.items()},
+            "references": self._references(test, f"{key}.references") if isinstance(test, list) else [],
+        }
+        return DatasetEntry.parse(values, key)
+
+
+class OwnOutputs(Strict):
+    target: Name
+    """The data set whose test sentences the system rewrote."""
+    file: Files
+    """One output a line, in the order of `data/<target>/test.tsv`, or `{INPUT_STYLE: FILE}`."""
+    fraction: Fraction = 1
+    """The share of the training set that the system learnt from."""
+    tokenised: bool = False
+    """As for a corpus. It is also true if the target is such a corpus."""
+    encoding: Encoding = "utf-8"
+    """Of its files."""
+    title: Title | None = None
+    """What the tables call it. Empty: its name."""
+
+    def release(self, name: str, target: DatasetEntry) -> Release:
+        key = f"outputs.{name}.file"
+        if name in (release.method for release in target.published):
+            raise bad_configuration(f"outputs.{name}: released outputs have this name already")
+        # The lines of a test file that is cut into sentences are not the test sentences.
+        test = target.test if isinstance(target.test, tuple) else ()
+        tested = {part.style: part for part in test if part.own and not part.own.cut}
+        own = Reading(
+            tokenised=self.tokenised
+            or any(part.own and part.own.tokenised for pool in target.pools.values() for part in pool.parts)
+        )
+        files = (
+            _by_style(self.file, target.styles, key)
+            if isinstance(self.file, dict)
+            else [(None, _existing(self.file, key))]
+        )
+        read = {"reader": "own", "encoding": self.encoding, "own": own}
+        parts = [
+            Rewrites(path=path, style=style, beside=tested.get(style) if style else None, **read)  # type: ignore[arg-type]
+            for style, path in files
+        ]
+        return Release(
+            method=name, label=self.title or name, fraction=self.fraction, parts=tuple(parts), own=True
+        )

@@ -1,0 +1,314 @@
+"""An experiment's configuration, and its one expansion into runs."""
+
+from collections.abc import Iterator, Mapping
+from itertools import product
+from pathlib import Path
+from typing import Any, Literal, Self
+
+import yaml
+from pydantic import Field, NonNegativeInt, PositiveInt, PrivateAttr, field_validator
+
+from restyle.data.registry import (
+    DOWNLOADS,
+    DatasetEntry,
+    DataSettings,
+    Download,
+    Origin,
+    Pool,
+    Recipe,
+    Release,
+)
+from restyle.experiment.checks import check_among, check_names, check_something_runs, check_training
+from restyle.experiment.corpora import OwnCorpus, OwnOutputs
+from restyle.experiment.run import COPY, Run, TrainingJob
+from restyle.experiment.study import Axes, Match, Study
+from restyle.experiment.survey import Survey
+from restyle.methods import method_names, registration
+from restyle.methods.settings import MethodSettings
+from restyle.metrics import metric
+from restyle.metrics.judges.loading import OPTIONAL_KINDS
+from restyle.metrics.judges.settings import Judges
+from restyle.settings import Fraction, Name, Strict, bad_configuration, merge
+
+# A whole entry replaces the registry's, so that a name that the registry gains later changes no one's corpus.
+WHOLE_ENTRY = {name for name, field in DatasetEntry.model_fields.items() if field.is_required()}
+# Configurations rely on inheriting from these.
+ALWAYS_MERGED = {"imdb", "products", "yelp"}
+
+
+class Override(Strict):
+    when: Match
+    set: dict[str, Any]
+
+
+class Experiment(Strict):
+    name: Name
+    """Results go to `results/<name>/`."""
+    methods: list[Name]
+    """Methods to train."""
+    variants: list[str] = Field(default=[""], min_length=1)
+    """Named changes of settings, from `overrides` or `variant_settings`. "" is the method itself."""
+    sources: list[Name] = Field(default_factory=list)
+    """Source domains, for the methods that use one."""
+    targets: list[Name] = Field(min_length=1)
+    """Target domains."""
+    fractions: list[Fraction] = Field(min_length=1)
+    """Shares of the target's training set, above 0 and up to 1."""
+    seeds: list[NonNegativeInt] = Field(default=[1], min_length=1)
+    """A seed decides the subset, the first weights and the batches."""
+    exclude: list[Match] = Field(default_factory=list)
+    """Runs to leave out, such as `{method: dast-c, fraction: [0.1, 1]}`."""
+    studies: dict[Name, Study] = Field(min_length=1)
+    """Tables and figures by name. The first is printed at the end."""
+    surveys: dict[Name, Survey] = Field(default_factory=dict)
+    """Human evaluations by name, for the targets `sheets` and `ratings`."""
+    corpora: dict[Name, OwnCorpus] = Field(default_factory=dict)
+    """Your own corpora by name, to use as targets or sources."""
+    outputs: dict[Name, OwnOutputs] = Field(default_factory=dict)
+    """Other systems' outputs by name. Each is a row in every study of its target."""
+    data: dict[Name, DataSettings] = Field(default_factory=dict)
+    """How to prepare each data set."""
+    folders: dict[Name, Path] = Field(default_factory=dict)
+    """Your copies of corpora that are given out on request, such as `{gyafc: ~/GYAFC_Corpus}`."""
+    stand_ins: dict[Name, Name] = Field(default_factory=dict)
+    """What replaces such a corpus while it has no folder, such as `{enron: rated-email}`. Tables say so."""
+    judges: Judges = Judges()
+    """How to train the judges."""
+    training: dict[str, Any] = Field(default_factory=dict)
+    """Training settings of all runs. A method takes the keys that it has."""
+    overrides: list[Override] = Field(default_factory=list)
+    """Changes to `training` for some runs: `{when: {method: dast}, set: {...}}`. Later ones win."""
+    variant_settings: dict[Name, dict[str, Any]] = Field(default_factory=dict)
+    """Changes to `training` by variant, made last. An entry is ignored if an override names its variant."""
+    device: Literal["auto", "cpu", "cuda"] = "auto"
+    """Where to train. `auto` is CUDA if there is a device."""
+    threads: PositiveInt = 1
+    """Of each training job. Two jobs with one thread each get more done than one job with two."""
+    minutes: PositiveInt = 60
+    """Time that a training job asks of a cluster. A retry asks for more, and goes on from the checkpoint."""
+    memory_mb: PositiveInt = 4000
+    """Memory that a training job asks of a cluster. A retry asks for more, and so does a pretrained run."""
+    take_over: bool = False
+    """Use the runs in `results/reference/<name>/` in place of training them."""
+    train: bool = True
+    """If false, make tables and figures from the runs that exist, and mark the rest as missing."""
+    origins: dict[Name, Origin] = Field(default_factory=dict)
+    """Downloads, added to those in `config/datasets.yaml`."""
+    datasets: dict[Name, DatasetEntry] = Field(default_factory=dict)
+    """Data sets, added to those in `config/datasets.yaml`."""
+
+    _settings: dict[Run, MethodSettings] = PrivateAttr(default_factory=dict)
+
+    def model_copy(self, *, update: Mapping[str, Any] | None = None, deep: bool = False) -> Self:
+        """A copy may have other settings, so it remembers none of ours."""
+        copy = super().model_copy(update=update, deep=deep)
+        copy._settings = {}
+        return copy
+
+    @field_validator("name")
+    @classmethod
+    def _not_reserved(cls, name: str) -> str:
+        if name == "reference":
+            raise ValueError("`reference` is the folder of committed results; choose another name")
+        return name
+
+    @field_validator("studies")
+    @classmethod
+    def _not_targets(cls, studies: dict[str, Study]) -> dict[str, Study]:
+        if taken := {"all", "judges", "reference"} & set(studies):
+            raise ValueError(f"`{min(taken)}` is a target of the workflow already; choose another name")
+        return studies
+
+    @classmethod
+    def load(cls, config: Mapping[str, Any], registry: Path) -> Self:
+        """Check everything, down to each run's settings, before any job starts."""
+        entries = yaml.safe_load(registry.read_text(encoding="utf-8"))
+        if isinstance(own := config.get("datasets"), Mapping):
+            for name in own.keys() - ALWAYS_MERGED:
+                if isinstance(own[name], Mapping) and own[name].keys() >= WHOLE_ENTRY:
+                    entries["datasets"].pop(name, None)
+        experiment = cls.parse(merge(entries, config), "configuration")._with_own_files()
+        check_names(experiment)
+        check_training(experiment)
+        check_something_runs(experiment)
+        return experiment
+
+    def _with_own_files(self) -> Self:
+        """`corpora` and `outputs` as entries of `datasets`. A corpus replaces the registry's of its name."""
+        datasets = self.datasets | {name: corpus.entry(name) for name, corpus in self.corpora.items()}
+        for name, outputs in self.outputs.items():
+            check_among(f"outputs.{name}.target", [outputs.target], datasets)
+            entry = datasets[outputs.target]
+            published = (*entry.published, outputs.release(name, entry))
+            datasets[outputs.target] = entry.model_copy(update={"published": published})
+        data = dict(self.data)
+        for name, corpus in self.corpora.items():
+            given = data.get(name, DataSettings()).model_dump(exclude_unset=True, exclude={"pool"})
+            own = corpus.model_dump(include={"max_words"}, exclude_unset=True)
+            data[name] = DataSettings(**given | own)
+        return self.model_copy(update={"datasets": datasets, "data": data})
+
+    def corpus(self, name: str) -> str:
+        return self.datasets[name].corpus or name
+
+    def folder(self, name: str) -> Path | None:
+        given = self.folders.get(self.corpus(name))
+        return given.expanduser() if given else None
+
+    def has(self, name: str) -> bool:
+        """Whether a data set can be read: one that is given out on request needs the user's folder."""
+        return bool(self.folder(name)) or not self.datasets[name].on_request
+
+    def lacking(self, study: Study) -> list[str]:
+        """The data sets that the study cannot read. Their runs are skipped, or get a stand-in."""
+        names = []
+        for group in study.groups or [study]:
+            used = any(registration(method).uses_source for method in self._asked(study, group, "methods"))
+            names += self._asked(study, group, "targets") + (
+                self._asked(study, group, "sources") if used else []
+            )
+        return [name for name in dict.fromkeys(names) if not self.has(name)]
+
+    def targets_of(self, study: Study) -> list[str]:
+        asked = [match.wanted() for match in (*self.exclude, *study.exclude)]
+        left_out = [name for each in asked if each.keys() == {"target"} for name in each["target"]]
+        return [name for name in self.axis(study, "targets") if self.has(name) and name not in left_out]
+
+    def _asked(self, study: Study, group: Axes, name: str) -> list[Any]:
+        return next(each for owner in (group, study, self) if (each := getattr(owner, name)) is not None)
+
+    def axis(self, study: Study, name: str, *groups: Axes) -> list[Any]:
+        """Its values in some of the study's groups, or in all."""
+        values = [
+            each for group in groups or study.groups or [study] for each in self._asked(study, group, name)
+        ]
+        if name in ("sources", "targets"):
+            values = [each if self.has(each) else self.stand_ins.get(each, each) for each in values]
+        return list(dict.fromkeys(values))
+
+    def _expand(self, study: Study, group: Axes) -> Iterator[Run]:
+        names = ("targets", "fractions", "methods", "variants", "seeds")
+        offered = self.axis(study, "sources", group)
+        for target, fraction, method, variant, seed in product(
+            *(self.axis(study, name, group) for name in names)
+        ):
+            sources = [""]
+            if registration(method).uses_source:
+                sources = [source for source in offered if source != target]
+                if not offered:
+                    free = ", ".join(name for name in method_names() if not registration(name).uses_source)
+                    raise bad_configuration(
+                        f"sources: {method} needs a source domain. Name one, or keep to the methods that "
+                        f"need none: {free}"
+                    )
+            for source in sources:
+                run = Run(
+                    method=method, variant=variant, source=source, target=target, fraction=fraction, seed=seed
+                )
+                excluded = any(match(run) for match in (*self.exclude, *study.exclude))
+                if not excluded and all(map(self.has, filter(None, [source, target]))):
+                    yield run
+
+    def runs(self, study: Study | None = None) -> list[Run]:
+        """The runs that one study, or all of them, train."""
+        studies = [study] if study else self.studies.values()
+        groups = ((each, group) for each in studies for group in each.groups or [each])
+        return list(dict.fromkeys(run for pair in groups for run in self._expand(*pair)))
+
+    def directions(self, study: Study, target: str) -> list[str]:
+        """Those that get rows of their own: styles to transfer to, or `both`."""
+        wanted, styles = study.directions, self.datasets[target].styles
+        return [style for style in styles if wanted is True or style in (wanted or ())] or ["both"]
+
+    def judges_domain(self, run: Run) -> bool:
+        """No judge could tell two cuts of one corpus apart."""
+        return bool(run.source) and self.corpus(run.source) != self.corpus(run.target)
+
+    def releases(self, study: Study) -> dict[Run, Release]:
+        own = {(run.method, run.source, run.target, run.fraction) for run in self.runs(study)}
+        found = {}
+        for target in self.targets_of(study):
+            for release in self.datasets[target].published:
+                run = Run.of_release(release, target)
+                matches = (release.method, run.source, target, run.fraction) in own
+                named = isinstance(study.published, list) and release.method in study.published
+                if (
+                    release.own
+                    or study.published == "all"
+                    or (study.published == "matching" and matches)
+                    or (named and run.fraction in (1, *self.axis(study, "fractions")))
+                ):
+                    found[run] = release
+        return found
+
+    def rows(self, study: Study) -> list[Run]:
+        """Every row of a study's table: copying the input, its runs and its released outputs."""
+        copies = [Run(method=COPY, target=target) for target in self.targets_of(study)]
+        return [*copies, *self.runs(study), *self.releases(study)]
+
+    def extra_judges(self, target: str) -> list[str]:
+        """Those that a study of this target needs. They score all of the target's rows."""
+        studies = (study for study in self.studies.values() if target in self.targets_of(study))
+        needs = {need for study in studies for name in study.shown() for need in metric(name).needs}
+        return [kind for kind in OPTIONAL_KINDS if kind in needs]
+
+    def changes(self) -> dict[str, Override]:
+        """All changes to `training` in their order, by where each stands in the configuration."""
+        named = {name for each in self.overrides for name in each.when.wanted().get("variant", ())}
+        return {f"overrides.{number}.set": each for number, each in enumerate(self.overrides)} | {
+            f"variant_settings.{name}": Override(when=Match(variant=name), set=values)
+            for name, values in self.variant_settings.items()
+            if name not in named
+        }
+
+    def settings(self, run: Run) -> MethodSettings:
+        if run not in self._settings:
+            self._settings[run] = self._parse_settings(run)
+        return self._settings[run]
+
+    def _parse_settings(self, run: Run) -> MethodSettings:
+        values = self.training
+        for override in self.changes().values():
+            if override.when(run):
+                values = merge(values, override.set)
+        kind = registration(run.method).settings
+        settings = kind.parse(kind.own(values), f"`training` or `overrides` for {run.name}")
+        return settings if run.source else settings.without_source()
+
+    def job(self, run: Run, context: Mapping[str, Any] | None = None) -> TrainingJob:
+        data = {name: self.data_settings(name) for name in (run.target, run.source) if name}
+        settings = self.settings(run).model_dump(mode="json", context=context)
+        return TrainingJob(run=run, settings=settings, data=data)
+
+    def data_settings(self, name: str) -> DataSettings:
+        settings = self.data.get(name, DataSettings())
+        return settings.model_copy(update={"pool": settings.pool or next(iter(self.datasets[name].pools))})
+
+    def pool(self, name: str) -> Pool:
+        return self.datasets[name].pools[str(self.data_settings(name).pool)]
+
+    def recipe(self, name: str) -> Recipe:
+        entry, settings = self.datasets[name], self.data_settings(name)
+        pool, folder = self.pool(name), self.folder(name)
+        recipe = Recipe(
+            name=name,
+            train=pool.parts,
+            **{key: getattr(entry, key) for key in Recipe.model_fields.keys() & DatasetEntry.model_fields},
+            **pool.model_dump(include={"distinct", "parallel"}),
+            **settings.model_dump(include={"max_words", "seed"}),
+        )
+        return recipe.under(folder) if folder else recipe
+
+    def downloads(self) -> dict[str, Download]:
+        """By the path that each is saved at."""
+        return {
+            f"{DOWNLOADS}/{name}/{path}": Download(
+                path=path,
+                checksum=checksum,
+                repository=origin.repository,
+                commit=origin.commit,
+                package=origin.package,
+            )
+            for name, origin in self.origins.items()
+            for path, checksum in origin.files.items()
+        }

@@ -1,0 +1,1 @@
+"""What the Snakefile asks: which jobs there are, where their files go, and what each table shows."""

@@ -1,0 +1,65 @@
+"""Where an experiment's files are. Paths are strings, so that they can hold Snakemake's wildcards."""
+
+from dataclasses import dataclass
+
+from restyle.methods.declaration import SharedJob
+
+
+@dataclass(frozen=True)
+class Layout:
+    name: str
+
+    @property
+    def root(self) -> str:
+        return f"results/{self.name}"
+
+    @property
+    def reference(self) -> str:
+        return f"results/reference/{self.name}"
+
+    @property
+    def surveys(self) -> str:
+        """Outside `results`, which can be made again and so may be deleted."""
+        return f"surveys/{self.name}"
+
+    def data(self, dataset: str) -> str:
+        return f"{self.root}/data/{dataset}"
+
+    def source(self, source: str, target: str) -> str:
+        return f"{self.root}/sources/{source}_{target}"
+
+    def subset(self, target: str, percent: str, seed: object) -> str:
+        return f"{self.root}/subsets/{target}_{percent}pct_seed{seed}.tsv"
+
+    def style_judge(self, target: str) -> str:
+        return f"{self.root}/judges/style_{target}"
+
+    def domain_judge(self, source: str, target: str) -> str:
+        return f"{self.root}/judges/domain_{source}_{target}"
+
+    def judge(self, kind: str, target: str) -> str:
+        return f"{self.root}/judges/{kind}_{target}"
+
+    def shared(self, job: SharedJob, name: str) -> str:
+        return f"{self.root}/{job.folder.format(name=name)}"
+
+    def file(self, name: str) -> str:
+        return f"{self.root}/{name}"
+
+    def run(self, name: str, *file: str) -> str:
+        return "/".join([self.root, "runs", name, *file])
+
+    def kept(self, name: str, *file: str) -> str:
+        return "/".join([self.reference, "runs", name, *file])
+
+    def tables(self, study: str) -> list[str]:
+        return [f"{self.root}/tables/{study}.{suffix}" for suffix in ("md", "csv", "tex")]
+
+    def figures(self, study: str) -> list[str]:
+        return [f"{self.root}/figures/{study}.{suffix}" for suffix in ("png", "pdf")]
+
+    def samples(self, study: str) -> list[str]:
+        return [f"{self.root}/samples/{study}.{suffix}" for suffix in ("md", "csv", "tex")]
+
+    def log(self, job: str) -> str:
+        return f"{self.root}/logs/{job}.log"

@@ -1,0 +1,100 @@
+"""All that a table or a figure shows besides scores. Planning writes a plan, and reporting reads it."""
+
+from typing import Literal
+
+from pydantic import Field
+
+from restyle.experiment.printed import Split
+from restyle.experiment.run import Run
+from restyle.settings import Strict
+
+
+class Row(Strict):
+    run: Run
+    printed: dict[str, float] = Field(default_factory=dict)
+    direction: str = "both"
+    widths: tuple[int, int] | None = None
+    """Of the run's network and of its paper's, if they differ."""
+    dial: float | None = None
+    """Where its strength is set, if its method has one."""
+
+
+class Plan(Strict):
+    title: str
+    metrics: list[str]
+    curves: list[str]
+    rows: list[Row]
+    labels: dict[str, str]
+    data_labels: dict[str, str]
+    paper_sizes: dict[str, int]
+    notes: list[str]
+    pool_notes: list[str] = Field(default_factory=list)
+    departures: dict[str, list[str]] = Field(default_factory=dict)
+    """How runs differ from their papers, under a description of those runs."""
+    styles: dict[str, tuple[str, str]] = Field(default_factory=dict)
+    samples: int = 0
+    data: dict[str, str] = Field(default_factory=dict)
+    """The prepared folder of each target whose references the samples show."""
+
+
+class ReportPlan(Strict):
+    plan: Plan
+    """Of all studies together."""
+    scores: str
+    folders: dict[str, str]
+    """Of the runs that exist, by name."""
+    sections: dict[str, list[str]]
+    """Each one's table as Markdown, then its figures."""
+    shown: list[str] = Field(default_factory=list)
+    """The metrics that any study shows."""
+
+
+class JudgeRow(Strict):
+    kind: Literal["Style", "Domain", "Content", "Strength", "Fluency"]
+    label: str
+    folder: str
+    printed: float | None
+
+
+class JudgePlan(Strict):
+    rows: list[JudgeRow]
+    notes: list[str]
+
+
+class CorpusRow(Strict):
+    label: str
+    folder: str
+    printed: dict[Split, int]
+
+
+class CorpusPlan(Strict):
+    rows: list[CorpusRow]
+    notes: list[str]
+
+
+class Contender(Strict):
+    label: str
+    direction: str
+    folders: dict[int, str]
+    """Of its runs that exist, by seed."""
+    printed: float | None
+    released: str | None = None
+    """The folder of its authors' own outputs, if the experiment scores them."""
+
+
+class Comparison(Strict):
+    claim: str
+    where: str
+    data: str = ""
+    metric: str | None = None
+    contenders: list[Contender] = Field(default_factory=list)
+    """The first is said to be better than all the others."""
+    stand_ins: list[str] = Field(default_factory=list)
+    """The corpora that are not the paper's."""
+    reduced: bool = False
+    """A pool or a network is smaller than the paper's, or the corpus is split otherwise."""
+
+
+class ClaimPlan(Strict):
+    rows: list[Comparison]
+    notes: list[str]

@@ -1,0 +1,50 @@
+"""What identifies a row of results."""
+
+from typing import Any, Self
+
+from pydantic import Field
+
+from restyle.data.registry import DataSettings, Release
+from restyle.settings import Fraction, Strict
+
+PUBLISHED = "published:"
+COPY = "copy"
+
+
+def percent(fraction: float) -> str:
+    return f"{100 * fraction:.10f}".rstrip("0").rstrip(".")
+
+
+class Run(Strict):
+    """Released outputs have no seed, and copying the input has no fraction either."""
+
+    method: str
+    variant: str = ""
+    source: str = ""
+    target: str
+    fraction: Fraction | None = None
+    seed: int | None = None
+
+    @classmethod
+    def of_release(cls, release: Release, target: str) -> Self:
+        method, source = PUBLISHED + release.method, release.source or ""
+        return cls(method=method, source=source, target=target, fraction=release.fraction)
+
+    @property
+    def name(self) -> str:
+        """Of its folder, such as `dast_imdb_yelp_1pct_seed1`."""
+        parts = (
+            self.method.replace(":", ".") + (f"+{self.variant}" if self.variant else ""),
+            self.source,
+            self.target,
+            "" if self.fraction is None else f"{percent(self.fraction)}pct",
+            "" if self.seed is None else f"seed{self.seed}",
+        )
+        return "_".join(part for part in parts if part)
+
+
+class TrainingJob(Strict):
+    run: Run
+    settings: dict[str, Any]
+    data: dict[str, DataSettings] = Field(default_factory=dict)
+    """How the target and the source were prepared. Only recorded."""

@@ -1,0 +1,94 @@
+"""Studies: sets of runs, and how to show them."""
+
+from typing import Annotated, Literal
+
+from pydantic import AfterValidator, Field, NonNegativeInt
+
+from restyle.experiment.run import Run
+from restyle.metrics import metric_names
+from restyle.settings import Fraction, Name, Strict, Title
+
+
+def _installed(name: str) -> str:
+    if name not in metric_names():
+        raise ValueError(f"'{name}' is not one of the metrics: {', '.join(metric_names())}")
+    return name
+
+
+MetricName = Annotated[str, AfterValidator(_installed)]
+
+
+def among(value: object, values: object) -> bool:
+    """`values` is a list, or stands for a list of one."""
+    return value in values if isinstance(values, list) else value == values
+
+
+class Match(Strict):
+    """Picks runs. A key that is left out matches every run, and a list matches any of its values."""
+
+    method: str | list[str] | None = None
+    variant: str | list[str] | None = None
+    source: str | list[str] | None = None
+    target: str | list[str] | None = None
+    fraction: Fraction | list[Fraction] | None = None
+    seed: int | list[int] | None = None
+
+    def wanted(self) -> dict[str, list[object]]:
+        given = self.model_dump(include=set(Run.model_fields), exclude_none=True)
+        return {key: value if isinstance(value, list) else [value] for key, value in given.items()}
+
+    def __call__(self, run: Run) -> bool:
+        asked = ((getattr(run, key), getattr(self, key)) for key in Run.model_fields)
+        return all(values is None or among(value, values) for value, values in asked)
+
+
+class Axes(Strict):
+    methods: list[Name] | None = None
+    """Methods to train. An empty list trains none."""
+    variants: list[str] | None = None
+    """Variants of each method."""
+    sources: list[Name] | None = None
+    """Source domains."""
+    targets: list[Name] | None = None
+    """Target domains."""
+    fractions: list[Fraction] | None = None
+    """Shares of the target's training set."""
+    seeds: list[NonNegativeInt] | None = None
+    """Seeds."""
+
+
+class Study(Axes):
+    """A set of runs and how to show them. An axis that is left out has the experiment's values."""
+
+    title: str
+    """Heading of the table."""
+    notes: list[str] = Field(default_factory=list)
+    """Your own remarks, shown under the table."""
+    departures: Literal["notes", "table"] = "notes"
+    """Where to list how the runs depart from their papers: under the table, or in `<study>_departures`."""
+    groups: list[Axes] = Field(default_factory=list)
+    """For runs that are not one product. Each group replaces some axes, and the study has all groups."""
+    exclude: list[Match] = Field(default_factory=list)
+    """Runs to leave out, besides those that the experiment excludes."""
+    published: Literal["none", "matching", "all"] | list[Name] = "none"
+    """Released outputs to score too: none, those of the study's own runs, or all for its targets. A list
+    names methods, and takes theirs from the study's fractions and from all the data."""
+    metrics: list[MetricName] = Field(
+        ["d_acc", "s_acc", "hbleu", "g_score", "g_geometric", "self_bleu", "unchanged", "doubled"],
+        min_length=1,
+    )
+    """Columns of the table."""
+    curves: list[MetricName] = Field(default_factory=list)
+    """Metrics to draw against the fraction, one panel each. Empty: no figure."""
+    directions: bool | list[Title] = False
+    """Give each direction its own rows, in place of one for both. A list names the styles to transfer to."""
+    samples: NonNegativeInt = 0
+    """Test sentences of each direction to show through every system, in `samples/<study>`."""
+    reward_curves: bool = False
+    """Draw rewards and dev scores against the step, in `figures/<study>_rewards`."""
+    dial: bool = False
+    """Draw S-acc against content in `figures/<study>_dial`. A line joins a method's strengths."""
+
+    def shown(self) -> list[str]:
+        """The metrics of its table and of its curves."""
+        return list(dict.fromkeys([*self.metrics, *self.curves]))

@@ -1,0 +1,48 @@
+"""The methods and metrics that packages declare as entry points. Ours are declared in the same way."""
+
+import tomllib
+from functools import cache
+from importlib.metadata import EntryPoint, entry_points
+from pathlib import Path
+from typing import TypeVar
+
+from restyle.errors import RestyleError
+
+DeclaredT = TypeVar("DeclaredT")
+
+PROJECT = Path(__file__).parents[2] / "pyproject.toml"
+
+
+def _of_this_checkout(group: str) -> list[EntryPoint]:
+    """A checkout can run without being installed, as it does under conda, so its own file decides."""
+    project = (
+        tomllib.loads(PROJECT.read_text(encoding="utf-8")).get("project", {}) if PROJECT.is_file() else {}
+    )
+    declared = project.get("entry-points", {}).get(group, {}) if project.get("name") == "restyle" else {}
+    return [EntryPoint(name, value, group) for name, value in declared.items()]
+
+
+@cache
+def declared(group: str) -> dict[str, EntryPoint]:
+    """Another package's entry wins over ours, so that a name that we take later changes nothing."""
+    points = entry_points(group=group)
+    theirs = [point for point in points if not (point.dist and point.dist.name == "restyle")]
+    ours = _of_this_checkout(group) or [point for point in points if point not in theirs]
+    return {point.name: point for point in (*ours, *theirs)}
+
+
+def load(group: str, noun: str, name: str, kind: type[DeclaredT]) -> DeclaredT:
+    """The declaration of this name. `noun` says what it declares, for an error."""
+    point = declared(group).get(name)
+    if not point:
+        raise RestyleError(
+            f"There is no {noun} '{name}'. The {noun}s are {', '.join(declared(group))}. "
+            "One from another package needs that package installed."
+        )
+    try:
+        found = point.load()
+    except Exception as error:
+        raise RestyleError(f"The {noun} '{name}' cannot be loaded from {point.value}: {error!r}") from error
+    if not isinstance(found, kind):
+        raise RestyleError(f"The entry point of the {noun} '{name}', {point.value}, is no {kind.__name__}.")
+    return found

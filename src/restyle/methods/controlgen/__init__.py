@@ -1,0 +1,12 @@
+"""ControlGen (Hu et al. 2017): an autoencoder with a style loss, on the target alone."""
+
+from restyle.methods.declaration import Registration
+from restyle.methods.shared.autoencoder_settings import AutoencoderSettings
+
+REGISTRATION = Registration(
+    label="ControlGen",
+    implementation="restyle.methods.controlgen.method:ControlGen",
+    settings=AutoencoderSettings,
+    uses_source=False,
+    classifiers=("target",),
+)

@@ -1,0 +1,11 @@
+"""CycleRL (Xu et al. 2018)."""
+
+from restyle.methods.cyclerl.settings import CycleRlSettings
+from restyle.methods.declaration import Registration
+
+REGISTRATION = Registration(
+    label="CycleRL",
+    implementation="restyle.methods.cyclerl.method:CycleRl",
+    settings=CycleRlSettings,
+    uses_source=False,
+)

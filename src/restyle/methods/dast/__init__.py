@@ -1,0 +1,14 @@
+"""DAST (Li et al. 2019): adaptation from a source that has the same styles."""
+
+from restyle.methods.dast.settings import DastSettings
+from restyle.methods.declaration import Registration
+from restyle.methods.shared.jobs import WARM_START
+
+REGISTRATION = Registration(
+    label="DAST",
+    implementation="restyle.methods.dast.method:Dast",
+    settings=DastSettings,
+    uses_source=True,
+    classifiers=("target", "source"),
+    stages=(WARM_START,),
+)

@@ -1,0 +1,56 @@
+"""DAST (Li et al. 2019, section 4.3): shared styles, with a vector and a style classifier for each domain."""
+
+from collections.abc import Iterator, Sequence
+
+import torch
+from torch import Tensor
+
+from restyle.data.batches import SOURCE, TARGET, Batch
+from restyle.data.vocabulary import Vocabulary
+from restyle.methods.base import Material
+from restyle.methods.dast.settings import DastSettings
+from restyle.methods.shared.autoencoder import Autoencoder, Pass, vectors
+from restyle.networks.devices import take
+from restyle.training.classifier import classifier_phase
+from restyle.training.phase import Losses, Phase
+
+
+class Dast(Autoencoder):
+    def __init__(self, settings: DastSettings, vocabulary: Vocabulary, styles: Sequence[str]) -> None:
+        super().__init__(settings, vocabulary, styles)
+        network, own_vectors = settings.network, settings.domain_vectors
+        self.pair_weight = settings.pair_weight
+        self.style_vectors = vectors(2, network.style_size if own_vectors else network.condition_size)
+        self.domain_vectors = vectors(2, network.domain_size) if own_vectors else None
+        self.guides = {each: each if settings.domain_classifiers else "both" for each in ("target", "source")}
+        for name in dict.fromkeys(self.guides.values()):
+            self.add_classifier(name)
+
+    def condition(self, styles: Tensor, domains: Tensor) -> Tensor:
+        style = take(self.style_vectors, styles)
+        return (
+            style
+            if self.domain_vectors is None
+            else torch.cat([style, take(self.domain_vectors, domains)], 1)
+        )
+
+    def loss(self, batch: Batch, with_style: bool) -> Losses:
+        encoded, source, target = Pass(self, batch), batch.rows(SOURCE), batch.rows(TARGET)
+        each = encoded.reconstruction(with_style)
+        reconstruction = take(each, source).mean() + take(each, target).mean()  # Eq. 7
+        style = None
+        if with_style:  # Eq. 8
+            transferred, wanted = encoded.transferred(), 1 - batch.styles
+            style = self.classifier(self.guides["source"]).loss(transferred.select(source), wanted[source])
+            style = style + self.classifier(self.guides["target"]).loss(
+                transferred.select(target), wanted[target]
+            )
+        return self.total(reconstruction, style)  # Eq. 9
+
+    def phases(self, material: Material) -> Iterator[Phase]:
+        self.begin(material)
+        both, settings = material.target + material.source, self.settings.classifier
+        if "both" in self.classifiers:
+            draw = material.sampler("classifier", both, settings.batch_size)
+            yield classifier_phase("classifier", self.classifier("both"), draw, settings)
+        yield from self.learn(material, both, self.loss)

@@ -1,0 +1,15 @@
+"""DAST-C (Li et al. 2019): adaptation from a source without style labels."""
+
+from restyle.methods.declaration import Registration
+from restyle.methods.shared.autoencoder_settings import PairedSettings
+from restyle.methods.shared.jobs import WARM_START
+
+REGISTRATION = Registration(
+    label="DAST-C",
+    implementation="restyle.methods.dast_c.method:DastC",
+    settings=PairedSettings,
+    uses_source=True,
+    classifiers=("target",),
+    stages=(WARM_START,),
+    source_styles=False,
+)

@@ -1,0 +1,92 @@
+"""How a method and its shared jobs are declared. Planning reads a declaration, so it needs no torch."""
+
+import re
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from restyle.methods.settings import MethodSettings
+
+# What a shared job can read, besides the results of other shared jobs.
+READABLE = ("subset", "source", "data", "judge")
+
+
+@dataclass(frozen=True)
+class SharedJob:
+    """Work that is done once for all the runs that would give it the same sentences, settings and seed."""
+
+    name: str
+    """A run finds the job's folder in `material.stages` under this name."""
+    implementation: str
+    """`module:function`. The function gets a `Work`, and then the path of each thing that the job reads."""
+    depends_on: Sequence[str] | Callable[[Any], Mapping[str, object]] = ()
+    """The names of the method's settings that the job uses, or a function from all its settings to those."""
+    reads: "tuple[str | SharedJob, ...]" = ("subset",)
+    """Among the target's `subset`, the `source`, the target's `data` with its dev set, the style `judge`, and
+    other shared jobs."""
+    needed: Callable[[Any], bool] = lambda settings: True
+    """Whether a run with these settings starts from it."""
+    uses_device: bool = True
+    """If false, it asks a cluster for no GPU and for little time."""
+    command: str = ""
+    """Its name under `restyle stage`, and that of its record. Empty: `name`, with hyphens."""
+    rule: str = ""
+    """The name of its Snakemake rule. Empty: `name`."""
+    folder: str = ""
+    """Its place in an experiment's results, with `{name}` for each instance. Empty: under `shared/`."""
+    opener: str = ""
+    """`module:function` that opens its folder, if a metric borrows it as a judge."""
+
+    def __post_init__(self) -> None:
+        if not re.fullmatch("[a-z][a-z0-9_]*", self.name) or self.name in (
+            *READABLE,
+            "out",
+            "device",
+            "threads",
+        ):
+            raise ValueError(f"'{self.name}' cannot name a shared job. Choose another lower-case identifier.")
+        for each in self.reads:
+            if isinstance(each, str) and each not in READABLE:
+                raise ValueError(
+                    f"The shared job {self.name} reads '{each}', which is not one of {READABLE}."
+                )
+        defaults = {
+            "command": self.name.replace("_", "-"),
+            "rule": self.name,
+            "folder": f"shared/{self.name}_{{name}}",
+        }
+        for field, default in defaults.items():
+            object.__setattr__(self, field, getattr(self, field) or default)
+
+    def read_names(self) -> list[str]:
+        return [each if isinstance(each, str) else each.name for each in self.reads]
+
+    def all_reads(self) -> set[str]:
+        """What it reads itself, and what it reads through other jobs."""
+        others = (each.all_reads() for each in self.reads if isinstance(each, SharedJob))
+        return set(self.read_names()).union(*others)
+
+    def settings(self, settings: MethodSettings, seed: int) -> dict[str, object]:
+        """All that the job depends on, apart from what it reads."""
+        if callable(self.depends_on):
+            return {**self.depends_on(settings), "seed": seed}
+        return {name: getattr(settings, name) for name in self.depends_on} | {"seed": seed}
+
+
+@dataclass(frozen=True)
+class Registration:
+    """A method. An entry point in the group `restyle.methods` points to it, and gives it its name."""
+
+    label: str
+    implementation: str
+    """`module:Class`"""
+    settings: type[MethodSettings]
+    uses_source: bool
+    classifiers: tuple[str, ...] = ()
+    """The domains, `target` or `source`, whose shared style classifier it needs."""
+    stages: tuple[SharedJob | str, ...] = ()
+    """The other shared jobs that it starts from. A string names one that another method declares."""
+    source_styles: bool = True
+    """The source's styles must have the target's names."""
+    builds_on: tuple[str, ...] = ()
+    """The methods whose code it imports."""

@@ -1,0 +1,11 @@
+"""The multi-decoder model (Fu et al. 2018)."""
+
+from restyle.methods.declaration import Registration
+from restyle.methods.mds.settings import MdsSettings
+
+REGISTRATION = Registration(
+    label="MDS",
+    implementation="restyle.methods.mds.method:Mds",
+    settings=MdsSettings,
+    uses_source=False,
+)

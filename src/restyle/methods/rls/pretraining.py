@@ -1,0 +1,52 @@
+"""The two pre-training jobs of RLS. Runs with the same subset, seed and settings share them."""
+
+from pathlib import Path
+
+import torch
+
+from restyle.code.fingerprints import fingerprint
+from restyle.data.batches import encode
+from restyle.data.corpus import Dataset, read_corpus, texts
+from restyle.data.subsets import stratified_order
+from restyle.data.vectors.table import Vectors
+from restyle.data.vocabulary import Vocabulary
+from restyle.methods.rls.evaluator import Evaluator
+from restyle.methods.rls.generators import Generators
+from restyle.methods.rls.settings import StageJob
+from restyle.methods.shared.networks import train_shared
+from restyle.methods.text import TextMaterial
+from restyle.methods.work import Work
+from restyle.metrics.judges.classifier import Judge
+from restyle.training.checkpoint import identity
+from restyle.training.language_model import DEV_SENTENCES
+
+
+def evaluator_job(work: Work, subset: Path, vectors: Path, data: Path) -> None:
+    job, target = StageJob.parse(work.settings, "settings of the evaluator"), Dataset(data)
+    hardware, folder = work.hardware(job.settings.precision), work.folder
+    own, styles = read_corpus(subset), target.styles
+    vocabulary = Vocabulary.build([texts(own)], job.settings.vocabulary)
+    torch.manual_seed(job.seed)
+    evaluator = Evaluator(job.settings, vocabulary, styles).to(hardware.device)
+    dev = stratified_order(target.split("dev"), 0)[:DEV_SENTENCES]
+    phases = evaluator.pretraining(
+        Vectors.load(vectors), encode(own, vocabulary, styles), encode(dev, vocabulary, styles), job.seed
+    )
+    made_from = identity(job, fingerprint(__name__), hardware.bf16, inputs=(subset, target.folder, vectors))
+    train_shared("evaluator", job, evaluator, vocabulary, phases, folder, hardware, made_from, styles=styles)
+
+
+def generator_job(work: Work, subset: Path, vectors: Path, data: Path, style_judge: Path) -> None:
+    job, target = StageJob.parse(work.settings, "settings of the generators"), Dataset(data)
+    hardware, folder = work.hardware(job.settings.precision), work.folder
+    judge = Judge.load(style_judge)
+    own = read_corpus(subset)
+    vocabulary = Vocabulary.build([texts(own)], job.settings.vocabulary)
+    torch.manual_seed(job.seed)
+    method = Generators(job.settings, vocabulary, target.styles).to(hardware.device)
+    judge.network.to(hardware.device)
+    material = TextMaterial.of(method, own, [], target, judge, job.seed, {"vectors": vectors})
+    phases = method.learn_from_text(material)
+    inputs = (subset, target.folder, vectors)
+    made_from = identity(job, fingerprint(__name__), judge.fingerprint, hardware.bf16, inputs=inputs)
+    train_shared("generator", job, method.generators, vocabulary, phases, folder, hardware, made_from)

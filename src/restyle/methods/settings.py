@@ -1,0 +1,78 @@
+"""The settings that every method has."""
+
+from collections.abc import Mapping
+from typing import Any, Self
+
+from pydantic import PositiveInt
+
+from restyle.data.settings import VocabularySettings
+from restyle.methods.extras import Extra
+from restyle.metrics.settings import SelectionSettings
+from restyle.networks.settings import Precision
+from restyle.settings import Strict, applying
+
+
+class MethodSettings(Strict):
+    """What every method has."""
+
+    manual_section = ("Training", "Every method takes these under `training`, and those of its own section.")
+
+    vocabulary: VocabularySettings = VocabularySettings()
+    selection: SelectionSettings = SelectionSettings()
+    copy_unknown: bool = False
+    """Put the input's unknown words, in order, where the output has the unknown word."""
+    beam_width: PositiveInt = 1
+    """Hypotheses kept while decoding. 1 is greedy."""
+    precision: Precision = "auto"
+    """Of matrix products in training. `auto` is bf16 where the hardware computes it natively, else fp32."""
+
+    @classmethod
+    def own(cls, values: Mapping[str, Any]) -> dict[str, Any]:
+        """Without the keys that belong to other methods."""
+        return {key: value for key, value in values.items() if key in cls.model_fields}
+
+    def departures(self) -> list[str]:
+        """How the run differs from its paper, for the notes under a table."""
+        phrases = {
+            f"at most {self.vocabulary.size} words a domain": self.vocabulary.size,
+            "unknown words copied from the input": self.copy_unknown,
+        }
+        return applying(phrases)
+
+    def network_widths(self) -> tuple[int, int] | None:
+        """The width of the network that writes, and its width in the method's paper, if it has one."""
+        return None
+
+    def dial_setting(self) -> float | None:
+        """Where the dial that trades content for style stands, if the method has one."""
+        return None
+
+    def without_source(self) -> Self:
+        """The settings of a run that has no source."""
+        return self
+
+    def learns_from_pairs(self) -> bool:
+        """Whether the run needs a parallel source."""
+        return False
+
+    def own_modules(self) -> list[str]:
+        """The user's modules that training imports. A change to one reruns the run."""
+        return []
+
+    def extra(self) -> Extra | None:
+        """The optional part of the package that the run needs."""
+        return None
+
+    def learns_from(self, domain: str) -> bool:
+        """Whether the run reads the sentences of its `target`, or of its `source`."""
+        return True
+
+    def shares_classifier(self, domain: str) -> bool:
+        """Whether it takes the shared style classifier of that domain, if its method has one."""
+        return self.learns_from(domain)
+
+
+class JobSettings(Strict):
+    """All that a shared network depends on, apart from its sentences."""
+
+    seed: int

@@ -1,0 +1,154 @@
+"""What ControlGen, Finetune, DAST-C and DAST share. Equation numbers are those of Li et al. 2019."""
+
+from abc import abstractmethod
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+
+from restyle.data.batches import SOURCE, Balanced, Batch, Example, PairBatch, by_length
+from restyle.data.vocabulary import END, Vocabulary
+from restyle.methods.base import EXTRA_WORDS, Material, Method
+from restyle.methods.shared.autoencoder_settings import AutoencoderSettings
+from restyle.methods.shared.style_classifier import load_classifier
+from restyle.methods.shared.warm_start import load_warm_start
+from restyle.networks.devices import take
+from restyle.networks.seq2seq import Seq2Seq
+from restyle.networks.straight_through import Sample
+from restyle.networks.textcnn import TextCnn
+from restyle.training.loop import derive_seed
+from restyle.training.phase import Check, Losses, Phase, Update, Verdict
+
+
+def vectors(count: int, size: int) -> nn.Parameter:
+    return nn.Parameter(0.5 * torch.randn(count, size))
+
+
+class Pass:
+    """One batch through the encoder, from which the paper's losses are made."""
+
+    def __init__(self, method: "Autoencoder", batch: Batch) -> None:
+        self._method, self._network, self._batch = method, method.network, batch
+        self._words = self._network.shortlist(batch)
+        self._content = self._network.encode(batch, self._words)
+
+    def start(self, styles: Tensor) -> Tensor:
+        """The decoder's first state."""
+        return torch.cat([self._content, self._method.condition(styles, self._batch.domains)], 1)
+
+    def reconstruction(self, with_style: bool = True) -> Tensor:
+        """-log p(x | c, l) of each sentence: (batch,).
+
+        Before the style loss begins, noise can teach the decoder to go on copying after a changed word.
+        Beside that loss it would only keep the decoder from fitting a new word to its neighbours.
+        """
+        noise = 0 if with_style else self._method.settings.reconstruction.noise
+        return self._network.nll(self.start(self._batch.styles), self._batch, self._words, noise)
+
+    def rewritten(self, pairs: PairBatch, domain: int) -> Tensor:
+        """-log p(y | c, the style of y) of each sentence's rewrite y: (batch,)."""
+        rewrites = pairs.rewrites
+        condition = self._method.condition(rewrites.styles, torch.full_like(rewrites.domains, domain))
+        start = torch.cat([take(self._content, pairs.rows), condition], 1)
+        return self._network.nll(start, rewrites, self._network.shortlist(rewrites))
+
+    def transferred(self, rows: Tensor | None = None) -> Sample:
+        """The sentences, or those at `rows`, sampled in the other style."""
+        start, lengths = self.start(1 - self._batch.styles), self._batch.lengths
+        if rows is not None:
+            start, lengths = take(start, rows), lengths[rows]
+        style = self._method.settings.style
+        return self._network.sample(start, lengths, self._words, style.temperature, style.greedy)
+
+
+class Autoencoder(Method[AutoencoderSettings]):
+    pair_weight = 0.0
+    pair_domain = SOURCE
+    """The domain under which a parallel source's rewrites are decoded."""
+
+    def __init__(self, settings: AutoencoderSettings, vocabulary: Vocabulary, styles: Sequence[str]) -> None:
+        super().__init__(settings, vocabulary, styles)
+        self.network = Seq2Seq(len(vocabulary), settings.network)
+        self.classifiers = nn.ModuleDict()
+
+    def add_classifier(self, domain: str) -> None:
+        self.classifiers[domain] = TextCnn(len(self.vocabulary), self.settings.classifier)
+
+    def classifier(self, domain: str) -> TextCnn:
+        classifier = self.classifiers[domain]
+        assert isinstance(classifier, TextCnn)
+        return classifier
+
+    def learnt(self) -> list[nn.Parameter]:
+        frozen = set(self.classifiers.parameters())
+        return [parameter for parameter in self.parameters() if parameter not in frozen]
+
+    @abstractmethod
+    def condition(self, styles: Tensor, domains: Tensor) -> Tensor:
+        """What follows the content in the decoder's first state: (batch, style + domain)."""
+
+    def rewrite(self, batch: Batch) -> list[list[int]]:
+        start, limits = Pass(self, batch).start(batch.styles), batch.lengths + EXTRA_WORDS
+        return self.network.search(start, limits, self.settings.beam_width)
+
+    def total(self, reconstruction: Tensor, style: Tensor | None) -> Losses:
+        if style is None:
+            return {"loss": reconstruction}
+        loss = reconstruction + self.settings.style.weight * style
+        return {"loss": loss, "reconstruction": reconstruction, "style": style}
+
+    def begin(self, material: Material) -> None:
+        """Take the warm start, if there is one, and the classifiers, which stay frozen."""
+        if material.warm_start:
+            load_warm_start(material.warm_start, self.network, self.vocabulary)
+        for domain in filter(material.classifiers.__contains__, self.classifiers):
+            load_classifier(material.classifiers[domain], self.classifier(domain), self.vocabulary)
+
+    def learn(
+        self,
+        material: Material,
+        examples: list[Example],
+        loss: Callable[..., Losses],
+        prefix: str = "",
+        checked: bool = True,
+    ) -> Iterator[Phase]:
+        """Minimise `loss(batch, with_style)`: first reconstruction alone, then with the style loss."""
+        first, second = self.settings.reconstruction, self.settings.style
+        plateau = Check(partial(self._reconstructed, material), first.check_every, first.patience)
+        for name, settings, check in (
+            (prefix + "reconstruction", first, plateau if first.patience else None),
+            (prefix + "style", second, material.selection),
+        ):
+            step_loss: Callable[[Any], Losses] = partial(loss, with_style=settings is second)
+            draw: Callable[[int], Any] = material.sampler(name, examples, self.settings.batch_size)
+            if self.pair_weight:
+                step_loss, draw = self._with_pairs(material, name, step_loss, draw)
+            update = Update.adam(step_loss, self.learnt(), settings.optimiser)
+            yield Phase(name, settings.steps, draw, [update], check if checked else None)
+
+    def _with_pairs(
+        self, material: Material, name: str, loss: Callable[[Batch], Losses], draw: Callable[[int], Batch]
+    ) -> tuple[Callable[[Any], Losses], Callable[[int], Any]]:
+        """Add the sequence-to-sequence loss (section 5.4), with a pair for each source sentence."""
+        pairs = Balanced(
+            material.pairs, self.settings.batch_size // 2, derive_seed(material.seed, name, "pairs")
+        )
+
+        def joined(drawn: tuple[Batch, PairBatch]) -> Losses:
+            losses = loss(drawn[0])
+            rewriting = Pass(self, drawn[1].inputs).rewritten(drawn[1], self.pair_domain).mean()
+            return {**losses, "loss": losses["loss"] + self.pair_weight * rewriting, "pairs": rewriting}
+
+        return joined, lambda step: (draw(step), PairBatch.of(pairs.draw(step)))
+
+    def _reconstructed(self, material: Material) -> Verdict:
+        """The share of dev words that come back in their place. Dev loss turns too early to stop on."""
+        right = total = 0
+        for places, batch in by_length(material.dev):
+            for place, output in zip(places, self.rewrite(batch), strict=True):
+                wanted = [*material.dev[place][0], END]
+                right += sum(a == b for a, b in zip(wanted, output, strict=False))
+                total += len(wanted)
+        return Verdict((right / total,), {"dev_reconstructed": 100 * right / total})

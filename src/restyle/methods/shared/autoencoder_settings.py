@@ -1,0 +1,118 @@
+"""Settings of ControlGen, Finetune, DAST-C and DAST. The defaults are their paper's, else its code's."""
+
+from typing import Self
+
+from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt, field_validator
+
+from restyle.data.settings import VocabularySettings
+from restyle.methods.settings import JobSettings, MethodSettings
+from restyle.networks.settings import ClassifierSettings, NetworkSettings, OptimiserSettings, Precision
+from restyle.settings import Probability, Strict, applying, unwritten_default
+
+
+class ReconstructionSettings(Strict):
+    steps: NonNegativeInt = 28350
+    """Steps of reconstruction alone, before the style loss is added."""
+    optimiser: OptimiserSettings = OptimiserSettings()
+    patience: PositiveInt | None = None
+    """End the phase after this many checks without better dev reconstruction. Empty: never."""
+    check_every: PositiveInt = 1000
+    """Steps between those checks."""
+    noise: Probability = unwritten_default(0)
+    """Share of the words that the decoder reads in this phase which are replaced by random ones."""
+
+
+class StyleSettings(Strict):
+    steps: PositiveInt = 28350
+    """Steps of reconstruction and style loss together."""
+    optimiser: OptimiserSettings = OptimiserSettings()
+    weight: NonNegativeFloat = 1
+    """Weight of the style loss, against reconstruction summed over a sentence's words."""
+    temperature: PositiveFloat = 1
+    """Of the softmax that carries the straight-through gradient."""
+    greedy: bool = False
+    """Decode for the classifier as at test time: the likeliest word, not a sampled one, and no dropout."""
+
+
+class WarmStartSettings(Strict):
+    steps: NonNegativeInt = 0
+    """Steps of source reconstruction without style labels, shared by the runs that have a source."""
+    batch_size: int = Field(default=128, ge=2, multiple_of=2)
+    """Sentences in a step."""
+    optimiser: OptimiserSettings = OptimiserSettings()
+
+
+class AutoencoderSettings(MethodSettings):
+    """ControlGen, Finetune, DAST-C and DAST."""
+
+    manual_section = ("DAST", "Also for ControlGen, Finetune and DAST-C.")
+
+    network: NetworkSettings = NetworkSettings()
+    classifier: ClassifierSettings = ClassifierSettings()
+    batch_size: int = Field(default=128, ge=4)
+    """Sentences in a step, split equally between the styles, and between the domains if it has both."""
+    warm_start: WarmStartSettings = WarmStartSettings()
+    reconstruction: ReconstructionSettings = ReconstructionSettings()
+    style: StyleSettings = StyleSettings()
+
+    @field_validator("batch_size")
+    @classmethod
+    def _splits_in_four(cls, size: int) -> int:
+        if size % 4:
+            raise ValueError(f"{size} cannot be split equally between two domains and two styles")
+        return size
+
+    def without_source(self) -> Self:
+        """There is nothing to start from, and a change to the warm start must not rerun such a run."""
+        return self.model_copy(update={"warm_start": WarmStartSettings()})
+
+    def network_widths(self) -> tuple[int, int]:
+        return self.network.decoder_size, NetworkSettings().decoder_size
+
+    def departures(self) -> list[str]:
+        network, paper = self.network, AutoencoderSettings()
+        sizes = (network.content_size, network.decoder_size)
+        steps = (self.reconstruction.steps, self.style.steps)
+        paper_steps = (paper.reconstruction.steps, paper.style.steps)
+        phrases = {
+            "encoder {} and decoder {} wide (paper: 500 and 700)".format(*sizes): sizes != (500, 700),
+            f"beam width {self.beam_width}": self.beam_width > 1,
+            "smaller classifiers": self.classifier.filters < paper.classifier.filters,
+            "tied embeddings": network.tie_embeddings,
+            "reversed input": network.reverse_input,
+            "sampled softmax": network.sampled_softmax,
+            "the style loss chooses among the sampled words": network.sampled_softmax,
+            "noise in the decoder's inputs before the style loss begins": self.reconstruction.noise,
+            "greedy words in the style loss": self.style.greedy,
+            f"a warm start of {self.warm_start.steps} steps on the source": self.warm_start.steps,
+            "up to {} + {} steps (authors: {} + {})".format(*steps, *paper_steps): steps != paper_steps,
+        }
+        return applying(phrases) + super().departures()
+
+
+class WarmStartJob(JobSettings):
+    """All that the shared warm start depends on."""
+
+    vocabulary: VocabularySettings
+    network: NetworkSettings
+    warm_start: WarmStartSettings
+    precision: Precision
+
+
+class ClassifierJob(JobSettings):
+    """All that a shared style classifier depends on, apart from its sentences."""
+
+    classifier: ClassifierSettings
+    precision: Precision
+
+
+class PairedSettings(AutoencoderSettings):
+    """DAST-C and DAST, which can also learn from a parallel source."""
+
+    manual_section = ("DAST-C and DAST", "")
+
+    pair_weight: NonNegativeFloat = 0
+    """Of the sequence-to-sequence loss on the pairs of a parallel source. 0 leaves it out."""
+
+    def learns_from_pairs(self) -> bool:
+        return self.pair_weight > 0

@@ -1,0 +1,42 @@
+"""Networks that are trained once for several runs. Each has its own vocabulary and is copied word by word."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+from torch import nn
+
+from restyle.data.vocabulary import SPECIALS, Vocabulary
+from restyle.methods.settings import JobSettings
+from restyle.methods.work import shared_result
+from restyle.training.checkpoint import Checkpoint
+from restyle.training.hardware import Hardware
+from restyle.training.loop import train
+from restyle.training.phase import Phase
+from restyle.training.weights import save_weights
+
+
+def train_shared(
+    command: str,
+    job: JobSettings,
+    network: nn.Module,
+    vocabulary: Vocabulary,
+    phases: Iterable[Phase],
+    folder: Path,
+    hardware: Hardware,
+    identity: str,
+    **details: object,
+) -> None:
+    checkpoint = Checkpoint(folder, identity)
+    state = train(network, phases, hardware, job.seed, checkpoint)
+    record = {"settings": job.model_dump(mode="json"), "seconds": state.seconds, "chosen": state.chosen}
+    record |= {"target_sentences_read": state.target_sentences_read, **details, "words": vocabulary.words}
+    with shared_result(command, folder, record) as partial:
+        save_weights(network, partial)
+    checkpoint.discard()
+
+
+def common_words(ours: Vocabulary, theirs: Vocabulary) -> tuple[list[int], list[int]]:
+    """The numbers, in each vocabulary, of the symbols that both have."""
+    specials = list(range(len(SPECIALS)))
+    words = [word for word in theirs.words if word in ours.index]
+    return specials + [ours.index[word] for word in words], specials + [theirs.index[word] for word in words]

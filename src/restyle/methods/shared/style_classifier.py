@@ -1,0 +1,50 @@
+"""The frozen classifier of a style loss. Methods that learn from the same sentences get the same one."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import torch
+
+from restyle.code.fingerprints import fingerprint
+from restyle.data.batches import Sampler, encode
+from restyle.data.corpus import Corpus, Dataset, texts
+from restyle.data.settings import VocabularySettings
+from restyle.data.vocabulary import Vocabulary
+from restyle.methods.shared.autoencoder_settings import ClassifierJob
+from restyle.methods.shared.networks import common_words, train_shared
+from restyle.methods.work import Work, read_shared
+from restyle.networks.textcnn import TextCnn
+from restyle.training.checkpoint import identity
+from restyle.training.classifier import classifier_phase
+from restyle.training.hardware import Hardware
+from restyle.training.weights import load_weights
+
+
+def classifier_job(work: Work, sentences: Path, data: Path) -> None:
+    job = ClassifierJob.parse(work.settings, "settings of the classifier")
+    styles = Dataset(data).styles
+    train_classifier(job, work.sentences(sentences), styles, work.folder, work.hardware(job.precision))
+
+
+def train_classifier(
+    job: ClassifierJob, corpus: Corpus, styles: Sequence[str], folder: Path, hardware: Hardware
+) -> None:
+    vocabulary = Vocabulary.build([texts(corpus)], VocabularySettings())
+    torch.manual_seed(job.seed)
+    network = TextCnn(len(vocabulary), job.classifier).to(hardware.device)
+    draw = Sampler(encode(corpus, vocabulary, styles), job.classifier.batch_size, job.seed)
+    phase = classifier_phase("classifier", network, draw, job.classifier)
+    made_from = identity(job, corpus, styles, fingerprint(__name__), hardware.bf16)
+    train_shared("classifier", job, network, vocabulary, [phase], folder, hardware, made_from)
+
+
+def load_classifier(folder: Path, network: TextCnn, vocabulary: Vocabulary) -> None:
+    """A word that the classifier never saw gets a vector of zeros."""
+    record = read_shared("classifier", folder)
+    known = Vocabulary(record["words"])
+    trained = TextCnn(len(known), ClassifierJob.parse(record["settings"], str(folder)).classifier)
+    load_weights(trained, folder)
+    ours, theirs = common_words(vocabulary, known)
+    weights, table = trained.state_dict(), torch.zeros(network.embedding.weight.shape)
+    table[ours] = weights["embedding.weight"][theirs]
+    network.load_state_dict(weights | {"embedding.weight": table})

@@ -1,0 +1,49 @@
+"""Source reconstruction without style labels (Eq. 5), trained once for all methods and fractions.
+
+Learning to copy a sentence through one vector takes most of a small run's time, and needs no target data.
+"""
+
+from pathlib import Path
+
+import torch
+
+from restyle.code.fingerprints import fingerprint
+from restyle.data.batches import SOURCE, Batch, Sampler
+from restyle.data.corpus import texts
+from restyle.data.vocabulary import Vocabulary
+from restyle.methods.shared.autoencoder_settings import WarmStartJob
+from restyle.methods.shared.networks import common_words, train_shared
+from restyle.methods.work import Work, read_shared
+from restyle.networks.seq2seq import Seq2Seq
+from restyle.training.checkpoint import identity
+from restyle.training.phase import Losses, Phase, Update
+from restyle.training.weights import load_weights
+
+
+def warm_start_job(work: Work, source: Path) -> None:
+    job = WarmStartJob.parse(work.settings, "settings of the warm start")
+    hardware, folder = work.hardware(job.precision), work.folder
+    sentences = texts(work.sentences(source))
+    vocabulary = Vocabulary.build([sentences], job.vocabulary)
+    torch.manual_seed(job.seed)
+    network = Seq2Seq(len(vocabulary), job.network).to(hardware.device)
+
+    def loss(batch: Batch) -> Losses:
+        words = network.shortlist(batch)
+        start = torch.nn.functional.pad(network.encode(batch, words), (0, job.network.condition_size))
+        return {"loss": network.nll(start, batch, words).mean()}
+
+    examples = [(vocabulary.encode(sentence), 0, SOURCE) for sentence in sentences]
+    draw = Sampler(examples, job.warm_start.batch_size, job.seed)
+    update = Update.adam(loss, network.parameters(), job.warm_start.optimiser)
+    phase = Phase("warm start", job.warm_start.steps, draw, [update])
+    made_from = identity(job, fingerprint(__name__), hardware.bf16, inputs=[source])
+    train_shared("warm-start", job, network, vocabulary, [phase], folder, hardware, made_from)
+
+
+def load_warm_start(folder: Path, network: Seq2Seq, vocabulary: Vocabulary) -> None:
+    record = read_shared("warm-start", folder)
+    known = Vocabulary(record["words"])
+    trained = Seq2Seq(len(known), WarmStartJob.parse(record["settings"], str(folder)).network)
+    load_weights(trained, folder)
+    network.take_over(trained, *common_words(vocabulary, known))

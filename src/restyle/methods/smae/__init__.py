@@ -1,0 +1,12 @@
+"""SMAE (Zhang et al. 2018)."""
+
+from restyle.methods.declaration import Registration
+from restyle.methods.smae.settings import SmaeSettings
+
+REGISTRATION = Registration(
+    label="SMAE",
+    implementation="restyle.methods.smae.method:Smae",
+    settings=SmaeSettings,
+    uses_source=False,
+    classifiers=("target",),
+)

@@ -1,0 +1,85 @@
+"""SMAE (Zhang et al. 2018): an autoencoder of the neutral words, which reads a style's memory to start."""
+
+from collections.abc import Iterator, Sequence
+
+import torch
+from torch import Tensor, nn
+
+from restyle.data.batches import Batch
+from restyle.data.vocabulary import Vocabulary
+from restyle.methods.base import EXTRA_WORDS, Material, Method
+from restyle.methods.shared.emotionaliser import Emotionaliser
+from restyle.methods.shared.neutralising import confident, update
+from restyle.methods.shared.style_classifier import load_classifier
+from restyle.methods.smae.gates import Gates
+from restyle.methods.smae.settings import SmaeSettings
+from restyle.networks.devices import send, take
+from restyle.networks.lstm import LstmState, inside
+from restyle.networks.softmax import log_frequencies
+from restyle.networks.textcnn import TextCnn
+from restyle.training.classifier import label_loss
+from restyle.training.phase import Losses, Phase
+
+
+def recall(memory: Tensor, neutral: Tensor, emotional: Tensor, write: float) -> Tensor:
+    """What each sentence reads from a memory (width, slots), once all have written to it: (batch, width).
+
+    A sentence writes the sum of its `emotional` words' vectors, and reads with that of its `neutral` ones.
+    """
+    memory = memory + write * emotional.T @ (emotional @ memory).softmax(1)
+    return (neutral @ memory).softmax(1) @ memory.T
+
+
+class Smae(Method[SmaeSettings]):
+    def __init__(self, settings: SmaeSettings, vocabulary: Vocabulary, styles: Sequence[str]) -> None:
+        super().__init__(settings, vocabulary, styles)
+        self.parts = parts = settings.smae
+        self.detector = Gates(len(vocabulary), parts.detector)
+        self.emotionaliser = Emotionaliser(len(vocabulary), parts, decoders=1)
+        self.memories = nn.Parameter(0.1 * torch.randn(len(styles), parts.embedding_size, parts.slots))
+        self.projections = nn.Parameter(0.1 * torch.randn(len(styles), parts.embedding_size, parts.size))
+
+    def start(self, batch: Batch, kept: Tensor, write: float) -> LstmState:
+        """The decoder's first state, for the styles that the batch has."""
+        state, cell = self.emotionaliser.encode(batch, kept)
+        vectors = self.emotionaliser.embed(batch.words) * inside(batch.lengths, cell.device)[:, :, None]
+        neutral, emotional = ((vectors * which[:, :, None]).sum(1) for which in (kept, ~kept))
+        for style, rows in batch.of_each_style():
+            read = recall(self.memories[style], take(neutral, rows), take(emotional, rows), write)
+            cell = cell.index_add(0, send(rows, cell.device), (read @ self.projections[style]).to(cell.dtype))
+        return state, cell
+
+    def loss(self, batch: Batch) -> Losses:
+        kept, sure = self.detector.examine(batch, self.parts.removal)
+        each = self.emotionaliser.nll(0, self.start(batch, kept, self.parts.write), batch.words)
+        return {"loss": (sure * each).mean()}
+
+    def phases(self, material: Material) -> Iterator[Phase]:
+        parts, size = self.parts, len(self.vocabulary)
+        sieve = TextCnn(size, self.settings.classifier).to(self.memories.device)
+        load_classifier(material.classifiers["target"], sieve, self.vocabulary)
+        examples = confident(sieve, material.target, parts.confidence)
+        self.emotionaliser.decoder(0)[0].bias.data.copy_(
+            log_frequencies((each[0] for each in examples), size)
+        )
+
+        labelling = update(
+            lambda batch: {"loss": label_loss(self.detector, batch)},
+            self.detector.parameters(),
+            parts.detector.adam,
+        )
+        yield Phase(
+            "detector",
+            parts.detector.steps,
+            material.sampler("detector", examples, parts.batch_size),
+            [labelling],
+        )
+        learnt = [self.memories, self.projections, *self.emotionaliser.parameters()]
+        restoring = update(self.loss, learnt, parts.adam, accumulator=0.0005, clip=5)
+        draw = material.sampler("autoencoder", examples, parts.batch_size)
+        yield Phase("autoencoder", parts.steps, draw, [restoring], material.selection)
+
+    def rewrite(self, batch: Batch) -> list[list[int]]:
+        """Nothing is written, or the inputs' own emotional words would enter the other style's memory."""
+        first = self.start(batch, self.detector.examine(batch, self.parts.removal)[0], write=0)
+        return self.emotionaliser.search(0, first, batch.lengths + EXTRA_WORDS, self.settings.beam_width)

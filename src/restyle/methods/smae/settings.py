@@ -1,0 +1,39 @@
+"""Settings of SMAE. The defaults are those of its authors' code."""
+
+from pydantic import Field, NonNegativeFloat, PositiveInt
+
+from restyle.methods.settings import MethodSettings
+from restyle.methods.shared.deleting_settings import DetectorSettings, Emotionaliser
+from restyle.networks.settings import ClassifierSettings, PlainAdam
+
+
+class GateSettings(DetectorSettings):
+    steps: PositiveInt = 104000
+    adam: PlainAdam | None = PlainAdam()
+
+
+class SieveSettings(ClassifierSettings):
+    embedding_size: PositiveInt = 300
+    widths: tuple[PositiveInt, ...] = Field(default=(3, 4, 5), min_length=1)
+    filters: PositiveInt = 100
+
+
+class SmaeParts(Emotionaliser):
+    steps: PositiveInt = 104000
+    slots: PositiveInt = 60
+    """Columns of each style's memory."""
+    write: NonNegativeFloat = 1
+    """Weight of what a training batch writes into the memory before it reads."""
+    detector: GateSettings = GateSettings()
+
+
+class SmaeSettings(MethodSettings):
+    classifier: SieveSettings = SieveSettings()
+    smae: SmaeParts = SmaeParts()
+
+    def network_widths(self) -> tuple[int, int]:
+        return self.smae.network_widths()
+
+    def departures(self) -> list[str]:
+        write = [f"writes to the memory weighted {self.smae.write:g} (authors: 1)"] * (self.smae.write != 1)
+        return self.smae.departures() + self.smae.detector.departures() + write + super().departures()

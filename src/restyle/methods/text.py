@@ -1,0 +1,121 @@
+"""What every method is: something that learns from strings and rewrites strings."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Generic, Self, TypeVar
+
+from torch import nn
+
+from restyle.data.corpus import Corpus, Dataset, Sentence
+from restyle.data.subsets import stratified_order
+from restyle.data.vocabulary import Vocabulary
+from restyle.errors import RestyleError
+from restyle.methods.settings import MethodSettings
+from restyle.metrics.judges.classifier import Judge
+from restyle.metrics.selection import selection
+from restyle.training.phase import Check, Phase
+from restyle.training.weights import load_weights, save_weights
+
+SettingsT = TypeVar("SettingsT", bound=MethodSettings)
+
+MAX_STRENGTH = 100
+
+
+@dataclass(frozen=True)
+class TextMaterial:
+    """All that a run may learn from. Each sentence has a `style` and a tokenised `text`."""
+
+    target: Corpus
+    source: Corpus
+    dev: Corpus
+    selection: Check
+    """The check that chooses a checkpoint on dev."""
+    selection_to: Sequence[Check]
+    """For a method with a model for each direction: `selection` for each wanted style."""
+    seed: int
+    stages: Mapping[str, Path]
+    """The folder of each shared job that the run starts from, by the job's name."""
+    pairs: Sequence[tuple[Sentence, Sentence]] = ()
+    """Of a parallel source: a sentence in its first style, and the rewrite."""
+
+    @classmethod
+    def of(
+        cls,
+        method: "TextMethod[Any]",
+        subset: Corpus,
+        source: Corpus,
+        target: Dataset,
+        judge: Judge,
+        seed: int,
+        stages: Mapping[str, Path],
+        pairs: Sequence[tuple[Sentence, Sentence]] = (),
+    ) -> Self:
+        """The judge stays inside the checks, so that the method cannot learn from it."""
+        settings = method.settings.selection
+        dev = stratified_order(target.split("dev"), 0)[: settings.sentences]
+        both = selection(method.transfer, dev, judge, settings)
+        each = [
+            selection(
+                method.transfer, [sentence for sentence in dev if sentence.style != to], judge, settings
+            )
+            for to in method.styles
+        ]
+        return cls(subset, source, dev, both, each, seed, stages, pairs)
+
+
+class TextMethod(nn.Module, ABC, Generic[SettingsT]):
+    """A method that works on strings, and so may have a tokeniser of its own.
+
+    Its `vocabulary` holds the words of its training text. restyle uses it to bring ordinary writing to the
+    form of that text.
+    """
+
+    final_phases = 1
+    """The last phases, each of which chooses a part of the final model on dev."""
+    longest = 16
+    """Tokens in its longest training sentence. Longer ones are rewritten in pieces."""
+    strength: float | None = None
+    """If it has a dial that trades content for style: where that stands."""
+
+    def __init__(self, settings: SettingsT, vocabulary: Vocabulary, styles: Sequence[str]) -> None:
+        super().__init__()
+        self.settings = settings
+        self.vocabulary = vocabulary
+        self.styles = tuple(styles)
+
+    def learn_from_text(self, material: TextMaterial) -> Iterable[Phase]:
+        """Learn, and return or yield any phases. Each is trained before the next is asked for.
+
+        The last should have `material.selection` as its check. Otherwise the model is kept as it ends.
+        """
+        return ()
+
+    @abstractmethod
+    def transfer(self, sentences: Sequence[str], to: Sequence[str]) -> list[str]:
+        """Rewrite each tokenised sentence in its style of `to`."""
+
+    def write_weights(self, folder: Path) -> None:
+        save_weights(self, folder)
+
+    def read_weights(self, folder: Path) -> None:
+        load_weights(self, folder)
+
+    def turn_dial(self, strength: float | None) -> None:
+        """None leaves it as it is."""
+        if strength is None:
+            return
+        if self.strength is None:
+            raise RestyleError("This model has no strength to set, since its method has no dial.")
+        if not 0 <= strength <= MAX_STRENGTH:
+            raise RestyleError(f"The strength is {strength}, but must be from 0 to {MAX_STRENGTH}.")
+        self.strength = strength
+
+    def style_number(self, style: str) -> int:
+        folded = [each.casefold() for each in self.styles]
+        if style not in self.styles and style.strip().casefold() not in folded:
+            raise RestyleError(
+                f"This model has no style '{style}'. Its styles are {' and '.join(self.styles)}."
+            )
+        return self.styles.index(style) if style in self.styles else folded.index(style.strip().casefold())

@@ -1,0 +1,59 @@
+"""What the function of a shared job is given, and how its result is stored."""
+
+import time
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from restyle.data.corpus import Corpus, Dataset, read_corpus
+from restyle.files import atomic, read_record, write_record
+from restyle.networks.settings import Precision
+
+if TYPE_CHECKING:
+    from restyle.training.hardware import Hardware
+
+
+@dataclass(frozen=True)
+class Work:
+    """One instance of a shared job."""
+
+    command: str
+    settings: dict[str, Any]
+    """Those that the job depends on, as JSON values, and `seed`."""
+    folder: Path
+    """Where its result goes, by way of `result`."""
+    device: str = "auto"
+    threads: int | None = None
+    _began: float = field(default_factory=time.monotonic)
+
+    def sentences(self, path: Path) -> Corpus:
+        """The training sentences of a subset or of a source, each with a `style` and a `text`."""
+        return Dataset(path).split("train") if path.is_dir() else read_corpus(path)
+
+    def hardware(self, precision: Precision = "auto") -> "Hardware":
+        """Choose the `device` to train on."""
+        from restyle.training.hardware import Hardware
+
+        return Hardware.choose(self.device, precision, self.threads)
+
+    @contextmanager
+    def result(self) -> Iterator[Path]:
+        """Yield an empty folder, which becomes the job's once it is complete."""
+        record: dict[str, Any] = {"settings": self.settings}
+        with shared_result(self.command, self.folder, record) as partial:
+            yield partial
+            record["seconds"] = time.monotonic() - self._began
+
+
+@contextmanager
+def shared_result(command: str, folder: Path, record: Mapping[str, Any]) -> Iterator[Path]:
+    with atomic(folder) as partial:
+        partial.mkdir()
+        yield partial
+        write_record(partial / f"{command}.json", command, dict(record))
+
+
+def read_shared(command: str, folder: Path) -> dict[str, Any]:
+    return read_record(folder / f"{command}.json", command)

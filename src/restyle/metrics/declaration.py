@@ -1,0 +1,89 @@
+"""How a metric is declared. Its scores, columns, intervals, signature and definition all follow from that."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from itertools import compress
+from typing import Any, Literal, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array = NDArray[np.float64]
+
+
+@dataclass(frozen=True)
+class Scored:
+    """One system's outputs and all that they are scored against. The texts are tokenised, and line up."""
+
+    outputs: Sequence[str]
+    sources: Sequence[str]
+    references: Sequence[Sequence[str]] = ()
+    """Each set of human rewrites."""
+    to: Sequence[str] = ()
+    """The wanted style of each output."""
+    judges: Mapping[str, Any] = field(default_factory=dict)
+    _remembered: dict[str, Sequence[float]] = field(default_factory=dict)
+
+    def remember(self, key: str, compute: Callable[[], Sequence[float]]) -> Sequence[float]:
+        """A costly value for each sentence. It is computed once for all metrics and both directions."""
+        if key not in self._remembered:
+            self._remembered[key] = compute()
+        return self._remembered[key]
+
+    def part(self, chosen: Sequence[bool]) -> Self:
+        """Only the chosen sentences."""
+
+        def some(values: Sequence[Any]) -> list[Any]:
+            return list(compress(values, chosen))
+
+        remembered: dict[str, Sequence[float]] = {
+            key: some(values) for key, values in self._remembered.items()
+        }
+        references = [some(each) for each in self.references]
+        return type(self)(
+            some(self.outputs), some(self.sources), references, some(self.to), self.judges, remembered
+        )
+
+
+@dataclass(frozen=True)
+class Metric:
+    """An entry point in the group `restyle.metrics` points to it, and gives it its name.
+
+    Most metrics are the mean of `of_sentences`, and need nothing else.
+    """
+
+    label: str
+    definition: str
+    """A sentence or two for the reader of a table."""
+    of_sentences: Callable[[Scored], Sequence[float] | Mapping[str, Sequence[float]]] | None = None
+    """A value for each sentence, or several such columns by name. Intervals are drawn from these."""
+    from_means: Callable[[Mapping[str, Array]], Array] | None = None
+    """The score, given the mean of each named column or the score of each metric in `made_of`."""
+    made_of: tuple[str, ...] = ()
+    of_corpus: Callable[[Scored], float | None] | None = None
+    """The score itself, where no mean gives it. With only this, a metric has no interval."""
+    needs: tuple[str, ...] = ()
+    """Without these it is empty: `references`, the judges `style`, `domain`, `content`, `strength` and
+    `fluency`, or a method's shared job as `METHOD.JOB`."""
+    better: Literal["higher", "lower"] | None = "higher"
+    """None for a metric that only describes."""
+    range: tuple[float, float | None] | None = (0, 100)
+    decimals: int = 1
+    libraries: tuple[str, ...] = ()
+    """The packages whose versions belong in a signature."""
+    note: str = ""
+    """It stands under each table that shows the metric."""
+
+    def __post_init__(self) -> None:
+        if not (self.of_sentences or self.of_corpus or (self.made_of and self.from_means)):
+            raise ValueError(f"The metric {self.label} needs `of_sentences`, `of_corpus` or `made_of`.")
+
+    def explanation(self) -> str:
+        """The definition, with its range and which way is better."""
+        parts = [self.definition]
+        if self.range:
+            low, high = self.range
+            parts.append(f"At least {low:g}." if high is None else f"From {low:g} to {high:g}.")
+        if self.better:
+            parts.append(f"{self.better.title()} is better.")
+        return " ".join(parts)

@@ -1,1 +1,0 @@
-"""What the Snakefile asks: where files go, which jobs there are, and what they depend on. No torch."""

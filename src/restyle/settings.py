@@ -1,0 +1,70 @@
+"""What all settings are made of."""
+
+from collections.abc import Mapping
+from typing import Annotated, Any, ClassVar, Self
+
+from pydantic import BaseModel, ConfigDict, Field, StringConstraints, ValidationError
+
+from restyle.errors import RestyleError
+
+# Names become parts of paths, in which "_" and "+" are separators.
+Name = Annotated[str, StringConstraints(pattern=r"^[A-Za-z0-9][A-Za-z0-9-]*$")]
+# It reaches spreadsheets, so it may not start like a formula.
+Title = Annotated[str, StringConstraints(pattern=r"^(\w[^\p{C}]*|[+-][0-9]+)$")]
+Fraction = Annotated[float, Field(gt=0, le=1)]
+Probability = Annotated[float, Field(ge=0, lt=1)]
+
+
+class Strict(BaseModel):
+    """Settings that refuse unknown keys. The docstring under a field is its entry in the manual."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False, use_attribute_docstrings=True)
+
+    manual_section: ClassVar[tuple[str, str]]
+    """The title and the first words of its own section in the manual, if it has one."""
+
+    @classmethod
+    def parse(cls, values: Mapping[str, Any] | str, where: str) -> Self:
+        """Check a mapping or JSON text, and name each bad key in the error."""
+        try:
+            return cls.model_validate_json(values) if isinstance(values, str) else cls.model_validate(values)
+        except ValidationError as error:
+            problems = "".join(f"\n  {_explain(problem)}" for problem in error.errors())
+            raise RestyleError(f"Bad {where}:{problems}") from None
+
+
+def unwritten_default(value: Any) -> Any:
+    """The default of a training setting that a release did not have. It is left out of what is stored.
+
+    A shared job's folder is named after its stored settings, and that name must outlast a new setting.
+    """
+    return Field(default=value, exclude_if=lambda given: given == value)
+
+
+def bad_configuration(problem: str) -> RestyleError:
+    return RestyleError(f"Bad configuration:\n  {problem}")
+
+
+def _explain(problem: Mapping[str, Any]) -> str:
+    key = ".".join(str(part) for part in problem["loc"])
+    match problem["type"]:
+        case "extra_forbidden":
+            return f"{key}: unknown key"
+        case "missing":
+            return f"{key}: missing"
+        case "value_error":
+            return f"{key}: {problem['ctx']['error']}".removeprefix(": ")
+    return f"{key}: {problem['msg']} (got {problem['input']!r})"
+
+
+def merge(base: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:
+    merged = dict(base)
+    for key, value in changes.items():
+        nested = isinstance(value, Mapping) and isinstance(merged.get(key), Mapping)
+        merged[key] = merge(merged[key], value) if nested else value
+    return merged
+
+
+def applying(phrases: Mapping[str, object]) -> list[str]:
+    """Those whose condition is true."""
+    return [phrase for phrase, applies in phrases.items() if applies]
