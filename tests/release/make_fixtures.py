@@ -1,8 +1,8 @@
 """Store what a release makes, for the tests that guard it.
 
-    PYTHONPATH=RELEASE/src:RELEASE/tests python tests/release/make_fixtures.py tests/release/COMMIT
+    PYTHONPATH=tests python tests/release/make_fixtures.py tests/release/COMMIT
 
-RELEASE is a checkout of that commit. The extra `pretrained` must be installed.
+Run it in a checkout of that commit, after `make pretrained`.
 """
 
 import json
@@ -10,17 +10,18 @@ import os
 import shutil
 import subprocess
 import sys
+import tarfile
 import tempfile
 from contextlib import chdir
 from pathlib import Path
 
 from grammar import CLASSIFIER, optimiser, write_experiment
-from helpers import ROOT, read_csv, run_here
+from helpers import ROOT, run_here, snakemake
 from hub import write_models
 from interface import describe
 
 from restyle import load
-from restyle.methods import METHODS
+from restyle.methods import method_names
 
 ORDINARY = ["The soup was bad.", "Honestly, Zoë's cake is very good! Their tea seemed great.", ""]
 SMALL = {"size": 12, "steps": 40, "optimiser": optimiser(0.02)}
@@ -49,7 +50,7 @@ def train(work):
     groups = [{}, {"methods": ["restyle"], "variants": ["pretrained"]}]
     write_experiment(
         Path(),
-        methods=[*METHODS, "word-swap"],
+        methods=list(dict.fromkeys([*method_names(), "word-swap"])),
         judges=JUDGES,
         studies={"main": {"title": "Released", "metrics": metrics, "groups": groups}},
         variant_settings={"pretrained": {"restyle": {"pretrained": write_models(Path()), "weights": [4]}}},
@@ -71,7 +72,31 @@ def keep(work, kept):
     shutil.copytree(work / "results/reference/tiny/runs" / STORED, kept / "stored" / STORED)
     shutil.copy(results / "scores.csv", kept)
     shutil.copy(work / "tiny.yaml", kept)
-    assert len(read_csv(kept / "scores.csv")) == 3 * (len(METHODS) + 3)
+
+
+def keep_project(archive):
+    """A whole project as Snakemake leaves it, with every kind of shared job. An archive keeps its dates."""
+    brief, narrow = {"steps": 2}, {"steps": 2, "size": 4}
+    classifier = brief | {"embedding_size": 4, "filters": 2, "widths": [1]}
+    network = dict.fromkeys(["embedding_size", "content_size", "style_size", "domain_size"], 4)
+    training = dict.fromkeys(["warm_start", "reconstruction", "style"], brief)
+    training |= {"network": network, "classifier": classifier, "selection": {"sentences": 10}}
+    training["rls"] = dict.fromkeys(["generator", "discriminator", "language_model"], narrow)
+    training["rls"] |= {"vectors": {"size": 4}, "reinforce": brief}
+    guide = brief | {"embedding_size": 4, "filters": 2, "source_steps": 2}
+    training["restyle"] = {"filler": narrow | {"embedding_size": 4}, "guide": guide, "weights": [1]}
+    with tempfile.TemporaryDirectory() as work, chdir(work):
+        write_experiment(
+            Path(),
+            methods=["dast", "rls", "restyle"],
+            training=training,
+            judges={"style": CLASSIFIER, "domain": CLASSIFIER},
+            studies={"main": {"title": "Released"}},
+        )
+        snakemake(work, "results/tiny/scores.csv")
+        with tarfile.open(archive, "w:xz") as project:
+            for name in ("tiny.yaml", "my corpus", "results", ".snakemake/metadata"):
+                project.add(name, filter=lambda member: None if "/logs" in member.name else member)
 
 
 def main(kept):
@@ -80,6 +105,7 @@ def main(kept):
         (kept / "interface.json").write_text(json.dumps(describe(), indent=0) + "\n")
         train(Path(work))
         keep(Path(work), kept)
+    keep_project(kept / "project.tar.xz")
 
 
 if __name__ == "__main__":

@@ -1,0 +1,31 @@
+"""An upgrade costs users no training. The project here was made by the released commit."""
+
+import tarfile
+
+from helpers import ROOT, job_counts, read_csv, run_here, snakemake
+
+AFTER_TRAINING = {"transfer_test", "copy_input", "score_run", "collect_scores"}
+SCORES = "results/tiny/scores.csv"
+
+
+def trained_files(project):
+    return {path: path.read_bytes() for path in project.glob("results/**/*.safetensors")}
+
+
+def test_after_one_command_a_released_project_trains_nothing_and_scores_as_it_did(tmp_path):
+    with tarfile.open(ROOT / "tests/release/b66f30c/project.tar.xz") as archive:
+        archive.extractall(tmp_path, filter="data")
+    weights, scores = trained_files(tmp_path), read_csv(tmp_path / SCORES)
+    assert "keep_training with --touch" in snakemake(tmp_path, SCORES, "--dry-run")
+
+    snakemake(tmp_path, "keep_training", "--touch")
+    printed = snakemake(tmp_path, SCORES, "--dry-run")
+    assert set(job_counts(printed)) == AFTER_TRAINING
+    assert "keep_training" not in printed
+
+    run_here(tmp_path, SCORES)
+    assert trained_files(tmp_path) == weights
+    for before, now in zip(scores, read_csv(tmp_path / SCORES), strict=True):
+        assert [now[key] for key in ("run", "s_acc", "hbleu")] == [
+            before[key] for key in ("run", "s_acc", "hbleu")
+        ]
