@@ -9,7 +9,7 @@ for job in {job.rule: job for job in all_shared_jobs().values()}.values():
         output:
             directory(AT.shared(job, "{name}")),
         log:
-            AT.log(job.command + "/{name}"),
+            AT.shared_log(job, "{name}"),
         wildcard_constraints:
             name=one_of(SHARED.instances[job.rule]),
         # Runs wait for it.

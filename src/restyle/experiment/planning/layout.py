@@ -43,6 +43,9 @@ class Layout:
     def shared(self, job: SharedJob, name: str) -> str:
         return f"{self.root}/{job.folder.format(name=name)}"
 
+    def shared_log(self, job: SharedJob, name: str) -> str:
+        return self.log(f"{job.command}/{name}")
+
     def file(self, name: str) -> str:
         return f"{self.root}/{name}"
 
