@@ -22,7 +22,7 @@ HARMLESS = (
     "restyle.errors",
     "restyle.installed",
     "restyle.methods.declaration",
-    "restyle.methods.extras",
+    "restyle.extras",
     "restyle.methods.shared.jobs",
     "restyle.metrics.judges.balance",
     "restyle.records",

@@ -6,7 +6,7 @@ from typing import Any, Self
 from pydantic import PositiveInt
 
 from restyle.data.settings import VocabularySettings
-from restyle.methods.extras import Extra
+from restyle.extras import Extra
 from restyle.metrics.settings import SelectionSettings
 from restyle.networks.settings import Precision
 from restyle.settings import Strict, applying

@@ -5,11 +5,9 @@ import json
 from pydantic import Field, NonNegativeFloat, PositiveFloat, PositiveInt
 
 from restyle.contents import UserFolderOrName
-from restyle.methods.extras import Extra
 from restyle.networks.settings import OptimiserSettings
 from restyle.settings import Strict
 
-EXTRA = Extra("pretrained", "transformers", memory_mb=4000)
 # A surer guide can be asked for more, and a further judgement of fluency takes a part of the filler's weight.
 DEFAULTS = {
     "search": {"margin": 5, "leftover": 0.15, "fluency": 0.7, "cost": 5, "writing": 1},

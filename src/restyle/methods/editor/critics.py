@@ -13,8 +13,8 @@ from restyle.data.batches import TARGET, Batch, by_length
 from restyle.data.vocabulary import Vocabulary
 from restyle.methods.base import Material
 from restyle.methods.editor.critic_settings import CriticSettings, PretrainedSettings
-from restyle.methods.editor.hub import save_network
 from restyle.methods.editor.readers import Classifier, LanguageModel, Reader
+from restyle.networks.hub import save_network
 from restyle.networks.settings import Precision
 from restyle.training.hardware import Hardware
 from restyle.training.phase import Losses, Phase, Update

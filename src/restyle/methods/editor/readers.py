@@ -12,8 +12,8 @@ from torch.nn.utils.rnn import pad_sequence
 from restyle.data.batches import Batch
 from restyle.data.vocabulary import END, START, UNKNOWN, Vocabulary
 from restyle.errors import RestyleError
-from restyle.methods.editor.hub import load_network, load_tokeniser
 from restyle.networks.devices import send, take
+from restyle.networks.hub import load_network, load_tokeniser
 
 # A word is cut off after this many pieces.
 PIECES = 8

@@ -6,8 +6,8 @@ from typing import Any
 from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt, model_validator
 
 from restyle.data.settings import VocabularySettings
-from restyle.methods.editor.critic_settings import DEFAULTS, EXTRA, PretrainedSettings
-from restyle.methods.extras import Extra
+from restyle.extras import PRETRAINED, Extra
+from restyle.methods.editor.critic_settings import DEFAULTS, PretrainedSettings
 from restyle.methods.settings import JobSettings, MethodSettings
 from restyle.networks.settings import OptimiserSettings, Precision
 from restyle.settings import Probability, Strict, merge
@@ -120,7 +120,7 @@ class EditorSettings(MethodSettings):
         return self.restyle.strength
 
     def extra(self) -> Extra | None:
-        return EXTRA if self.restyle.pretrained else None
+        return PRETRAINED if self.restyle.pretrained else None
 
 
 class FillerJob(JobSettings):

@@ -16,3 +16,6 @@ class Extra:
 
     def advice(self) -> str:
         return f"It needs restyle's extra `{self.name}`: run `pip install {self.module}`."
+
+
+PRETRAINED = Extra("pretrained", "transformers", memory_mb=4000)

@@ -2,30 +2,38 @@
 
 import re
 import shutil
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 from safetensors import SafetensorError
-from torch import float32, nn
+from torch import Tensor, float32, nn, tensor
 
 from restyle.errors import RestyleError
-from restyle.methods.editor.critic_settings import EXTRA
+from restyle.extras import PRETRAINED
 
 PINNED = re.compile(r"([\w./-]+)@([0-9a-f]{40})")
+BATCH_TOKENS = 512
+
+
+class Unpinned(str):
+    """The name of a model on Hugging Face whose latest version will do."""
 
 
 @contextmanager
 def _loading(start: str | Path) -> Iterator[tuple[Any, dict[str, Any]]]:
     """The library, and what tells it where to look."""
-    if not EXTRA.installed():
-        raise RestyleError(f"Cannot load {start}. {EXTRA.advice()}")
+    if not PRETRAINED.installed():
+        raise RestyleError(f"Cannot load {start}. {PRETRAINED.advice()}")
     import transformers
 
     transformers.logging.disable_progress_bar()
     if isinstance(start, str) and (pinned := PINNED.fullmatch(start)):
         name, revision = pinned.groups()
+    elif isinstance(start, Unpinned):
+        name, revision = str(start), None
     elif (folder := Path(start).expanduser()).is_dir():
         name, revision = str(folder), None
     else:
@@ -40,16 +48,16 @@ def _loading(start: str | Path) -> Iterator[tuple[Any, dict[str, Any]]]:
         raise RestyleError(f"Cannot load {start}: {error}") from error
 
 
-def load_tokeniser(start: str) -> Any:
+def load_tokeniser(start: str | Path) -> Any:
     with _loading(start) as (library, where):
         return library.AutoTokenizer.from_pretrained(**where)
 
 
-def load_network(start: str | Path) -> Any:
-    """Without its head. A few passes need no dropout, which is slow on a CPU."""
+def load_network(start: str | Path, kind: str = "AutoModel") -> Any:
+    """By default without its head. A few passes need no dropout, which is slow on a CPU."""
     with _loading(start) as (library, where):
         # The fused attention has a slow backward pass in bf16 on a CPU.
-        network, found = library.AutoModel.from_pretrained(
+        network, found = getattr(library, kind).from_pretrained(
             **where,
             use_safetensors=True,
             dtype=float32,
@@ -63,6 +71,18 @@ def load_network(start: str | Path) -> Any:
         if isinstance(module, nn.Dropout):
             module.p = 0
     return network
+
+
+def of_equal_length(sentences: Sequence[Sequence[int]]) -> Iterator[tuple[list[int], Tensor]]:
+    """Batches of token numbers, each with its rows' places. They need no padding, so nothing is wasted."""
+    by_length = defaultdict(list)
+    for place, tokens in enumerate(sentences):
+        by_length[len(tokens)].append(place)
+    for length, places in by_length.items():
+        size = max(1, BATCH_TOKENS // length)
+        for start in range(0, len(places), size):
+            batch = places[start : start + size]
+            yield batch, tensor([sentences[place] for place in batch])
 
 
 def save_network(network: Any, folder: Path) -> None:
