@@ -9,6 +9,7 @@ include: "workflow/rules/judges.smk"
 include: "workflow/rules/train.smk"
 include: "workflow/rules/outputs.smk"
 include: "workflow/rules/score.smk"
+include: "workflow/rules/success.smk"
 include: "workflow/rules/report.smk"
 include: "workflow/rules/surveys.smk"
 

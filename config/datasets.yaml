@@ -35,6 +35,28 @@ origins:
       evaluation/outputs/amazon/sentiment.test.1.mit: sha256:222883988092cdc877518ebbceb131c02e5fe663f9944f16e09f810416ab5155
       evaluation/outputs/amazon/sentiment.test.1.multi_decoder: sha256:de3b5c4b612d989fb0b67e37fb89e5b01c524203f64bfb4263bad1bbdfdcab09
       evaluation/outputs/amazon/sentiment.test.1.orgin: sha256:d25aef6396ed62db54b8771881e4d19775d0341cefbd7c7c2d4167e49470acf0
+      evaluation/human_ratings/ratings-amazon.csv: sha256:b44409bc1300041e0959b1900d4c7866f5223bd4758439945969677a695013c5
+      evaluation/human_ratings/ratings-yelp.csv: sha256:86e8136355c8f7e25553936538d2f294394b56b11b1f9173e730dd76bef2f17f
+      evaluation/outputs/amazon/sentiment.test.0.fader: sha256:3761b9ec5b914d595c4fe09f917dc81be4b99913a660583cd49c9e035dafa9b0
+      evaluation/outputs/amazon/sentiment.test.0.human: sha256:c8376211e82db98812643c2923980694e2505af8724e19a5080ab470066dd9f4
+      evaluation/outputs/amazon/sentiment.test.0.label: sha256:355bb929031c290b50864b49bc6d0982f67cb32f3a8515dd272f8352d2870738
+      evaluation/outputs/amazon/sentiment.test.0.retrieval: sha256:b58c217a274e68d9f66fb2e6f9670051c2a569be23e95815e6ae81ce7e20474f
+      evaluation/outputs/amazon/sentiment.test.0.rule_base: sha256:ea293260d63cb0d6e524cb6fe07401a8836d7d93dfdededef26cce8bd2ff76c3
+      evaluation/outputs/amazon/sentiment.test.1.fader: sha256:09e1f55eb7ad3e1eb3d91d334482aa643ef7939990d6f015e577c5721015de2f
+      evaluation/outputs/amazon/sentiment.test.1.human: sha256:f617652e1cbb19b49da3e43173509023b8ac122acb59a138af81f187da8dd193
+      evaluation/outputs/amazon/sentiment.test.1.label: sha256:f1d34993e1d7461841b618c2f32aec9826317259c5577039e2c59a4d0c2c185e
+      evaluation/outputs/amazon/sentiment.test.1.retrieval: sha256:765d2fa83c6d9f1697db2244862bb571449fb860c5e4b6fddf18ee138fd92b5b
+      evaluation/outputs/amazon/sentiment.test.1.rule_base: sha256:b281085a89f378a71785632de90a2a5941a94eb30ef876559762bcbe661d884f
+      evaluation/outputs/yelp/sentiment.test.0.fader: sha256:42d02ea9d0678879c0cde6068e325ef2144b56f7411a744423c73c1f3e311c2b
+      evaluation/outputs/yelp/sentiment.test.0.human: sha256:a0a162722a4dcbc2d38fd9770f37d39f383777e0c545a6df5cd7ac58247d7a77
+      evaluation/outputs/yelp/sentiment.test.0.label: sha256:0e7bbe78060011b51906df51f3f9ddef2e39371d4c842ac713eec30ba2d87d65
+      evaluation/outputs/yelp/sentiment.test.0.retrieval: sha256:acb64c4c46c4d66be27d891d2f8b5c665023f322d96a662bdb05fe818cfb6bae
+      evaluation/outputs/yelp/sentiment.test.0.rule_base: sha256:0134818da0435d58b473fc507c07ad1e7d262319fad3cf11cc3fb78231ce6279
+      evaluation/outputs/yelp/sentiment.test.1.fader: sha256:d533501316b588610c0793f252ec4ccd45ce337cbc6dea4341065d9116731c8a
+      evaluation/outputs/yelp/sentiment.test.1.human: sha256:5cc4011b1e7fdd72a3c56786a02ab2e50caf08ffd3bbd70bde854322e809f734
+      evaluation/outputs/yelp/sentiment.test.1.label: sha256:5509cd35216e5ed57472d08552c8f25d1a8705da0d3c6e9c4cacdee3ec13b7ce
+      evaluation/outputs/yelp/sentiment.test.1.retrieval: sha256:a831aa5bce46ace151220f5ec01f1d69f1ef43b7b4e1664766d992b04b61ae1d
+      evaluation/outputs/yelp/sentiment.test.1.rule_base: sha256:210539b1192831bff2077667ecd00981bca3f043b0f3d57692c66a31c33fe0ce
   shen:
     repository: shentianxiao/language-style-transfer
     commit: f078a9d342705ea62b04dd3ac5926d3467c2ac63
@@ -110,6 +132,30 @@ origins:
       outputs/yelp/DualRL/test.1.tsf: sha256:71c9c30ba68dd724e3b12b345e3700056d7487b95020bd4fc8de5a086a434c07
       outputs/yelp/UnpairedRL_Xu/test.0.tsf: sha256:e8d6ecda5255072a44602e0edfc23d85d5eba68929420a60cb72beffacee84a6
       outputs/yelp/UnpairedRL_Xu/test.1.tsf: sha256:034f5217c2c66d0168421acd5536a5b7b78f754efe0b57b7d6a32cf633dbecd5
+      references/yelp/reference0.0: sha256:102cd3dbbb082f967304b4b7ba9a10aa4739b35e8cf61eea91e5cebc5843fcf8
+      references/yelp/reference0.1: sha256:64bb25a4e18dbcec18879c01298957b81f598950055c816a8d44f5fe95463f8d
+      references/yelp/reference1.0: sha256:027eebd99881c962fcfc307cef700d7a4dad660bbbe56798b1b5b50848695318
+      references/yelp/reference1.1: sha256:fcfddaca014fd1ca15f168519abca1ec8446ac32b09fb4e03c13cabecf9e7b5c
+      references/yelp/reference2.0: sha256:cd7ea125ed01cb14215e4001351a6bc7435ea6ca49d2962d8fcced535ebee523
+      references/yelp/reference2.1: sha256:eae00138a54354e190459ede15d327b7de469a5e98fb459eddda66c06fcf35f4
+      references/yelp/reference3.0: sha256:48fcde5e4c31b0d5557ce23a916788f3ab63158c6dc2127d1699af69e1e882fb
+      references/yelp/reference3.1: sha256:df2bd05e05e133b324b3cdff32a9af5d49130ec1a3177eaa05a2afa7fac57a62
+  nast:
+    repository: thu-coai/NAST
+    commit: ef765d412f6e9a2ebdcc7d62c99ec2e883d0e17a
+    licence: MIT
+    credit: Huang et al. 2021
+    files:
+      outputs/YELP/stytrans_simple/neg2pos.txt: sha256:3f487228b9656db3829609229b3f6785c1c217afeac2d64448e9a18649bba58b
+      outputs/YELP/stytrans_simple/pos2neg.txt: sha256:e35dc73cc612c2b5e4917e139768515ffeb3879d77527548cfcc50f5e5db9935
+  tstbench:
+    repository: FayeXXX/A-Benchmark-of-Text-Style-Transfer
+    commit: 2e9f1f082da0fbf090e5802909b8922595cbb191
+    licence: none stated
+    credit: ChatGPT's outputs, as the authors of TSTBench ran it
+    files:
+      Algorithms/CHATGPT/outputs/yelp/output_cleaned.0: sha256:fef0b697bd4cab63b9b7d22b1a558b5edd667d305c4f927a82d01b6d453d789e
+      Algorithms/CHATGPT/outputs/yelp/output_cleaned.1: sha256:d3c9e2b3e49b3977532f30177cfe9a246a99155d4538c4faf6d3f31e39866d2f
   tsst:
     repository: xiaofei05/TSST
     commit: 450d0d8c18002b50a50b4b642ace7769d476e889
@@ -250,6 +296,43 @@ datasets:
     references:
       - {file: li/data/yelp/reference.0, style: negative, column: 1, raw: true}
       - {file: li/data/yelp/reference.1, style: positive, column: 1, raw: true}
+    all_references:
+      - {file: dualrl/references/yelp/reference0.0, style: negative, number: 0}
+      - {file: dualrl/references/yelp/reference0.1, style: positive, number: 0}
+      - {file: dualrl/references/yelp/reference1.0, style: negative, number: 1}
+      - {file: dualrl/references/yelp/reference1.1, style: positive, number: 1}
+      - {file: dualrl/references/yelp/reference2.0, style: negative, number: 2, encoding: gbk}
+      - {file: dualrl/references/yelp/reference2.1, style: positive, number: 2}
+      - {file: dualrl/references/yelp/reference3.0, style: negative, number: 3}
+      - {file: dualrl/references/yelp/reference3.1, style: positive, number: 3}
+    ratings:
+      part: {file: li/evaluation/human_ratings/ratings-yelp.csv}
+      human: Human rewrites
+      systems:
+        Human rewrites:
+          - {file: li/evaluation/outputs/yelp/sentiment.test.0.human}
+          - {file: li/evaluation/outputs/yelp/sentiment.test.1.human}
+        Delete&Retrieve:
+          - {file: li/evaluation/outputs/yelp/sentiment.test.0.orgin}
+          - {file: li/evaluation/outputs/yelp/sentiment.test.1.orgin}
+        DeleteOnly:
+          - {file: li/evaluation/outputs/yelp/sentiment.test.0.label}
+          - {file: li/evaluation/outputs/yelp/sentiment.test.1.label}
+        RetrieveOnly:
+          - {file: li/evaluation/outputs/yelp/sentiment.test.0.retrieval}
+          - {file: li/evaluation/outputs/yelp/sentiment.test.1.retrieval}
+        Templates:
+          - {file: li/evaluation/outputs/yelp/sentiment.test.0.rule_base}
+          - {file: li/evaluation/outputs/yelp/sentiment.test.1.rule_base}
+        CrossAlign:
+          - {file: li/evaluation/outputs/yelp/sentiment.test.0.mit}
+          - {file: li/evaluation/outputs/yelp/sentiment.test.1.mit}
+        StyleEmbedding:
+          - {file: li/evaluation/outputs/yelp/sentiment.test.0.fader}
+          - {file: li/evaluation/outputs/yelp/sentiment.test.1.fader}
+        MDS:
+          - {file: li/evaluation/outputs/yelp/sentiment.test.0.multi_decoder}
+          - {file: li/evaluation/outputs/yelp/sentiment.test.1.multi_decoder}
     published:
       - method: crossalign
         label: CrossAlign
@@ -286,6 +369,29 @@ datasets:
         parts:
           - {file: lai/outputs/bart_ye_0.0, style: negative, raw: true}
           - {file: lai/outputs/bart_ye_0.1, style: positive, raw: true}
+      - method: nast
+        label: NAST
+        parts:
+          - {file: nast/outputs/YELP/stytrans_simple/neg2pos.txt, style: negative}
+          - {file: nast/outputs/YELP/stytrans_simple/pos2neg.txt, style: positive}
+      - method: chatgpt
+        label: ChatGPT
+        lower: true
+        parts:
+          - {file: tstbench/Algorithms/CHATGPT/outputs/yelp/output_cleaned.0, style: negative, raw: true}
+          # It has two answers to sentence 352 and none to 379, so the lines between them are one too late.
+          - file: tstbench/Algorithms/CHATGPT/outputs/yelp/output_cleaned.1
+            style: positive
+            raw: true
+            surplus: [353]
+            lacking: [379]
+      - method: human
+        label: Human rewrites
+        lower: true
+        is_reference: true
+        parts:
+          - {file: li/data/yelp/reference.0, style: negative, column: 1, raw: true}
+          - {file: li/data/yelp/reference.1, style: positive, column: 1, raw: true}
       - method: controlgen
         label: ControlGen
         fraction: 1
@@ -461,6 +567,34 @@ datasets:
     references:
       - {file: li/data/amazon/reference.0, style: negative, column: 1, raw: true}
       - {file: li/data/amazon/reference.1, style: positive, column: 1, raw: true}
+    ratings:
+      part: {file: li/evaluation/human_ratings/ratings-amazon.csv}
+      human: Human rewrites
+      systems:
+        Human rewrites:
+          - {file: li/evaluation/outputs/amazon/sentiment.test.0.human}
+          - {file: li/evaluation/outputs/amazon/sentiment.test.1.human}
+        Delete&Retrieve:
+          - {file: li/evaluation/outputs/amazon/sentiment.test.0.orgin}
+          - {file: li/evaluation/outputs/amazon/sentiment.test.1.orgin}
+        DeleteOnly:
+          - {file: li/evaluation/outputs/amazon/sentiment.test.0.label}
+          - {file: li/evaluation/outputs/amazon/sentiment.test.1.label}
+        RetrieveOnly:
+          - {file: li/evaluation/outputs/amazon/sentiment.test.0.retrieval}
+          - {file: li/evaluation/outputs/amazon/sentiment.test.1.retrieval}
+        Templates:
+          - {file: li/evaluation/outputs/amazon/sentiment.test.0.rule_base}
+          - {file: li/evaluation/outputs/amazon/sentiment.test.1.rule_base}
+        CrossAlign:
+          - {file: li/evaluation/outputs/amazon/sentiment.test.0.mit}
+          - {file: li/evaluation/outputs/amazon/sentiment.test.1.mit}
+        StyleEmbedding:
+          - {file: li/evaluation/outputs/amazon/sentiment.test.0.fader}
+          - {file: li/evaluation/outputs/amazon/sentiment.test.1.fader}
+        MDS:
+          - {file: li/evaluation/outputs/amazon/sentiment.test.0.multi_decoder}
+          - {file: li/evaluation/outputs/amazon/sentiment.test.1.multi_decoder}
     published:
       - method: crossalign
         label: CrossAlign

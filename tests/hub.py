@@ -1,11 +1,14 @@
 """Tiny models in Hugging Face's format, with random weights, so that no test downloads one."""
 
 import string
+from contextlib import contextmanager
 from importlib.util import find_spec
 
 import pytest
 import torch
 from grammar import optimiser
+
+from restyle.metrics.success.models import MODELS
 
 needs_extra = pytest.mark.skipif(
     not find_spec("transformers"), reason="the extra `pretrained` is not installed"
@@ -36,3 +39,28 @@ def write_models(folder):
         "classifier": {"start": str(folder / "encoder"), **learning},
         "language_model": {"start": str(folder / "decoder"), **learning},
     }
+
+
+def write_classifier(folder, labels):
+    """With the encoder's tokeniser, so `write_models` must have written into this folder."""
+    import transformers as t
+
+    config = t.BertConfig.from_pretrained(folder / "encoder", id2label=dict(enumerate(labels)))
+    t.BertForSequenceClassification(config).save_pretrained(folder / "classifier")
+    t.AutoTokenizer.from_pretrained(folder / "encoder").save_pretrained(folder / "classifier")
+    return folder / "classifier"
+
+
+@contextmanager
+def tiny_success_models(folder):
+    """In this process, `success` reads with tiny models in place of its own."""
+    write_models(folder)
+    write_classifier(folder, ["NEGATIVE", "POSITIVE"])
+    with pytest.MonkeyPatch.context() as patch:
+        for role, name in {
+            "sentiment": "classifier",
+            "encoder": "encoder",
+            "language_model": "decoder",
+        }.items():
+            patch.setitem(MODELS, role, str(folder / name))
+        yield

@@ -26,6 +26,9 @@ FORMATS = {
     "checkpoint": 1,
     "benchmark": 1,
     "survey": 1,
+    "coefficients": 1,
+    "predictions": 1,
+    "readings": 1,
     # Any other record is a shared job's, and has the name of its command.
     "shared job": 1,
 }

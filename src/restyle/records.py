@@ -60,6 +60,11 @@ class _Run(BaseModel, extra="allow"):
         return self
 
 
+class _Predictions(BaseModel):
+    fingerprint: str
+    texts_sha256: str
+
+
 SHAPES: dict[str, type[BaseModel]] = {
     "model": _Model,
     "judge": _Judge,
@@ -67,5 +72,6 @@ SHAPES: dict[str, type[BaseModel]] = {
     "vectors": _Network,
     "dataset": _Dataset,
     "run": _Run,
+    "predictions": _Predictions,
     "shared job": _Shared,
 }

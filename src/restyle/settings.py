@@ -34,7 +34,7 @@ class Strict(BaseModel):
 
 
 def unwritten_default(value: Any) -> Any:
-    """The default of a training setting that a release did not have. It is left out of what is stored.
+    """The default of a setting that a release did not have. It is left out of what is stored.
 
     A shared job's folder is named after its stored settings, and that name must outlast a new setting.
     """

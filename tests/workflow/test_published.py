@@ -5,6 +5,7 @@ import yaml
 from helpers import ROOT, needs_mirror, read_csv, shipped, snakemake
 
 from restyle.data.corpus import Dataset
+from restyle.data.plausibility import out_of_step
 from restyle.metrics.judges.classifier import Judge
 from restyle.runs.score import score_run
 
@@ -26,7 +27,7 @@ TABLE_2 = {
 @pytest.fixture(scope="module")
 def results(tmp_path_factory):
     folder = tmp_path_factory.mktemp("published")
-    outputs = [f"results/cpu/runs/published.{name}/outputs.tsv" for name in TABLE_2]
+    outputs = [f"results/cpu/runs/published.{name}/outputs.tsv" for name in [*TABLE_2, "chatgpt_yelp_100pct"]]
     # A briefly trained judge is good enough. The committed scores are those of the full one.
     config = shipped("cpu")
     config["judges"]["style"]["steps"] = 700
@@ -59,3 +60,9 @@ def test_no_yelp_test_or_dev_sentence_is_in_the_pool(results):
     )
     assert len(train) > 150_000
     assert not train & (dev | test)
+
+
+def test_chatgpts_outputs_are_brought_back_into_step(results):
+    rows = read_csv(results / "runs/published.chatgpt_yelp_100pct/outputs.tsv", "\t")
+    assert out_of_step([row["output"] for row in rows], [row["source"] for row in rows]) is None
+    assert [number for number, row in enumerate(rows, 1) if not row["output"]] == [879]

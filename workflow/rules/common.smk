@@ -28,6 +28,9 @@ from restyle.experiment.planning.report import report_plan
 from restyle.experiment.planning.reruns import code_warnings, remember_code, stage_code
 from restyle.experiment.planning.shell import conda_prefix, stage, use_this_checkout
 from restyle.experiment.planning.surveys import survey_inputs, survey_plans
+from restyle.experiment.planning.success import Predictions, rated_name
+from restyle.metrics.success.heads import fingerprint as success_fingerprint
+from restyle.data.registry import RewriteFiles
 from restyle.running.failures import failures
 
 use_this_checkout()
@@ -39,12 +42,13 @@ try:
     EXPERIMENT = Experiment.load(completed(config, ROOT / "config"), ROOT / "config/datasets.yaml")
     PRINTED = load_printed(ROOT / "config/printed.yaml")
     JOBS = Jobs(EXPERIMENT)
+    PREDICTIONS = Predictions(JOBS)
     SURVEYS = survey_plans(EXPERIMENT, PRINTED)
     CLAIMS = claim_plan(JOBS, PRINTED)
 except RestyleError as error:
     raise WorkflowError(str(error)) from None
 
-for warning in [*layer_warnings(config), *JOBS.warnings]:
+for warning in [*layer_warnings(config), *JOBS.warnings, *PREDICTIONS.warnings]:
     logger.warning(warning)
 
 AT, SHARED = JOBS.layout, JOBS.shared
@@ -76,6 +80,8 @@ TRAINING = {
     "runtime": growing(EXPERIMENT.minutes),
 }
 LIGHT = {"mem_mb": growing(2000), "runtime": growing(15)}
+READING = {"mem_mb": growing(3000), "runtime": growing(30)}
+AGREEMENT = ["agreement", "agreement_systems", "agreement_unrated"] if PREDICTIONS.rated_targets else []
 
 
 onstart:
@@ -185,10 +191,27 @@ def judges_of(wildcards):
     return [AT.style_judge(run.target), *domain]
 
 
-def further_judges(wildcards):
+def further_inputs(wildcards):
     target = JOBS.rows[wildcards.run].target
     judges = {f"{kind}_judge": AT.judge(kind, target) for kind in EXPERIMENT.extra_judges(target)}
-    return judges | JOBS.borrowed[wildcards.run]
+    if JOBS.needs_all_references(wildcards.run):
+        judges["all_references"] = AT.all_references(target)
+    return judges | JOBS.borrowed[wildcards.run] | PREDICTIONS.input_of(wildcards.run)
+
+
+def all_references_of_target(wildcards):
+    has_some = EXPERIMENT.datasets[wildcards.target].all_references
+    return {"all_references": AT.all_references(wildcards.target)} if has_some else {}
+
+
+def ratings_files(wildcards):
+    return downloads_among(EXPERIMENT.datasets[wildcards.target].ratings.parts())
+
+
+def rated_arguments(wildcards):
+    judges = [f"{kind}={folder}" for kind, folder in PREDICTIONS.judges_of_rated(wildcards.target).items()]
+    options = PREDICTIONS.input_of(rated_name(wildcards.target)) | all_references_of_target(wildcards)
+    return [*judges, *as_options(options)]
 
 
 def openers(wildcards):
@@ -261,7 +284,7 @@ def sample_files(*names):
 
 def sections():
     """The files of each study, and of the other tables."""
-    others = ["judges", "judges_corpora", *(["claims"] if CLAIMS.rows else [])]
+    others = ["judges", "judges_corpora", *(["claims"] if CLAIMS.rows else []), *AGREEMENT]
     of_studies = {key: files for name in STUDIES for key, files in study_sections(name).items()}
     return of_studies | {name: AT.tables(name) for name in others}
 

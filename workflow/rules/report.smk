@@ -220,6 +220,7 @@ rule write_summary:
 rule reference:
     input:
         result_files(),
+        PREDICTIONS.folders(),
     log:
         AT.log("reference"),
     localrule: True

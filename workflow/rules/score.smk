@@ -1,6 +1,24 @@
+rule align_references:
+    input:
+        files=of_files(lambda w: downloads_among(EXPERIMENT.datasets[w.target].all_references)),
+        data=AT.data("{target}"),
+    output:
+        AT.all_references("{target}"),
+    log:
+        AT.log("prepare/references_{target}"),
+    localrule: True
+    conda:
+        ENV
+    params:
+        **tracked(lambda w: RewriteFiles(parts=EXPERIMENT.datasets[w.target].all_references)),
+        code=stage_code("all-references"),
+    shell:
+        stage("all-references --data {input.data:q} --out {output:q}", settings=True)
+
+
 rule score_run:
     input:
-        unpack(further_judges),
+        unpack(further_inputs),
         outputs=AT.run("{run}", "outputs.tsv"),
         record=AT.run("{run}", "run.json"),
         data=target_data,
@@ -19,7 +37,8 @@ rule score_run:
         **LIGHT,
     params:
         folder=lambda w: AT.run(w.run),
-        options=lambda w: as_options(further_judges(w)),
+        options=lambda w: as_options(further_inputs(w)),
+        coefficients=lambda w: success_fingerprint(),
         code=lambda w: stage_code("score", *metric_modules(), *openers(w)),
     shell:
         stage(

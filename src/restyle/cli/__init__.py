@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from restyle import __version__
-from restyle.cli import benchmark, run, score, stages, train, transfer
+from restyle.cli import benchmark, compare, run, score, stages, train, transfer
 from restyle.cli.logs import log_as
 from restyle.errors import RestyleError
 
@@ -40,6 +40,7 @@ app.command(context_settings={"allow_extra_args": True, "ignore_unknown_options"
 app.command()(train.train)
 app.command()(transfer.transfer)
 app.command()(score.score)
+app.command()(compare.compare)
 app.command()(benchmark.benchmark)
 app.add_typer(stages.app, name="stage")
 

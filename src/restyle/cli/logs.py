@@ -1,4 +1,5 @@
 import logging
+import sys
 
 
 def log_as(label: str) -> None:
@@ -11,3 +12,7 @@ def log_as(label: str) -> None:
     logger = logging.getLogger("restyle")
     logger.handlers = [handler]
     logger.setLevel(logging.INFO)
+
+
+def say(message: str) -> None:
+    print(message, file=sys.stderr)

@@ -21,3 +21,27 @@ Encoding = Annotated[
 ContentJudge = Annotated[Path | None, typer.Option(help="A content judge's folder, for content.")]
 StrengthJudge = Annotated[Path | None, typer.Option(help="A strength judge's folder, for strength.")]
 FluencyJudge = Annotated[Path | None, typer.Option(help="A fluency judge's folder, for perplexity.")]
+References = Annotated[
+    list[Path] | None, typer.Option(metavar="FILE ...", help="One or more files of human rewrites.")
+]
+Judge = Annotated[
+    Path | None,
+    typer.Option(help="For S-acc and the G-scores: a style judge's folder, or a classifier on Hugging Face."),
+]
+To = Annotated[str | None, typer.Option(metavar="STYLE", help="The style that all outputs should have.")]
+ToFile = Annotated[Path | None, typer.Option(metavar="FILE", help="Or that style for each line.")]
+Success = Annotated[
+    bool,
+    typer.Option(
+        "--success", help="Predict the percent that a person would accept. Needs the extra `pretrained`."
+    ),
+]
+Lowercase = Annotated[bool, typer.Option("--lowercase", help="Ignore case.")]
+Tokenised = Annotated[bool, typer.Option("--tokenised", help="Split every file at spaces only.")]
+CompleteReferences = Annotated[
+    bool,
+    typer.Option(
+        "--complete-references",
+        help="Prepare raw references as the tables do for Yelp and Amazon: add the source's final mark.",
+    ),
+]

@@ -1,49 +1,43 @@
 import json
-import sys
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from restyle.cli.options import ContentJudge, Encoding, FluencyJudge, StrengthJudge
+from restyle.cli import options
+from restyle.cli.logs import say
 
 
 def score(
     outputs: Annotated[Path, typer.Argument(metavar="OUTPUTS", help="Transferred sentences, one a line.")],
     sources: Annotated[Path, typer.Option(metavar="FILE", help="The inputs, line for line.")],
-    references: Annotated[
-        list[Path] | None, typer.Option(metavar="FILE ...", help="One or more files of human rewrites.")
-    ] = None,
-    judge: Annotated[
-        Path | None, typer.Option(help="A style judge's folder, for S-acc and the G-scores.")
-    ] = None,
-    to: Annotated[
-        str | None, typer.Option(metavar="STYLE", help="The style that all outputs should have.")
-    ] = None,
-    to_file: Annotated[Path | None, typer.Option(metavar="FILE", help="Or that style for each line.")] = None,
+    references: options.References = None,
+    judge: options.Judge = None,
+    to: options.To = None,
+    to_file: options.ToFile = None,
     domain_judge: Annotated[Path | None, typer.Option(help="A domain judge's folder, for D-acc.")] = None,
-    content_judge: ContentJudge = None,
-    strength_judge: StrengthJudge = None,
-    fluency_judge: FluencyJudge = None,
-    lowercase: Annotated[bool, typer.Option("--lowercase", help="Ignore case.")] = False,
+    content_judge: options.ContentJudge = None,
+    strength_judge: options.StrengthJudge = None,
+    fluency_judge: options.FluencyJudge = None,
+    lowercase: options.Lowercase = False,
     as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object.")] = False,
-    tokenised: Annotated[bool, typer.Option("--tokenised", help="Split every file at spaces only.")] = False,
-    encoding: Encoding = "utf-8",
-    complete_references: Annotated[
-        bool,
-        typer.Option(
-            "--complete-references",
-            help="Prepare raw references as the tables do for Yelp and Amazon: add the source's final mark.",
-        ),
-    ] = False,
+    tokenised: options.Tokenised = False,
+    encoding: options.Encoding = "utf-8",
+    complete_references: options.CompleteReferences = False,
+    success: options.Success = False,
+    per_sentence: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Write each line's own scores there, as CSV.")
+    ] = None,
 ) -> None:
     """Score line-aligned files. Lines that are not tokenised yet are tokenised first.
 
     \b
-    Example:
+    Examples:
       restyle score out.txt --sources in.txt --references ref0.txt ref1.txt --json
+      restyle score out.txt --sources in.txt --to positive --success --per-sentence lines.csv
     """
-    from restyle.metrics.files import as_text, score_files
+    from restyle.scoring.files import as_text, score_files
+    from restyle.scoring.request import Options, wanted_styles
 
     judges = {
         "style": judge,
@@ -52,19 +46,9 @@ def score(
         "strength": strength_judge,
         "fluency": fluency_judge,
     }
-    scores = score_files(
-        outputs,
-        sources,
-        references or [],
-        judges,
-        to=to,
-        to_file=to_file,
-        lowercase=lowercase,
-        tokenised=tokenised,
-        complete_references=complete_references,
-        encoding=encoding,
-        say=lambda message: print(message, file=sys.stderr),
-    )
+    chosen = Options(say, judges, success, lowercase, tokenised, complete_references)
+    paths = [outputs, sources, *(references or [])]
+    scores = score_files(paths, wanted_styles(to, to_file, encoding), encoding, per_sentence, chosen)
     print(json.dumps(scores) if as_json else as_text(scores))
 
 

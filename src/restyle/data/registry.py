@@ -8,7 +8,7 @@ from pydantic import AfterValidator, Field, NonNegativeInt, PositiveInt, StringC
 
 from restyle.contents import UserFile
 from restyle.decoding import check_encoding
-from restyle.settings import Fraction, Name, Strict, Title
+from restyle.settings import Fraction, Name, Strict, Title, unwritten_default
 
 DOWNLOADS = Path("resources")
 
@@ -98,6 +98,10 @@ class Rewrites(Part):
     """Which set of references the file belongs to, where a sentence has several."""
     beside: Part | None = None
     """The user's test file whose lines or rows it follows, empty and ignored ones too."""
+    surplus: tuple[PositiveInt, ...] = unwritten_default(())
+    """The numbers of lines that rewrite no test sentence."""
+    lacking: tuple[PositiveInt, ...] = unwritten_default(())
+    """The numbers of the file's test sentences that have no line. Their rewrite is empty."""
 
 
 # Files, a number of sentences to draw from the pool, or a tenth of the pool.
@@ -135,6 +139,27 @@ class Release(Strict):
     """This is the very run behind the paper's figures."""
     own: bool = False
     """The user supplied it, so every study of its target shows it."""
+    lower: bool = unwritten_default(False)
+    """Put it in lower case, as its test sentences are."""
+    is_reference: bool = unwritten_default(False)
+    """These are the data set's `references`, so they are scored against the rest of `all_references`."""
+
+
+class Ratings(Strict):
+    """People's ratings of some systems' outputs, in the format of Li et al. 2018."""
+
+    part: Part
+    systems: dict[Title, tuple[Part, ...]]
+    """Each rated system's files, with a source and its output on each line."""
+    human: Title
+    """The one of those whose rewrites people wrote."""
+
+    def parts(self) -> list[Part]:
+        return [self.part, *(part for parts in self.systems.values() for part in parts)]
+
+
+class RewriteFiles(Strict):
+    parts: tuple[Rewrites, ...]
 
 
 class DatasetEntry(Strict):
@@ -147,6 +172,9 @@ class DatasetEntry(Strict):
     dev: Split
     test: Split
     references: tuple[Rewrites, ...] = ()
+    all_references: tuple[Rewrites, ...] = ()
+    """Tokenised, as later papers use them: first `references` again, then the sets collected since."""
+    ratings: Ratings | None = None
     published: tuple[Release, ...] = ()
     on_request: str = ""
     """How to get a corpus that may not be passed on. Its paths are then relative to the user's folder."""
@@ -169,7 +197,9 @@ class DatasetEntry(Strict):
     def parts(self) -> list[Part]:
         splits = [split for split in (self.dev, self.test) if isinstance(split, tuple)]
         groups = [pool.parts for pool in self.pools.values()] + [each.parts for each in self.published]
-        return [part for group in (*groups, *splits, self.references) for part in group]
+        rated = self.ratings.parts() if self.ratings else []
+        others = (self.references, self.all_references, rated)
+        return [part for group in (*groups, *splits, *others) for part in group]
 
 
 class DataSettings(Strict):

@@ -53,6 +53,9 @@ def align(parts: Sequence[Rewrites], test: Corpus, steps: list[str] | None = Non
         )
         if part.beside:
             lines = _of_test_sentences(lines, part, part.beside)
+        lines = [line for number, line in enumerate(lines, 1) if number not in part.surplus]
+        for number in sorted(part.lacking):
+            lines.insert(number - 1, "")
         lines = lines[: max(len(places), last_filled(lines))]
         if len(lines) != len(places):
             raise RestyleError(f"{part.location} has {len(lines)} lines for {len(places)} test sentences.")
@@ -79,3 +82,9 @@ def align(parts: Sequence[Rewrites], test: Corpus, steps: list[str] | None = Non
         names = ", ".join(str(part.location) for part in parts)
         raise RestyleError(f"{names}: only {len(found)} of the {len(test)} test sentences are covered.")
     return [squeeze(found[index]) for index in range(len(test))]
+
+
+def reference_sets(parts: Sequence[Rewrites], test: Corpus) -> list[list[str]]:
+    """One list of rewrites for each `number` that the parts have."""
+    numbers = sorted({part.number for part in parts})
+    return [align([part for part in parts if part.number == number], test) for number in numbers]

@@ -53,6 +53,8 @@ def check_names(experiment: "Experiment") -> None:
         check_among(
             f"{axis} in exclude, overrides or surveys", filter(None, match.wanted().get(axis, ())), names
         )
+    rated = [name for name, entry in datasets.items() if entry.ratings]
+    check_among("agreement", experiment.agreement, rated)
     check_among("data", experiment.data, datasets)
     for name, settings in experiment.data.items():
         check_among(f"data.{name}.pool", filter(None, [settings.pool]), datasets[name].pools)

@@ -98,3 +98,18 @@ class Comparison(Strict):
 class ClaimPlan(Strict):
     rows: list[Comparison]
     notes: list[str]
+
+
+class RatedSet(Strict):
+    name: str
+    label: str
+    scores: str
+    """The file with a row for each rating."""
+    human: str
+
+
+class AgreementPlan(Strict):
+    sets: list[RatedSet]
+    """The heads of `success` are fitted to the first."""
+    systems: dict[str, str]
+    """The `sentences.csv` of each row of that data set that has `success`, by the row's name."""

@@ -58,3 +58,11 @@ def smoothed_bleu(output: Sequence[Hashable], references: Sequence[Sequence[Hash
 def harmonic(first: float, second: float) -> float:
     """The mean by which both papers' authors join a sentence's BLEU with a probability of its style."""
     return 2 * first * second / (first + second) if first + second else 0.0
+
+
+def sentence_bleus(outputs: Sequence[str], references: Sequence[Sequence[str]]) -> list[float]:
+    """Each output's smoothed BLEU, from 0 to 100."""
+    return [
+        100 * smoothed_bleu(output.split(), [each.split() for each in wanted])
+        for output, *wanted in zip(outputs, *references, strict=True)
+    ]

@@ -3,6 +3,7 @@
 import zlib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 
@@ -23,6 +24,7 @@ class System:
     """For each seed, the columns of `sentences.csv`. All systems have the same seeds, in one order."""
 
 
+@lru_cache(maxsize=4)
 def _weights(name: str, count: int) -> Array:
     """Each item's share of each sample: (1 + SAMPLES, count). The first row is the data as they are."""
     random = np.random.default_rng(zlib.crc32(name.encode()))
@@ -37,6 +39,16 @@ def scores(name: str, system: System) -> Array:
         from_means(name, {column: sentences @ seed[column] for column in columns}) for seed in system.seeds
     ]
     return (np.column_stack(each) * _weights("seeds", len(each))).sum(1)
+
+
+def p_value(first: Array, second: Array) -> float:
+    """The paired test that sacrebleu makes, on two results of `scores`.
+
+    sacrebleu counts only the samples that exceed the real difference, and so finds that identical systems
+    differ. Here those that reach it count too.
+    """
+    real, *sampled = np.abs(first - second)
+    return float(1 + np.sum(sampled - np.mean(sampled) >= real)) / (1 + len(sampled))
 
 
 def margins(name: str, figures: Array) -> Array:

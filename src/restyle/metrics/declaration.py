@@ -3,12 +3,13 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import compress
-from typing import Any, Literal, Self
+from typing import Any, Literal, Self, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 Array = NDArray[np.float64]
+Value = TypeVar("Value")
 
 
 @dataclass(frozen=True)
@@ -22,9 +23,11 @@ class Scored:
     to: Sequence[str] = ()
     """The wanted style of each output."""
     judges: Mapping[str, Any] = field(default_factory=dict)
-    _remembered: dict[str, Sequence[float]] = field(default_factory=dict)
+    all_references: Sequence[Sequence[str]] = ()
+    """`references` and the sets that were collected later, if the data set has any."""
+    _remembered: dict[str, Sequence[Any]] = field(default_factory=dict)
 
-    def remember(self, key: str, compute: Callable[[], Sequence[float]]) -> Sequence[float]:
+    def remember(self, key: str, compute: Callable[[], Sequence[Value]]) -> Sequence[Value]:
         """A costly value for each sentence. It is computed once for all metrics and both directions."""
         if key not in self._remembered:
             self._remembered[key] = compute()
@@ -36,12 +39,14 @@ class Scored:
         def some(values: Sequence[Any]) -> list[Any]:
             return list(compress(values, chosen))
 
-        remembered: dict[str, Sequence[float]] = {
-            key: some(values) for key, values in self._remembered.items()
-        }
-        references = [some(each) for each in self.references]
         return type(self)(
-            some(self.outputs), some(self.sources), references, some(self.to), self.judges, remembered
+            outputs=some(self.outputs),
+            sources=some(self.sources),
+            references=[some(each) for each in self.references],
+            to=some(self.to),
+            judges=self.judges,
+            all_references=[some(each) for each in self.all_references],
+            _remembered={key: some(values) for key, values in self._remembered.items()},
         )
 
 
@@ -63,8 +68,8 @@ class Metric:
     of_corpus: Callable[[Scored], float | None] | None = None
     """The score itself, where no mean gives it. With only this, a metric has no interval."""
     needs: tuple[str, ...] = ()
-    """Without these it is empty: `references`, the judges `style`, `domain`, `content`, `strength` and
-    `fluency`, or a method's shared job as `METHOD.JOB`."""
+    """Without these it is empty: `references`, `all_references`, the judges `style`, `domain`, `content`,
+    `strength`, `fluency` and `success`, or a method's shared job as `METHOD.JOB`."""
     better: Literal["higher", "lower"] | None = "higher"
     """None for a metric that only describes."""
     range: tuple[float, float | None] | None = (0, 100)
@@ -73,6 +78,10 @@ class Metric:
     """The packages whose versions belong in a signature."""
     note: str = ""
     """It stands under each table that shows the metric."""
+    alone: Callable[[Scored], Sequence[float]] | None = None
+    """Each sentence's own score, where the metric of a corpus of one sentence would not do."""
+    signature: Callable[[Scored], Mapping[str, str]] = lambda scored: {}
+    """What it adds to the signature."""
 
     def __post_init__(self) -> None:
         if not (self.of_sentences or self.of_corpus or (self.made_of and self.from_means)):

@@ -3,7 +3,7 @@
 import math
 from statistics import fmean
 
-from restyle.metrics.bleu import bleu
+from restyle.metrics.bleu import bleu, sentence_bleus
 from restyle.metrics.declaration import Metric, Scored
 from restyle.metrics.judged import hits
 
@@ -13,9 +13,17 @@ def _geometric_mean(scored: Scored) -> float:
     return math.sqrt(accuracy * bleu(scored.outputs, scored.references or [scored.sources]))
 
 
+def _of_each(scored: Scored) -> list[float]:
+    bleus = sentence_bleus(scored.outputs, scored.references or [scored.sources])
+    return [
+        math.sqrt(hit * each) for hit, each in zip(hits(scored, "style", scored.to, 100), bleus, strict=True)
+    ]
+
+
 METRIC = Metric(
     "G geometric",
     "The square root of S-acc × hBLEU, or without human rewrites of S-acc × self-BLEU.",
     of_corpus=_geometric_mean,
+    alone=_of_each,
     needs=("style",),
 )

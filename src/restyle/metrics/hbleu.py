@@ -1,6 +1,6 @@
 """BLEU against human rewrites."""
 
-from restyle.metrics.bleu import bleu, bleu_counts, bleu_from_means
+from restyle.metrics.bleu import bleu, bleu_counts, bleu_from_means, sentence_bleus
 from restyle.metrics.declaration import Metric
 
 METRIC = Metric(
@@ -10,5 +10,6 @@ METRIC = Metric(
     of_sentences=lambda scored: bleu_counts(scored.outputs, scored.references),
     from_means=bleu_from_means,
     needs=("references",),
+    alone=lambda scored: sentence_bleus(scored.outputs, scored.references),
     libraries=("sacrebleu",),
 )

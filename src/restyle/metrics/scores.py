@@ -34,32 +34,38 @@ class Scorer:
         sources: Sequence[str],
         references: Sequence[Sequence[str]] = (),
         to: Sequence[str] = (),
+        all_references: Sequence[Sequence[str]] = (),
     ) -> Scored:
-        if self.lowercase:
-            outputs, sources, *references = (
-                [line.lower() for line in lines] for lines in (outputs, sources, *references)
-            )
-        return Scored(outputs, sources, references, to, self.judges)
+        def cased(lines: Sequence[str]) -> Sequence[str]:
+            return [line.lower() for line in lines] if self.lowercase else lines
+
+        first, every = ([cased(lines) for lines in sets] for sets in (references, all_references))
+        return Scored(cased(outputs), cased(sources), first, to, self.judges, every)
 
     def scores(self, scored: Scored) -> Scores:
         """Every metric by name, None where it does not apply, and the signature."""
         scores: Scores = dict.fromkeys(metrics_in_order())
         for name in _applying(scored):
             scores[name] = _score(name, scored)
-        return scores | {"signature": self._signature(len(scored.references))}
+        return scores | {"signature": self.signature(scored)}
 
-    def _signature(self, references: int) -> str:
+    def signature(self, scored: Scored) -> str:
         judges = {"style-judge": "none", "domain-judge": "none"}
         judges |= {f"{kind}-judge": self.judges[kind].fingerprint for kind in KINDS if kind in self.judges}
         judges |= {name: judge.fingerprint for name, judge in self.judges.items() if name not in KINDS}
         libraries = [library for name in metrics_in_order() for library in metric(name).libraries]
         parts = {
-            "refs": references,
+            "refs": len(scored.references),
             "case": "lower" if self.lowercase else "mixed",
             "tok": self.tokens,
             **{f"prepared-{role}": steps for role, steps in sorted(self.prepared.items())},
             "smooth": "none",
             **judges,
+            **{
+                key: value
+                for name in _applying(scored)
+                for key, value in metric(name).signature(scored).items()
+            },
             **{library: version(library) for library in libraries},
             "restyle": __version__,
         }
@@ -71,8 +77,19 @@ def by_sentence(scored: Scored) -> dict[str, Sequence[float]]:
     return {column: values for name in _applying(scored) for column, values in _columns(name, scored).items()}
 
 
+def of_each_sentence(scored: Scored) -> dict[str, Sequence[float]]:
+    """Each sentence's own score in every metric that applies to one sentence."""
+    found: dict[str, Sequence[float]] = {}
+    for name in _applying(scored):
+        if alone := metric(name).alone:
+            found[name] = alone(scored)
+        elif columns := _columns(name, scored):
+            found[name] = from_means(name, {key: np.array(each) for key, each in columns.items()}).tolist()
+    return found
+
+
 def _applying(scored: Scored) -> list[str]:
-    have = {*scored.judges, *(["references"] if scored.references else [])}
+    have = {*scored.judges, *(name for name in ("references", "all_references") if getattr(scored, name))}
     return [
         name
         for name in metrics_in_order()

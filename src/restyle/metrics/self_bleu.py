@@ -1,6 +1,6 @@
 """BLEU against the inputs."""
 
-from restyle.metrics.bleu import bleu, bleu_counts, bleu_from_means
+from restyle.metrics.bleu import bleu, bleu_counts, bleu_from_means, sentence_bleus
 from restyle.metrics.declaration import Metric
 
 METRIC = Metric(
@@ -9,5 +9,6 @@ METRIC = Metric(
     of_corpus=lambda scored: bleu(scored.outputs, [scored.sources]),
     of_sentences=lambda scored: bleu_counts(scored.outputs, [scored.sources]),
     from_means=bleu_from_means,
+    alone=lambda scored: sentence_bleus(scored.outputs, [scored.sources]),
     libraries=("sacrebleu",),
 )

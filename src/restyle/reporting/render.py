@@ -68,6 +68,8 @@ class Table:
     notes: list[str]
     values: pd.DataFrame
     """The CSV form, with numbers as numbers."""
+    label: str = ""
+    """For LaTeX's `\\ref`."""
 
     def as_markdown(self) -> str:
         header, *cells = (
@@ -77,6 +79,13 @@ class Table:
         body = tabulate(cells, header, tablefmt="pipe", colalign=align, disable_numparse=True)
         notes = "".join(f"- {markdown(note)}\n" for note in self.notes)
         return f"### {markdown(self.title)}\n\n{body}\n\n{notes}"
+
+    def as_text(self) -> str:
+        """For a terminal, where nothing is bold."""
+        cells = [[_cell(cell, str, "%s") for cell in row] for row in self.cells]
+        align = ["right" if numeric else "left" for numeric in self.numeric]
+        body = tabulate(cells, self.header, colalign=align, disable_numparse=True)
+        return "\n".join([self.title, "", body, "", *self.notes]) + "\n"
 
     def as_latex(self) -> str:
         header, *cells = (
@@ -89,6 +98,7 @@ class Table:
             r"\begin{table}",
             r"\centering",
             rf"\caption{{{latex(self.title)}}}",
+            *([rf"\label{{{self.label}}}"] if self.label else []),
             r"\begin{adjustbox}{max width=\linewidth, max totalheight=0.8\textheight}",
             rf"\begin{{tabular}}{{{align}}}",
             *(r"\toprule", header, r"\midrule", *cells, r"\bottomrule"),

@@ -54,15 +54,26 @@ def write_copy(dataset: Dataset, folder: Path) -> None:
     )
 
 
-def write_release(release: Release, dataset: Dataset, folder: Path) -> None:
-    run = Run.of_release(release, dataset.record["name"])
+def released_outputs(release: Release, dataset: Dataset) -> tuple[list[str], str]:
+    """In test order and in tokens, with the names of the steps that took, for the signature."""
     steps: list[str] = []
     outputs = align(release.parts, dataset.split("test"), steps)
     steps.append(preparation(release.parts))
     if any(part.raw for part in release.parts):
         outputs = [tokenise(output) for output in outputs]
         steps.append("nltk")
+    if release.lower:
+        outputs = [output.lower() for output in outputs]
+        steps.append("lower")
+    return outputs, ",".join(dict.fromkeys(filter(None, steps)))
+
+
+def write_release(release: Release, dataset: Dataset, folder: Path) -> None:
+    run = Run.of_release(release, dataset.record["name"])
+    outputs, steps = released_outputs(release, dataset)
     record: dict[str, Any] = {"run": run.model_dump(), "provenance": "published"}
-    if any(steps):
-        record["prepared"] = {"outputs": ",".join(dict.fromkeys(filter(None, steps)))}
+    if steps:
+        record["prepared"] = {"outputs": steps}
+    if release.is_reference:
+        record["is_reference"] = True
     write_outputs(folder, dataset, outputs, record)

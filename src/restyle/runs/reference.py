@@ -23,15 +23,16 @@ def keep(folder: Path, dataset: Dataset, kept: Path) -> None:
     if record["provenance"] != "trained":
         return
     pairs = zip(requests(dataset)[0], read_outputs(folder, dataset), strict=True)
+    # They belong to the outputs that are being replaced. Any of the new ones are copied later.
+    shutil.rmtree(kept.parents[1] / "predictions" / kept.name, ignore_errors=True)
     with atomic(kept) as partial:
         write_text(partial / "outputs.edits", "".join(f"{to_edits(*pair)}\n" for pair in pairs))
         write_record(partial / "run.json", "run", record | {"test_sha256": _test_checksum(dataset)})
         copy_history(folder, partial)
 
 
-def take_over(kept: Path, dataset: Dataset, folder: Path) -> None:
-    record = read_record(kept / "run.json", "run")
-    if record.pop("test_sha256", None) != _test_checksum(dataset):
+def kept_outputs(kept: Path, dataset: Dataset) -> list[str]:
+    if read_record(kept / "run.json", "run").get("test_sha256") != _test_checksum(dataset):
         raise RestyleError(
             f"{kept} was made from another test set than {dataset.folder}. Run without take_over."
         )
@@ -45,6 +46,12 @@ def take_over(kept: Path, dataset: Dataset, folder: Path) -> None:
             outputs.append(apply_edits(source, edits))
         except ValueError as error:
             raise RestyleError(f"{path}, line {number}: {error}.") from error
+    return outputs
+
+
+def take_over(kept: Path, dataset: Dataset, folder: Path) -> None:
+    outputs, record = kept_outputs(kept, dataset), read_record(kept / "run.json", "run")
+    del record["test_sha256"]
     copy_history(kept, folder)
     write_outputs(folder, dataset, outputs, record | {"provenance": "taken-over"})
 
@@ -61,5 +68,13 @@ def write_reference(root: Path, files: list[Path], reference: Path) -> None:
     for name, target in targets.items():
         keep(root / "runs" / name, Dataset(root / "data" / target), reference / "runs" / name)
     for path in files:
-        with atomic(reference / path.relative_to(root)) as partial:
-            shutil.copyfile(path, partial)
+        copy(path, reference / path.relative_to(root))
+
+
+def copy(origin: Path, destination: Path) -> None:
+    """A file, or a folder without the marks that Snakemake leaves in it."""
+    with atomic(destination) as partial:
+        if origin.is_dir():
+            shutil.copytree(origin, partial, ignore=shutil.ignore_patterns(".*"), copy_function=shutil.copy)
+        else:
+            shutil.copyfile(origin, partial)

@@ -14,26 +14,30 @@ from restyle.methods import all_shared_jobs
 from restyle.metrics.columns import score_columns
 from restyle.metrics.judges.loading import KINDS, load_judges
 from restyle.metrics.scores import Scorer, by_sentence
+from restyle.metrics.success.stored import Stored
 from restyle.results import SENTENCES
 from restyle.runs.outputs import read_outputs, requests
+from restyle.runs.references import Sets, references_for
 
 log = logging.getLogger(__name__)
 
 
 def open_judges(folders: Mapping[str, Path | None], threads: int | None = None) -> dict[str, Any]:
-    """Judges by their kind, and borrowed shared jobs by their name."""
+    """Judges by their kind, stored predictions as `success`, and borrowed shared jobs by their name."""
     import torch
 
     if threads:
         torch.set_num_threads(threads)
     judges = load_judges({kind: folder for kind, folder in folders.items() if kind in KINDS})
     for name, folder in folders.items():
-        if folder and name not in KINDS:
+        if folder and name == "success":
+            judges[name] = Stored.load(folder)
+        elif folder and name not in KINDS:
             judges[name] = pkgutil.resolve_name(all_shared_jobs()[name].opener)(folder)
     return judges
 
 
-def score_run(folder: Path, dataset: Dataset, judges: Mapping[str, Any]) -> None:
+def score_run(folder: Path, dataset: Dataset, judges: Mapping[str, Any], all_references: Sets = ()) -> None:
     """Write `sentences.csv`, and `scores.csv`: a row for both directions together, then one for each."""
     record = read_record(folder / "run.json", "run")
     run = Run.parse(record["run"], str(folder / "run.json"))
@@ -41,8 +45,11 @@ def score_run(folder: Path, dataset: Dataset, judges: Mapping[str, Any]) -> None
     outputs = read_outputs(folder, dataset)
     if warning := without_words(outputs, sources, folder / "outputs.tsv"):
         log.warning("%s", warning)
-    scorer = Scorer(judges, prepared=dataset.record.get("prepared", {}) | record.get("prepared", {}))
-    scored = scorer.read(outputs, sources, dataset.references(), to)
+    is_reference = record.get("is_reference", False)
+    prepared = {} if is_reference else dataset.record.get("prepared", {})
+    scorer = Scorer(judges, prepared=prepared | record.get("prepared", {}))
+    references, all_references = references_for(dataset, all_references, is_reference)
+    scored = scorer.read(outputs, sources, references, to, all_references)
     # This comes first, so that each direction finds what the judges said of all sentences.
     columns = {"to": to, **by_sentence(scored), "format_version": [FORMATS["scores"]] * len(to)}
     about_the_run = {

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from restyle.data.rewrites import plain_rewrites
 from restyle.data.text import COMPLETED, tokenise_reference
@@ -18,6 +19,12 @@ CASE_GAP = 0.75
 OFTEN = 0.1
 
 
+class Lines(NamedTuple):
+    name: str
+    """Of their file or argument, for messages."""
+    lines: list[str]
+
+
 @dataclass(frozen=True)
 class Texts:
     outputs: list[str]
@@ -29,59 +36,60 @@ class Texts:
     """What else was done to each of the three."""
 
 
-def read_aligned(paths: Sequence[Path], encoding: str) -> dict[Path, list[str]]:
+def read_file(path: Path, encoding: str) -> Lines:
+    return Lines(str(path), read_user_lines(path, encoding, "--encoding"))
+
+
+def aligned(files: Sequence[Lines]) -> list[Lines]:
     """Equally many lines of each file. An empty one keeps its place, unless no file has text after it."""
-    files = {path: read_user_lines(path, encoding, "--encoding") for path in paths}
-    longest = max(files, key=lambda path: last_filled(files[path]))
-    shortest = min(files, key=lambda path: len(files[path]))
-    count = last_filled(files[longest])
-    if len(files[shortest]) < count:
+    longest = max(files, key=lambda file: last_filled(file.lines))
+    shortest = min(files, key=lambda file: len(file.lines))
+    count = last_filled(longest.lines)
+    if len(shortest.lines) < count:
         raise RestyleError(
-            f"{shortest} has {len(files[shortest])} lines, but {longest} has {len(files[longest])}. "
+            f"{shortest.name} has {len(shortest.lines)} lines, but {longest.name} has {len(longest.lines)}. "
             "They must be aligned."
         )
     if not count:
-        raise RestyleError(f"{paths[0]} is empty, so there is nothing to score.")
-    return {path: lines[:count] for path, lines in files.items()}
+        raise RestyleError(f"{files[0].name} is empty, so there is nothing to score.")
+    return [Lines(name, lines[:count]) for name, lines in files]
 
 
 def texts_to_score(
-    files: dict[Path, list[str]],
-    outputs: Path,
-    sources: Path,
-    references: Sequence[Path],
+    outputs: Lines,
+    sources: Lines,
+    references: Sequence[Lines],
     *,
     tokenised: bool,
     complete_references: bool,
     say: Say,
 ) -> Texts:
     """Every line of every file goes through one tokeniser, which leaves a tokenised line as it is."""
-    given = files[sources]
+    given = sources.lines
     if has_columns(given):
-        raise columns_error(given, sources)
+        raise columns_error(given, sources.name)
     roles = {"outputs": [outputs], "sources": [sources], "references": list(references)}
     texts: dict[str, list[list[str]]] = {role: [] for role in roles}
     steps: dict[str, list[str]] = {role: [] for role in roles}
-    changed: dict[Path, None] = {}
+    changed: dict[str, None] = {}
     changed_roles: dict[str, None] = {}
-    for role, paths in roles.items():
-        for path in paths:
-            lines = files[path]
+    for role, files in roles.items():
+        for name, lines in files:
             if role != "sources":
-                lines, taken = plain_rewrites(lines, given, path, say)
+                lines, taken = plain_rewrites(lines, given, name, say)
                 steps[role] += taken
             if role == "references" and complete_references:
                 lines = [tokenise_reference(*pair) for pair in zip(lines, given, strict=True)]
                 steps[role].append(COMPLETED)
             elif not tokenised:
                 if role == "references":
-                    _suggest_completing(lines, given, path, say)
+                    _suggest_completing(lines, given, name, say)
                 before, lines = lines, [in_tokens(line) for line in lines]
                 if any(old.split() != new.split() for old, new in zip(before, lines, strict=True)):
-                    changed[path] = changed_roles[role] = None
+                    changed[name] = changed_roles[role] = None
             texts[role].append(lines)
     if changed:
-        say(f"Note: these files were not wholly tokenised, and now are: {', '.join(map(str, changed))}")
+        say(f"Note: these files were not wholly tokenised, and now are: {', '.join(changed)}")
     return Texts(
         outputs=texts["outputs"][0],
         sources=texts["sources"][0],
@@ -91,7 +99,7 @@ def texts_to_score(
     )
 
 
-def _suggest_completing(references: Sequence[str], sources: Sequence[str], name: Path, say: Say) -> None:
+def _suggest_completing(references: Sequence[str], sources: Sequence[str], name: str, say: Say) -> None:
     ends = [
         (line.strip()[-1:], source.strip()[-1:]) for line, source in zip(references, sources, strict=True)
     ]

@@ -39,6 +39,8 @@ app = typer.Typer(
 Out = Annotated[Path, typer.Option(help="Where to write.")]
 Data = Annotated[Path, typer.Option(help="The target's prepared data.")]
 Source = Annotated[Path | None, typer.Option(help="The source's data, prepared for this target.")]
+Predictions = Annotated[Path | None, typer.Option(help="What the stage predict or read-rated wrote.")]
+AllReferences = Annotated[Path | None, typer.Option(help="What the stage all-references wrote.")]
 Device = Annotated[str, typer.Option(help="auto, cpu or cuda.")]
 Threads = Annotated[int | None, typer.Option(min=1, help="Default: all cores.")]
 

@@ -1,7 +1,7 @@
 from pathlib import Path
 
 from restyle.cli.options import ContentJudge, FluencyJudge, StrengthJudge
-from restyle.cli.stages.options import Data, Out, Threads, app, settings
+from restyle.cli.stages.options import AllReferences, Data, Out, Predictions, Threads, app, settings
 
 
 @app.command()
@@ -41,6 +41,16 @@ def take_over(kept: Path, data: Data, out: Out) -> None:
     take_over(kept, Dataset(data), out)
 
 
+@app.command("all-references")
+def all_references(data: Data, out: Out) -> None:
+    """Align every set of human rewrites with the test set."""
+    from restyle.data.corpus import Dataset
+    from restyle.data.registry import RewriteFiles
+    from restyle.runs.references import write_all_references
+
+    write_all_references(settings(RewriteFiles).parts, Dataset(data), out)
+
+
 def score(
     run: Path,
     judges: list[Path],
@@ -49,12 +59,16 @@ def score(
     strength_judge: StrengthJudge = None,
     fluency_judge: FluencyJudge = None,
     threads: Threads = None,
+    predictions: Predictions = None,
+    all_references: AllReferences = None,
     **borrowed: Path | None,
 ) -> None:
     """Score a run's outputs with the style judge, and the domain judge if one follows."""
     from restyle.data.corpus import Dataset
+    from restyle.runs.references import read_all_references
     from restyle.runs.score import open_judges, score_run
 
     folders: dict[str, Path | None] = dict(zip(("style", "domain"), judges, strict=False))
     folders |= {"content": content_judge, "strength": strength_judge, "fluency": fluency_judge}
-    score_run(run, Dataset(data), open_judges(folders | borrowed, threads))
+    opened = open_judges(folders | {"success": predictions} | borrowed, threads)
+    score_run(run, Dataset(data), opened, read_all_references(all_references))

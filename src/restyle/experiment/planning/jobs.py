@@ -13,7 +13,7 @@ from restyle.experiment.run import COPY, Run
 from restyle.experiment.study import Study
 from restyle.files import read_record
 from restyle.methods import registration, shared_jobs
-from restyle.metrics import borrowed_judges
+from restyle.metrics import borrowed_judges, metric
 
 Route = Literal["train", "transfer", "take-over", "as-is", "missing", "published", "copy"]
 
@@ -85,6 +85,14 @@ class Jobs:
             self.warnings.append(f"Not using {folder}: its settings are not the configured ones.")
             return None
         return record["provenance"]
+
+    def needs_all_references(self, name: str) -> bool:
+        """Only then are they downloaded. The first set's own row has nothing else to be scored against."""
+        experiment, target = self.experiment, self.rows[name].target
+        studies = [study for study in experiment.studies.values() if target in experiment.targets_of(study)]
+        shown = any("all_references" in metric(each).needs for study in studies for each in study.shown())
+        is_reference = name in self.releases and self.releases[name].is_reference
+        return bool(experiment.datasets[target].all_references) and (shown or is_reference)
 
     def trained_models(self) -> list[str]:
         """The folders of the models that are here and have the configured settings."""

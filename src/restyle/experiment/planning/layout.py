@@ -55,6 +55,18 @@ class Layout:
     def kept(self, name: str, *file: str) -> str:
         return "/".join([self.reference, "runs", name, *file])
 
+    def all_references(self, target: str) -> str:
+        return f"{self.root}/references/{target}.json"
+
+    def predictions(self, name: str) -> str:
+        return f"{self.root}/predictions/{name}"
+
+    def kept_predictions(self, name: str) -> str:
+        return f"{self.reference}/predictions/{name}"
+
+    def rated(self, target: str) -> str:
+        return f"{self.root}/rated/{target}.csv"
+
     def tables(self, study: str) -> list[str]:
         return [f"{self.root}/tables/{study}.{suffix}" for suffix in ("md", "csv", "tex")]
 

@@ -16,6 +16,11 @@ from restyle.methods import registration
 from restyle.metrics import metric
 from restyle.settings import merge
 
+OWN_REFERENCES = (
+    "The human rewrites are the references of hBLEU, so their own row is scored against the other sets. "
+    "More sets raise BLEU, so its figures do not compare with the other rows'."
+)
+
 
 def load_printed(path: Path) -> Printed:
     """With the claims that stand beside it."""
@@ -81,6 +86,7 @@ def study_plan(experiment: Experiment, study: Study, printed: Printed) -> Plan:
             *(skipped(experiment, name) for name in experiment.lacking(study)),
             *study.notes,
             *_metric_notes(experiment, study),
+            *([OWN_REFERENCES] if any(each.is_reference for each in releases.values()) else []),
             *_departure_notes(study, departing),
         ],
     )

@@ -1,5 +1,6 @@
 """Opening judges. Each kind's code is imported only when it is asked for, so BLEU alone needs no torch."""
 
+import re
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -23,6 +24,23 @@ def _load(kind: str, folder: Path) -> Any:
         from restyle.metrics.judges.fluency import FluencyJudge
 
         return FluencyJudge.load(folder)
+    if kind == "style" and (start := _on_the_hub(folder)):
+        from restyle.metrics.judges.pretrained import PretrainedJudge
+
+        return PretrainedJudge(start)
     from restyle.metrics.judges.classifier import Judge
 
     return Judge.load(folder)
+
+
+def _on_the_hub(folder: Path) -> str | Path | None:
+    """What Hugging Face's library should load, if this is one of its folders, or OWNER/NAME[@COMMIT]."""
+    from restyle.networks.hub import PINNED, Unpinned
+
+    if folder.exists():
+        return folder if (folder / "config.json").is_file() and not (folder / "judge.json").exists() else None
+    if PINNED.fullmatch(str(folder)):
+        return str(folder)
+    # A path into a folder that exists was more likely mistyped.
+    is_name = re.fullmatch(r"\w[\w.-]*/[\w.-]+", str(folder)) and not folder.parent.exists()
+    return Unpinned(folder) if is_name else None

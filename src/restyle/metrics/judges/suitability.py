@@ -23,6 +23,8 @@ def _beyond_chance(count: int, among: int, percent: float) -> bool:
 
 def doubts_of_judge(judge: Any, sources: Sequence[str], to: Sequence[str], name: object) -> Iterator[str]:
     """Warnings about a judge of any kind, for sources that are to be given the styles `to`."""
+    if not isinstance(judge, Vectors) and not hasattr(judge, "vocabulary"):
+        return  # A pretrained classifier has recorded nothing of its corpus.
     details = getattr(judge, "details", {})
     known = judge.index if isinstance(judge, Vectors) else judge.vocabulary.index
     yield from _doubt_of_words(sources, known, name, details.get("unknown_words"))

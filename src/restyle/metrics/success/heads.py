@@ -1,0 +1,100 @@
+"""From features to the chance that a person rates an output 4 or 5, for each question and for all three."""
+
+import hashlib
+import json
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass
+from functools import cache
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+
+from restyle.files import read_record, write_record
+from restyle.metrics.declaration import Array
+from restyle.metrics.success.models import FEATURE_VERSION, MODELS
+
+SHIPPED = Path(__file__).with_name("coefficients.json")
+
+# An output that shares no word with its source has no content at the first cosine, and is free at the second.
+UNRELATED = (0.1, 0.4)
+# Shares of an output's words that repeat an earlier one: what is usual, and the excess that ruins it.
+USUAL_REPETITION, WORST_EXCESS = 0.35, 0.2
+
+Columns = Mapping[str, Array]
+
+
+@dataclass(frozen=True)
+class Head:
+    """A logistic model."""
+
+    intercept: float
+    weights: dict[str, float]
+
+    def __call__(self, columns: Columns) -> Array:
+        log_odds = self.intercept + sum(weight * columns[name] for name, weight in self.weights.items())
+        return (1 + np.tanh(log_odds / 2)) / 2
+
+
+@dataclass(frozen=True)
+class Heads:
+    questions: dict[str, Head]
+    """For `p_style`, `p_content` and `p_grammar`."""
+    success: Head
+    """It reads their logarithms. Their product would be too low, as a rater's three answers go together."""
+
+    def answers(self, features: Columns) -> dict[str, Array]:
+        """From 0 to 100, for each question whose features are there."""
+        limits = _limits(features)
+        return {
+            name: 100 * head(features) * features["written"] * limits.get(name, 1)
+            for name, head in self.questions.items()
+            if head.weights.keys() <= features.keys()
+        }
+
+    def accepted(self, answers: Columns) -> Array:
+        """From 0 to 100. It is 0 where any answer is."""
+        possible = np.all([answers[name] > 0 for name in self.questions], axis=0)
+        return 100 * possible * self.success(logarithms(answers))
+
+    def save(self, path: Path) -> None:
+        write_record(path, "coefficients", {"models": MODELS, **asdict(self)})
+
+    @classmethod
+    def load(cls, path: Path) -> Self:
+        record = read_record(path, "coefficients")
+        return cls(
+            {name: Head(**head) for name, head in record["questions"].items()}, Head(**record["success"])
+        )
+
+
+def _limits(features: Columns) -> dict[str, Array]:
+    """Factors from 0 to 1 for two kinds of nonsense that the language model finds fluent.
+
+    They are rules, since the rated systems wrote too little of either for a fit to learn it.
+    """
+    related = np.interp(features["cosine_without_sentiment"], UNRELATED, (0, 1))
+    allowed = np.maximum(features["source_repetition"], USUAL_REPETITION)
+    return {
+        "p_content": np.maximum(related, features["shares_a_word"]),
+        "p_grammar": np.interp(features["repetition"] - allowed, (0, WORST_EXCESS), (1, 0)),
+    }
+
+
+def logarithms(answers: Columns) -> dict[str, Array]:
+    return {name: np.log(np.maximum(percent / 100, 1e-9)) for name, percent in answers.items()}
+
+
+@cache
+def shipped() -> Heads:
+    return Heads.load(SHIPPED)
+
+
+def fingerprint(with_heads: bool = True) -> str:
+    """A hash of all that a prediction depends on. Features do not depend on the heads."""
+    parts = [
+        FEATURE_VERSION,
+        MODELS,
+        [asdict(shipped()), UNRELATED, USUAL_REPETITION, WORST_EXCESS] if with_heads else None,
+    ]
+    return hashlib.sha256(json.dumps(parts).encode()).hexdigest()[:8]

@@ -1,0 +1,18 @@
+"""The public models that `success` reads with. No method of ours may guide or rank with one of them."""
+
+from collections.abc import Iterable
+
+MODELS = {
+    "sentiment": "distilbert/distilbert-base-uncased-finetuned-sst-2-english"
+    "@714eb0fa89d2f80546fda750413ed43d93601a13",
+    "encoder": "sentence-transformers/all-mpnet-base-v2@e8c3b32edf5434bc2275fc9bab85f82640a19130",
+    "language_model": "openai-community/gpt2@607a30d783dfa663caf39e06633721c8d4cfcd7e",
+}
+# Raise it when the plain form or a feature changes, so that stored features and predictions are made again.
+FEATURE_VERSION = 1
+
+SIGNS = {"negative": -1, "positive": 1}
+
+
+def is_sentiment(styles: Iterable[str]) -> bool:
+    return all(style.casefold() in SIGNS for style in styles)

@@ -1,0 +1,1 @@
+"""The study of how far each metric agrees with people."""

@@ -1,0 +1,150 @@
+"""The three tables of agreement: by metric, by rated system, and on the sentences that nobody rated."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from scipy.stats import spearmanr
+
+from restyle.data.ratings import GOOD, QUESTIONS
+from restyle.experiment.plans import AgreementPlan, RatedSet
+from restyle.metrics import metric
+from restyle.metrics.success.fitting import FOLDS, successes
+from restyle.reporting.agreement.rated import RatedOutputs
+from restyle.reporting.agreement.statistics import with_intervals
+from restyle.reporting.render import Table
+
+CREDIT = (
+    "The ratings are by crowd workers, one for each output, from Li et al. 2018 (CC BY-SA 4.0). "
+    f"A success is an output rated at least {GOOD} of 5 for style, content and grammar."
+)
+MEASURES = [f"{measure}{end}" for measure in ("spearman", "auc") for end in ("", "_low", "_high")]
+
+Sets = Sequence[tuple[RatedSet, RatedOutputs]]
+
+
+def write_agreement(plan: AgreementPlan, stem: Path) -> None:
+    sets = [(each, RatedOutputs.read(Path(each.scores))) for each in plan.sets]
+    metric_table(sets).write(stem)
+    system_table(sets).write(Path(f"{stem}_systems"))
+    unrated_table(plan, sets[0][1]).write(Path(f"{stem}_unrated"))
+
+
+def _prefixes(sets: Sets) -> list[str]:
+    """Of each data set's columns in a CSV. The first one's have none."""
+    return ["", *(f"{each.name}_" for each, _ in sets[1:])]
+
+
+def _agreements(rated: RatedOutputs, human: str, fitted_to: RatedOutputs) -> pd.DataFrame:
+    """A row for each metric and question. A metric of which less is better is turned round."""
+    signs = {"higher": 1, "lower": -1}
+    scores = {
+        name: signs[better] * values
+        for name, values in rated.scores(fitted_to).items()
+        if (better := metric(name).better)
+    }
+    answers = np.column_stack([rated.columns[question] for question in QUESTIONS])
+    accepted = successes(rated.columns)
+    tables = (
+        np.column_stack(list(scores.values())),
+        np.column_stack([answers, accepted]),
+        np.column_stack([answers >= GOOD, accepted]).astype(float),
+        rated.columns["sentence"],
+    )
+    by_machines = rated.shares(human) < 1
+    found = with_intervals(*(table[by_machines] for table in tables))
+    rows = pd.MultiIndex.from_product([list(scores), [*QUESTIONS, "success"]], names=["metric", "question"])
+    return pd.DataFrame(found.transpose(2, 3, 1, 0).reshape(len(rows), -1), rows, MEASURES)
+
+
+def metric_table(sets: Sets) -> Table:
+    frames = [_agreements(rated, each.human, sets[0][1]) for each, rated in sets]
+    names = frames[0]["auc"].xs("success", level="question").sort_values(ascending=False).index
+    shown = {question: (question, "spearman") for question in QUESTIONS}
+    shown["AUC"] = ("success", "auc")
+    cells = [
+        [metric(name).label, *(_interval(frame, name, *what) for frame in frames for what in shown.values())]
+        for name in names
+    ]
+    header = ["Metric", *(f"{each.label}: {what}" for each, _ in sets for what in shown)]
+    first = sets[0][0].label
+    notes = [
+        "Spearman's correlation of a metric with people's rating for each question, and its AUC for telling "
+        "a success, where 0.5 is chance. In brackets: 95% intervals from a bootstrap of source sentences. "
+        "Only machines' outputs count. A metric of which less is better is turned round. BLEU is smoothed.",
+        f"Success and its three parts are held out: on {first} in {FOLDS} folds of source sentences, and "
+        f"elsewhere by a fit to {first} alone. They and Similarity need the extra `pretrained`. "
+        "A dash means that no study of that data set uses the metric's judge.",
+        CREDIT,
+    ]
+    named = [frame.add_prefix(prefix) for frame, prefix in zip(frames, _prefixes(sets), strict=True)]
+    values = pd.concat(named, axis=1).reset_index()
+    numeric = [place > 0 for place in range(len(header))]
+    return Table("How far each metric agrees with people", header, cells, numeric, notes, values)
+
+
+def _interval(frame: pd.DataFrame, name: str, question: str, measure: str) -> str:
+    value, low, high = (frame[measure + end].get((name, question), np.nan) for end in ("", "_low", "_high"))
+    return "–" if np.isnan(value) else f"{value:.2f} [{low:.2f}, {high:.2f}]"
+
+
+def _rates(rated: RatedOutputs, fitted_to: RatedOutputs) -> pd.DataFrame:
+    """Each system's percent of successes, by people and as predicted without it."""
+    rows = {}
+    for system in rated.names():
+        shares, predicted = rated.shares(system), np.nan
+        if rated.has_features and fitted_to.has_features:
+            predicted = np.average(rated.predictions(fitted_to, without=system)["success"], weights=shares)
+        rows[system] = [100 * np.average(successes(rated.columns), weights=shares), predicted]
+    return pd.DataFrame.from_dict(rows, orient="index", columns=["people", "predicted"])
+
+
+def system_table(sets: Sets) -> Table:
+    frames = [_rates(rated, sets[0][1]) for _, rated in sets]
+    named = [frame.add_prefix(prefix) for frame, prefix in zip(frames, _prefixes(sets), strict=True)]
+    values = pd.concat(named, axis=1).sort_values("people", ascending=False).reset_index(names="system")
+    header = ["System", *(f"{each.label}: {what}" for each, _ in sets for what in ("people", "predicted"))]
+    notes = [
+        "The percent of successes. Each prediction is a model's, from a fit that saw neither the system nor "
+        "the source sentence. Systems that wrote the same output share its ratings equally."
+    ]
+    for (each, _), frame in zip(sets, frames, strict=True):
+        if len(machines := frame.drop(each.human).dropna()) > 1:
+            correlation = spearmanr(machines["people"], machines["predicted"]).statistic
+            error = (machines["people"] - machines["predicted"]).abs().max()
+            notes.append(
+                f"{each.label}: over the {len(machines)} machines, Spearman's correlation is "
+                f"{correlation:.2f}, and the largest error is {error:.1f} points."
+            )
+    return _table("Success by people, and as predicted", header, values, [*notes, CREDIT])
+
+
+def unrated_table(plan: AgreementPlan, rated: RatedOutputs) -> Table:
+    """The shipped coefficients have seen the rated sources. If that mattered, the orders would differ."""
+    places, rows = np.unique(rated.columns["sentence"]).astype(int), []
+    for name, path in plan.systems.items():
+        success = pd.read_csv(path)["success"]
+        rows.append([name, success.iloc[places].mean(), success.drop(places).mean()])
+    values = pd.DataFrame(rows, columns=["run", "rated", "unrated"]).sort_values("unrated", ascending=False)
+    notes = [
+        f"Predicted success on {plan.sets[0].label}. Its coefficients were fitted to other systems' outputs "
+        f"for {len(places)} of the test sentences, and the last column has the rest."
+    ]
+    if len(values) > 1:
+        correlation = spearmanr(values["rated"], values["unrated"]).statistic
+        notes.append(
+            f"Over these {len(values)} rows, Spearman's correlation of the two is {correlation:.2f}."
+        )
+    header = ["Run", "Rated sources", "Other sources"]
+    return _table("Success on the rated test sentences, and on the others", header, values, notes)
+
+
+def _table(title: str, header: list[str], values: pd.DataFrame, notes: list[str]) -> Table:
+    """Of a name and some percentages in each row."""
+    cells = [
+        [name, *("–" if pd.isna(each) else f"{each:.1f}" for each in numbers)]
+        for name, *numbers in values.itertuples(index=False)
+    ]
+    numeric = [place > 0 for place in range(len(header))]
+    return Table(title, header, cells or [["–"] * len(header)], numeric, notes, values)

@@ -1,0 +1,1 @@
+"""Scoring and comparing a user's outputs, outside any experiment."""

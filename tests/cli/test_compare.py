@@ -1,0 +1,131 @@
+import json
+import random
+from argparse import Namespace
+
+import pytest
+from grammar import STYLES, sentence, write_experiment
+from helpers import load_experiment
+from sacrebleu import BLEU
+from sacrebleu.significance import PairedTest
+from typer.testing import CliRunner
+
+from restyle import RestyleError
+from restyle.cli import app
+from restyle.scoring import cache, field
+
+
+def compare(*arguments):
+    done = CliRunner().invoke(app, ["compare", *map(str, arguments)], catch_exceptions=False)
+    assert done.exit_code == 0, done.stderr
+    return (json.loads(done.stdout) if "--json" in arguments else done.stdout), done.stderr
+
+
+def write(path, lines):
+    path.write_text("".join(f"{line}\n" for line in lines))
+    return path
+
+
+@pytest.fixture
+def own(tmp_path):
+    """Two systems that are right about equally often, a poor one, and the options for their test set."""
+    rng = random.Random(0)
+    pairs = [sentence(rng, "meals", "negative") for _ in range(200)]
+    systems = [
+        write(tmp_path / name, [pair[rng.random() < share] for pair in pairs])
+        for name, share in (("my_50%.txt", 0.6), ("near.txt", 0.64), ("poor.txt", 0.2))
+    ]
+    sources, references = (
+        write(tmp_path / name, lines) for name, lines in zip("sr", zip(*pairs, strict=True), strict=True)
+    )
+    return Namespace(
+        systems=systems, references=references, options=["--sources", sources, "--references", references]
+    )
+
+
+def test_bleu_its_interval_and_its_p_values_are_sacrebleus(own):
+    rows, _ = compare(*own.systems, *own.options, "--json")
+    assert [row["system"] for row in rows] == [*map(str, own.systems), "copy"]
+    named = [(path.name, path.read_text().splitlines()) for path in own.systems]
+    bleu = BLEU(tokenize="none", force=True, references=[own.references.read_text().splitlines()])
+    theirs = PairedTest(named, {"BLEU": bleu}, None, test_type="bs", n_samples=1000)()[1]["BLEU"]
+    for row, result in zip(rows, theirs, strict=False):
+        assert row["hbleu"] == pytest.approx(result.score)
+        assert (row["hbleu_high"] - row["hbleu_low"]) / 2 == pytest.approx(result.ci, rel=0.12)
+        assert row["hbleu_p"] == pytest.approx(result.p_value, abs=0.035)
+    assert rows[1]["hbleu_p"] > 0.05 > rows[2]["hbleu_p"]
+
+
+def test_identical_outputs_never_differ(own):
+    rows, _ = compare(own.systems[0], own.systems[0], *own.options, "--json")
+    assert {value for key, value in rows[1].items() if key.endswith("_p")} == {1, None}
+
+
+def test_latex_has_a_label_the_best_in_bold_a_mark_and_the_users_names_as_text(own):
+    table, _ = compare(*own.systems, *own.options, "--latex", "--metric", "hbleu")
+    rows = [line for line in table.splitlines() if r"$\pm$" in line and line.endswith(r"\\")]
+    assert r"\label{tab:comparison}" in table
+    assert r"my\_50\%.txt" in rows[0]
+    assert sum(r"\textbf" in row for row in rows) == 1
+    assert ["{*}" in row for row in rows] == [False, False, True, True]
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ([], "Give either --test-set"),
+        (["--test-set", "yelp", "--sources", "x"], "Give either --test-set"),
+        (["--test-set", "jelp"], "'jelp' is not one of yelp, amazon"),
+        (["--test-set", "yelp", "--metric", "blue"], "'blue' is not one of s_acc"),
+    ],
+)
+def test_a_wrong_option_is_explained(own, options, message):
+    with pytest.raises(RestyleError, match=message):
+        compare(own.systems[0], *options)
+
+
+@pytest.fixture(scope="module")
+def known(tmp_path_factory):
+    """The generated corpus as a shipped test set, with its sources and its right rewrites."""
+    folder = tmp_path_factory.mktemp("known")
+    config = write_experiment(folder)
+    meals = config["datasets"]["meals"]
+    meals["all_references"] = [each | {"number": n} for n in (0, 1) for each in meals["references"]]
+    meals["published"] = [
+        {"method": "human", "label": "Human", "is_reference": True, "parts": meals["references"]}
+    ]
+    sources, right = (
+        [
+            line
+            for style in STYLES
+            for line in (folder / f"my corpus/meals.{split}.{style}.txt").read_text().splitlines()
+        ]
+        for split in ("test", "references")
+    )
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("XDG_CACHE_HOME", str(folder / "cache"))
+        patch.setattr(field, "shipped_experiment", lambda: load_experiment(config))
+        yield sources, right
+
+
+def test_the_order_is_found_or_told_and_the_judge_is_trained_once(known, tmp_path, monkeypatch):
+    sources, right = known
+    beside = [f"{source}\t{rewrite}" for source, rewrite in zip(sources, right, strict=True)]
+    files = {"plain": right, "swapped": right[40:] + right[:40], "beside": sorted(beside)}
+    paths = [write(tmp_path / name, lines) for name, lines in files.items()]
+    rows, said = compare(*paths, "--test-set", "meals", "--json")
+    assert [row["system"] for row in rows[3:]] == ["copy", "published:human"]
+    assert [(row["hbleu"], row["s_acc"]) for row in rows[:3]] == [(100, 100)] * 3
+    assert (rows[3]["s_acc"], rows[3]["self_bleu"]) == (0, 100)
+    assert "swapped starts with the rewrites of the positive sentences" in said
+
+    monkeypatch.setattr(cache, "train_text_cnn", lambda *_: pytest.fail("The judge was trained again."))
+    cache.train_text_cnn.__module__ = "restyle.runs.judges"
+    assert compare(*paths, "--test-set", "meals", "--json")[0] == rows
+    assert compare(paths[0], "--test-set", "meals", "--first", "positive", "--json")[0][0]["s_acc"] == 0
+
+
+def test_half_a_test_set_is_refused_with_its_sizes(known, tmp_path):
+    with pytest.raises(
+        RestyleError, match=r"half has 40 lines for 80 test sentences \(40 negative and then 40"
+    ):
+        compare(write(tmp_path / "half", known[1][:40]), "--test-set", "meals")

@@ -1,0 +1,34 @@
+import numpy as np
+import pytest
+from helpers import ROOT, read_csv
+from scipy.stats import mannwhitneyu, spearmanr
+
+from restyle.reporting.agreement.statistics import measures, with_intervals
+
+TABLES = ROOT / "results/reference/cpu/tables"
+
+
+def test_the_correlation_and_the_auc_are_scipys_even_with_ties():
+    random = np.random.default_rng(0)
+    ratings = random.integers(1, 6, size=(80, 1)).astype(float)
+    scores = np.round(ratings + random.normal(0, 2, (80, 2)))
+    good = ratings[:, 0] >= 4
+    found = measures(scores, ratings, good[:, None].astype(float))
+    for column, each in enumerate(scores.T):
+        auc = mannwhitneyu(each[good], each[~good]).statistic / (good.sum() * (~good).sum())
+        assert found[:, column, 0] == pytest.approx([spearmanr(each, ratings[:, 0]).statistic, auc])
+
+
+def test_repeating_a_sources_rows_does_not_narrow_the_interval():
+    random = np.random.default_rng(0)
+    scores, ratings = random.normal(size=(2, 40, 1))
+    tables = (scores, ratings, (ratings > 0).astype(float), np.arange(40))
+    repeated = (np.repeat(table, 4, axis=0) for table in tables)
+    assert with_intervals(*repeated) == pytest.approx(with_intervals(*tables))
+
+
+def test_peoples_committed_rates_are_those_that_li_et_al_print():
+    rates = {row["system"]: row for row in read_csv(TABLES / "agreement_systems.csv")}
+    for system, yelp, amazon in (("Delete&Retrieve", 29, 29), ("Human rewrites", 75, 44)):
+        found = [float(rates[system][column]) for column in ("people", "amazon_people")]
+        assert found == pytest.approx([yelp, amazon], abs=1)
