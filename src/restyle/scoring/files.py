@@ -1,10 +1,10 @@
 """Scoring one file of outputs, as `restyle score` does."""
 
+import csv
 from collections.abc import Sequence
 from pathlib import Path
 
 from restyle.errors import RestyleError
-from restyle.files import write_rows
 from restyle.metrics import metric
 from restyle.metrics.declaration import Scored
 from restyle.metrics.scores import Scores, of_each_sentence
@@ -27,8 +27,8 @@ def score_files(
 
 
 def _check_destination(destination: Path, inputs: Sequence[Path]) -> None:
-    if destination.is_dir():
-        raise RestyleError(f"--per-sentence: {destination} is a folder. Name a file.")
+    if destination.is_dir() or not destination.parent.is_dir():
+        raise RestyleError(f"--per-sentence: {destination} must be a file in a folder that exists.")
     if destination.exists() and any(destination.samefile(path) for path in inputs):
         raise RestyleError(f"--per-sentence would overwrite {destination}, which is being scored.")
 
@@ -43,7 +43,8 @@ def _write_sentences(scored: Scored, path: Path) -> None:
             zip(scored.sources, scored.outputs, *scores.values(), strict=True), 1
         )
     )
-    write_rows(path, ["line", "source", "output", *scores], rows, sep=",")
+    with path.open("w", encoding="utf-8", newline="") as file:
+        csv.writer(file, lineterminator="\n").writerows([["line", "source", "output", *scores], *rows])
 
 
 def as_text(scores: Scores) -> str:

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import torch
 
+from restyle.errors import RestyleError
 from restyle.metrics.success.form import plain_form
 from restyle.networks.hub import load_network, load_tokeniser, of_equal_length
 from restyle.training.weights import fingerprint_of
@@ -20,6 +21,8 @@ class PretrainedJudge:
         self._network = load_network(start, "AutoModelForSequenceClassification").eval()
         self._tokeniser = load_tokeniser(start)
         self.labels = tuple(label for _, label in sorted(self._network.config.id2label.items()))
+        if len(self.labels) < 2:
+            raise RestyleError(f"{start} has one output, but a judge needs a label for each style.")
         self._known = {"": [0.0] * len(self.labels)}
 
     @cached_property
