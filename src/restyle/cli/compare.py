@@ -74,6 +74,5 @@ def compare(
         encoding=encoding,
         options=Options(say, {"style": judge}, success, lowercase, tokenised, complete_references),
     )
-    print(
-        render(entries, test_set, metric or [], "json" if as_json else "latex" if latex else "text"), end=""
-    )
+    text = render(entries, test_set, metric or [], "json" if as_json else "latex" if latex else "text")
+    typer.echo(text.encode(errors="surrogateescape"), nl=False)
