@@ -38,6 +38,7 @@ studies:
     title: Released outputs, scored by our judges
     methods: []
     published: all
+    metrics: [d_acc, s_acc, hbleu, bleu_all_references, chrf, g_score, g_geometric, self_bleu, unchanged, doubled]
   yahoo:
     title: Sentiment transfer on questions (Table 4 of Li et al. 2019)
     methods: *dast-paper
@@ -151,6 +152,8 @@ studies:
     published: *later
     metrics: *our-metrics
     dial: true
+
+agreement: [yelp, amazon]
 
 surveys:
   dast-yelp:
@@ -330,7 +333,7 @@ overrides:
     set:
       classifier: {steps: 4000, dropout: 0.3, word_dropout: 0}
       reconstruction: {steps: 6000, noise: 0.15, optimiser: {learning_rate: 0.003, cool_down: 0.5}}
-      style: {steps: 10000, weight: 3}
+      style: {steps: 10000, weight: 1.5}
       selection: {threshold: 92, check_every: 200}
   - when: {method: finetune, target: yelp, fraction: 1}
     set:
