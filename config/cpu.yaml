@@ -122,14 +122,15 @@ studies:
     fractions: [1]
     published: matching
     metrics:
-      [s_acc, hbleu, g_score, content, content_shuffled, strength, overall, perplexity, perplexity_pooled, doubled, top_insertion]
+      [s_acc, hbleu, g_score, success, content, content_shuffled, strength, overall, perplexity, perplexity_pooled, doubled,
+       top_insertion]
     departures: table
   beyond:
     title: Our own method beside DAST and later systems
     <<: &ours {methods: [restyle], targets: [yelp], fractions: [0.01]}
     groups: [{methods: [dast]}, {variants: ["", pretrained], seeds: [1, 2, 3]}]
-    published: &later [dast, tsst, bart]
-    metrics: &our-metrics [s_acc, hbleu, g_score, self_bleu, perplexity, perplexity_pooled, unchanged, doubled]
+    published: [dast, tsst, bart, nast, chatgpt, human]
+    metrics: [s_acc, hbleu, g_score, success, self_bleu, perplexity, perplexity_pooled, unchanged, doubled]
     samples: 5
   beyond-domains:
     title: Our own method, with the settings for Yelp, on other targets
@@ -144,12 +145,12 @@ studies:
     groups:
       - variants: ["", no-source, no-counts, no-ranked-fluency, no-leftover, single-words, one-edit]
       - variants: [pretrained, pretrained-no-classifier, pretrained-no-language-model, pretrained-neither]
-    metrics: *our-metrics
+    metrics: &our-metrics [s_acc, hbleu, g_score, self_bleu, perplexity, perplexity_pooled, unchanged, doubled]
   beyond-dial:
     title: Style against content as the strength of our own method rises
     <<: *ours
     variants: [quarter-strength, half-strength, "", double-strength, fourfold-strength]
-    published: *later
+    published: [dast, tsst, bart]
     metrics: *our-metrics
     dial: true
 
