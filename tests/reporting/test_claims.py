@@ -1,5 +1,8 @@
+import json
+from pathlib import Path
+
 import pytest
-from helpers import ROOT, load_experiment, shipped
+from helpers import ROOT, load_experiment, read_csv, shipped
 
 from restyle.experiment.planning.claims import claim_plan
 from restyle.experiment.planning.jobs import Jobs
@@ -7,6 +10,7 @@ from restyle.experiment.planning.plans import load_printed
 from restyle.experiment.plans import ClaimPlan, Comparison, Contender
 from restyle.files import write_record
 from restyle.reporting.claims import claim_table
+from restyle.reporting.fairness import objections
 from restyle.settings import merge
 
 
@@ -181,3 +185,24 @@ def test_systems_on_different_test_sets_are_not_compared():
         {"methods": ["crossalign", "mds"], "targets": ["yelp"]},
     ]
     assert plan("cpu", overrides=[], studies={"main": {"title": "T", "groups": groups}}).rows == []
+
+
+def test_no_committed_verdict_comes_from_an_unfair_comparison(monkeypatch):
+    monkeypatch.chdir(ROOT)
+    comparisons = plan("cpu", take_over=True, train=False).rows
+    verdicts = read_csv(ROOT / "results/reference/cpu/tables/claims.csv")
+    tested = 0
+    for comparison, row in zip(comparisons, verdicts, strict=True):
+        assert (comparison.claim, comparison.data) == (row["claim"], row["data"])
+        if row["verdict"] in ("holds", "reversed", "cannot be told"):
+            seeds = sorted(set.intersection(*(set(each.folders) for each in comparison.contenders)))
+            systems = [
+                (each.label, [stored(each.folders[seed]) for seed in seeds]) for each in comparison.contenders
+            ]
+            assert (objections(systems), comparison.stand_ins) == ([], []), row["claim"]
+            tested += 1
+    assert tested
+
+
+def stored(folder):
+    return json.loads((ROOT / "results/reference/cpu/runs" / Path(folder).name / "run.json").read_text())

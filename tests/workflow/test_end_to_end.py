@@ -135,7 +135,7 @@ def test_a_fresh_clone_rebuilds_the_table_from_the_reference_and_marks_what_is_m
 
 def test_the_papers_grid_is_planned_without_any_data(tmp_path):
     jobs = planned(tmp_path, "--config", "seeds=[1]", configfile=ROOT / "config/paper.yaml")
-    assert (jobs["train_run"], jobs["align_published"], jobs["claims"]) == (20 * 4 * 6 + 15, 31 + 11, 1)
+    assert (jobs["train_run"], jobs["align_published"], jobs["claims"]) == (20 * 4 * 6 + 15, 34 + 11, 1)
 
 
 def test_a_single_output_needs_only_its_own_jobs(tmp_path):

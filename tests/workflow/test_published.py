@@ -2,7 +2,7 @@
 
 import pytest
 import yaml
-from helpers import ROOT, needs_mirror, read_csv, shipped, snakemake
+from helpers import ROOT, needs_mirror, read_csv, run_here, shipped
 
 from restyle.data.corpus import Dataset
 from restyle.data.plausibility import out_of_step
@@ -31,8 +31,8 @@ def results(tmp_path_factory):
     # A briefly trained judge is good enough. The committed scores are those of the full one.
     config = shipped("cpu")
     config["judges"]["style"]["steps"] = 700
-    (folder / "brief.yaml").write_text(yaml.safe_dump(config, sort_keys=False))
-    snakemake(folder, "results/cpu/judges/style_yelp", *outputs, configfile="brief.yaml")
+    (folder / "tiny.yaml").write_text(yaml.safe_dump(config, sort_keys=False))
+    run_here(folder, "results/cpu/judges/style_yelp", *outputs)
     return folder / "results/cpu"
 
 
