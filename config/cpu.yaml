@@ -16,7 +16,7 @@ studies:
   main:
     title: Sentiment transfer (Table 2 of Li et al. 2019)
     fractions: [1, 0.01]
-    metrics: [d_acc, s_acc, hbleu, g_score, g_geometric, self_bleu, unchanged, doubled, length_changed]
+    metrics: [d_acc, s_acc, hbleu, g_score, success, g_geometric, self_bleu, unchanged, doubled, length_changed]
     departures: table
     notes:
       - >-
