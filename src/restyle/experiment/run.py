@@ -9,6 +9,7 @@ from restyle.settings import Fraction, Strict
 
 PUBLISHED = "published:"
 COPY = "copy"
+COPY_LABEL = "Copy of the input"
 
 
 def percent(fraction: float) -> str:

@@ -6,8 +6,8 @@ from functools import cache
 from pathlib import Path
 
 from restyle.errors import RestyleError
-from restyle.experiment.run import COPY
-from restyle.scoring.entries import COPY_LABEL, Entry, measure
+from restyle.experiment.run import COPY, COPY_LABEL
+from restyle.scoring.entries import Entry, measure
 from restyle.scoring.inputs import Lines, read_file
 from restyle.scoring.request import Options, Ready, make_ready
 

@@ -14,8 +14,6 @@ from restyle.metrics.declaration import Array
 from restyle.metrics.scores import Scorer, Scores, by_sentence
 from restyle.scoring.request import Ready
 
-COPY_LABEL = "Copy of the input"
-
 
 @dataclass(frozen=True)
 class Entry:

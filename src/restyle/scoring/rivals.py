@@ -7,12 +7,11 @@ from typing import NamedTuple
 from restyle.code.fingerprints import PACKAGE
 from restyle.data.corpus import Dataset
 from restyle.experiment.planning.layout import Layout
-from restyle.experiment.run import COPY, Run, percent
+from restyle.experiment.run import COPY, COPY_LABEL, Run, percent
 from restyle.methods import registration
 from restyle.runs.outputs import released_outputs, requests
 from restyle.runs.reference import kept_outputs
 from restyle.scoring.cache import Cache
-from restyle.scoring.entries import COPY_LABEL
 
 
 class Rival(NamedTuple):

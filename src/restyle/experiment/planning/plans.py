@@ -10,7 +10,7 @@ from restyle.experiment.planning.departures import EVERY_RUN, departures
 from restyle.experiment.planning.layout import Layout
 from restyle.experiment.plans import CorpusPlan, CorpusRow, JudgePlan, JudgeRow, Plan, Row
 from restyle.experiment.printed import Printed
-from restyle.experiment.run import COPY, Run
+from restyle.experiment.run import COPY, COPY_LABEL, Run
 from restyle.experiment.study import Study, among
 from restyle.methods import registration
 from restyle.metrics import metric
@@ -73,7 +73,7 @@ def study_plan(experiment: Experiment, study: Study, printed: Printed) -> Plan:
             if study.samples and experiment.datasets[name].references
         },
         labels={
-            COPY: "Copy of the input",
+            COPY: COPY_LABEL,
             **{run.method: registration(run.method).label for run in experiment.runs(study)},
             **{
                 run.method: f"{release.label}, {'supplied' if release.own else 'released'}"
