@@ -128,7 +128,7 @@ studies:
   beyond:
     title: Our own method beside DAST and later systems
     <<: &ours {methods: [restyle], targets: [yelp], fractions: [0.01]}
-    groups: [{methods: [dast]}, {variants: ["", pretrained], seeds: [1, 2, 3]}]
+    groups: [{methods: [dast]}, {variants: ["", pretrained], seeds: [1, 2, 3]}, {methods: [rewriter], seeds: [1, 2, 3]}]
     published: [dast, tsst, bart, nast, chatgpt, human]
     metrics: [s_acc, hbleu, g_score, success, self_bleu, perplexity, perplexity_pooled, unchanged, doubled]
     samples: 5
@@ -393,7 +393,7 @@ overrides:
     set:
       selection: {check_every: 25, threshold: 92}
   # The margin is for the sampling error of dev.
-  - when: {method: restyle}
+  - when: {method: [restyle, rewriter]}
     set:
       vocabulary: {size: 12000, min_count: 1}
       selection: {threshold: 92, sentences: 1000}

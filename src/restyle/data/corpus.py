@@ -16,6 +16,8 @@ class Sentence(NamedTuple):
 
 Corpus = list[Sentence]
 
+ONE_WAY_PAIRS = "one-way-pairs.tsv"
+
 
 def read_corpus(path: Path) -> Corpus:
     return [Sentence(*row) for row in read_rows(path, Sentence._fields)]
@@ -64,3 +66,19 @@ class Dataset:
         """Training sentences of the first style with their rewrites, if the pool is parallel."""
         path = self.folder / "pairs.tsv"
         return [(first, second) for first, second in read_rows(path, self.styles)] if path.is_file() else []
+
+    def one_way_pairs(self) -> list[tuple[str, str]]:
+        """The same in their own case, if the data set is made of pairs that go in one direction only."""
+        path = self.folder / ONE_WAY_PAIRS
+        return [(first, second) for first, second in read_rows(path, self.styles)] if path.is_file() else []
+
+    def rewrites_within(self, subset: Corpus) -> list[tuple[Sentence, Sentence]]:
+        """The pairs that lie wholly in the subset, in each direction that the data set has."""
+        one_way, (first, second) = self.one_way_pairs(), self.styles
+        inside = {sentence.text.lower() for sentence in subset}
+        pairs = [
+            (Sentence(first, given), Sentence(second, wanted))
+            for given, wanted in one_way or self.pairs()
+            if given.lower() in inside and wanted.lower() in inside
+        ]
+        return pairs if one_way else pairs + [(wanted, given) for given, wanted in pairs]

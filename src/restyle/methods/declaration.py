@@ -90,3 +90,5 @@ class Registration:
     """The source's styles must have the target's names."""
     builds_on: tuple[str, ...] = ()
     """The methods whose code it imports."""
+    takes_pairs: bool = False
+    """On a parallel target it learns from `material.target_pairs`, and has no source."""

@@ -12,6 +12,12 @@ from restyle.networks.settings import Precision
 from restyle.settings import Strict, applying
 
 
+def started_from(start: str) -> str:
+    """How the notes under a table name a pretrained model."""
+    name, at, commit = start.partition("@")
+    return f"starts from the pretrained {name}{at}{commit[:7]}"
+
+
 class MethodSettings(Strict):
     """What every method has."""
 
@@ -49,6 +55,10 @@ class MethodSettings(Strict):
 
     def without_source(self) -> Self:
         """The settings of a run that has no source."""
+        return self
+
+    def with_target_pairs(self) -> Self:
+        """The settings of a run on a parallel target, if its method takes pairs."""
         return self
 
     def learns_from_pairs(self) -> bool:

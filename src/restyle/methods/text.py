@@ -9,6 +9,7 @@ from typing import Any, Generic, Self, TypeVar
 from torch import nn
 
 from restyle.data.corpus import Corpus, Dataset, Sentence
+from restyle.data.natural.proposals import Proposal, kept_share
 from restyle.data.subsets import stratified_order
 from restyle.data.vocabulary import Vocabulary
 from restyle.errors import RestyleError
@@ -39,6 +40,8 @@ class TextMaterial:
     """The folder of each shared job that the run starts from, by the job's name."""
     pairs: Sequence[tuple[Sentence, Sentence]] = ()
     """Of a parallel source: a sentence in its first style, and the rewrite."""
+    target_pairs: Sequence[tuple[Sentence, Sentence]] = ()
+    """Of a parallel target: a sentence and its rewrite, in each direction that is to be learnt."""
 
     @classmethod
     def of(
@@ -62,7 +65,7 @@ class TextMaterial:
             )
             for to in method.styles
         ]
-        return cls(subset, source, dev, both, each, seed, stages, pairs)
+        return cls(subset, source, dev, both, each, seed, stages, pairs, target.rewrites_within(subset))
 
 
 class TextMethod(nn.Module, ABC, Generic[SettingsT]):
@@ -95,6 +98,18 @@ class TextMethod(nn.Module, ABC, Generic[SettingsT]):
     @abstractmethod
     def transfer(self, sentences: Sequence[str], to: Sequence[str]) -> list[str]:
         """Rewrite each tokenised sentence in its style of `to`."""
+
+    def propose(
+        self, sentences: Sequence[str], to: Sequence[str], alternatives: bool = False
+    ) -> list[list[Proposal]]:
+        """What `transfer` gives for each sentence, with a confidence, and then any alternatives if asked.
+
+        A method that has no opinion of its own is the surer, the more of a changed sentence it has kept.
+        """
+        return [
+            [Proposal(output, 0 if output == sentence else kept_share(sentence, output))]
+            for sentence, output in zip(sentences, self.transfer(sentences, to), strict=True)
+        ]
 
     def write_weights(self, folder: Path) -> None:
         save_weights(self, folder)

@@ -19,6 +19,8 @@ from restyle.files import FORMATS, atomic
 log = logging.getLogger(__name__)
 
 SECONDS_BETWEEN_SAVES = 60.0
+# A large model is saved less often: each second that a save takes after its first adds this many.
+WAIT_FOR_A_SLOW_SAVE = 50.0
 
 Tensors = dict[str, Tensor]
 
@@ -56,12 +58,13 @@ class Checkpoint:
     def __init__(self, output: Path, identity: str) -> None:
         self.path = output.with_name(f"{output.name}.checkpoint")
         self._identity = f"{FORMATS['checkpoint']} {identity}"
-        self._last_saved = time.monotonic()
+        self._last_saved, self._extra_wait = time.monotonic(), 0.0
 
     def due(self) -> bool:
-        return time.monotonic() - self._last_saved >= SECONDS_BETWEEN_SAVES
+        return time.monotonic() - self._last_saved >= SECONDS_BETWEEN_SAVES + self._extra_wait
 
     def save(self, state: State, groups: dict[str, Tensors]) -> None:
+        began = time.monotonic()
         tensors = {
             f"{group}/{name}": tensor.detach().to("cpu", copy=True)
             for group, members in groups.items()
@@ -77,6 +80,7 @@ class Checkpoint:
                 "Put that right, then run again to go on from it."
             ) from error
         self._last_saved = time.monotonic()
+        self._extra_wait = WAIT_FOR_A_SLOW_SAVE * max(self._last_saved - began - 1, 0)
 
     def load(self) -> tuple[State, dict[str, Tensors]] | None:
         if not self.path.is_file():

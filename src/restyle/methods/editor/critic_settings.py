@@ -5,6 +5,7 @@ import json
 from pydantic import Field, NonNegativeFloat, PositiveFloat, PositiveInt
 
 from restyle.contents import UserFolderOrName
+from restyle.methods.settings import started_from
 from restyle.networks.settings import OptimiserSettings
 from restyle.settings import Strict
 
@@ -65,5 +66,4 @@ class PretrainedSettings(Strict):
     language_model: DecoderSettings = DecoderSettings()
 
     def departures(self) -> list[str]:
-        starts = (each.start.partition("@") for each in (self.classifier, self.language_model) if each.weight)
-        return [f"starts from the pretrained {name}{at}{commit[:7]}" for name, at, commit in starts]
+        return [started_from(each.start) for each in (self.classifier, self.language_model) if each.weight]

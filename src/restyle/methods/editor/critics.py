@@ -9,14 +9,14 @@ from pathlib import Path
 import torch
 from torch import Tensor, nn
 
-from restyle.data.batches import TARGET, Batch, by_length
+from restyle.data.batches import TARGET, Batch, Example, Sampler, by_length
 from restyle.data.vocabulary import Vocabulary
-from restyle.methods.base import Material
 from restyle.methods.editor.critic_settings import CriticSettings, PretrainedSettings
 from restyle.methods.editor.readers import Classifier, LanguageModel, Reader
 from restyle.networks.hub import save_network
 from restyle.networks.settings import Precision
 from restyle.training.hardware import Hardware
+from restyle.training.loop import derive_seed
 from restyle.training.phase import Losses, Phase, Update
 
 # The styles' vectors start from nothing, so they learn faster than the layers.
@@ -27,6 +27,16 @@ SENTENCES = 48
 
 def _loss(reader: Reader, batch: Batch) -> Losses:
     return {"loss": reader.losses(batch).mean()}
+
+
+def reader_phase(
+    name: str, reader: Reader, settings: CriticSettings, target: list[Example], seed: int
+) -> Phase:
+    update = Update.adam(partial(_loss, reader), reader.layers(), settings.optimiser)
+    update.optimiser.add_param_group({"params": [reader.own], "lr": OWN_LEARNING_RATE})
+    steps = math.ceil(settings.passes * len(target) / settings.batch_size)
+    draw = Sampler(target, settings.batch_size, derive_seed(seed, name))
+    return Phase(f"pretrained {name}".replace("_", " "), min(steps, settings.steps), draw, [update])
 
 
 class Critics(nn.Module):
@@ -44,15 +54,10 @@ class Critics(nn.Module):
         for _, reader, settings in self._each():
             reader.fetch(settings.start, vocabulary)
 
-    def phases(self, material: Material) -> Iterator[Phase]:
+    def phases(self, target: list[Example], seed: int) -> Iterator[Phase]:
         for name, reader, settings in self._each():
-            if not settings.weight:
-                continue
-            update = Update.adam(partial(_loss, reader), reader.layers(), settings.optimiser)
-            update.optimiser.add_param_group({"params": [reader.own], "lr": OWN_LEARNING_RATE})
-            steps = math.ceil(settings.passes * len(material.target) / settings.batch_size)
-            draw = material.sampler(name, material.target, settings.batch_size)
-            yield Phase(f"pretrained {name}".replace("_", " "), min(steps, settings.steps), draw, [update])
+            if settings.weight:
+                yield reader_phase(name, reader, settings, target, seed)
 
     def write(self, folder: Path) -> None:
         """In the library's own format, which its later versions will read whatever they rename."""

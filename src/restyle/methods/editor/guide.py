@@ -1,9 +1,11 @@
 """A style classifier whose log odds are a sum over words, so that it can say where a style lies."""
 
+from collections.abc import Sequence
+
 import torch
 from torch import Tensor, nn
 
-from restyle.data.batches import Batch
+from restyle.data.batches import Batch, for_each
 from restyle.data.vocabulary import PAD, UNKNOWN
 from restyle.methods.editor.settings import GuideSettings
 from restyle.networks.devices import send
@@ -57,3 +59,10 @@ class Guide(nn.Module):
         words = send(words, self.polarity.device)
         learnt = torch.stack([member(words) for member in self.members]).mean(0)
         return torch.lerp(learnt, self.polarity[words], self.counts)
+
+    @torch.no_grad()
+    def odds(self, sentences: Sequence[list[int]], styles: Sequence[int]) -> list[float]:
+        """The log odds that each sentence has its style."""
+        spelt = [words or [PAD] for words in sentences]
+        second = for_each(lambda batch: self.evidence(batch.words).sum(1), spelt)
+        return [odds if style else -odds for odds, style in zip(second, styles, strict=True)]

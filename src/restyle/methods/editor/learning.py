@@ -1,17 +1,19 @@
-"""What the filler and the guide learn from."""
+"""How the filler and the guide learn, and how the weight of style is chosen."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from statistics import fmean
 
 import torch
 from torch import Tensor
 
-from restyle.data.batches import Balanced, Batch, Example
+from restyle.data.batches import Balanced, Batch, Example, Sampler
 from restyle.data.vocabulary import END, SPECIALS, UNKNOWN
 from restyle.methods.editor.filler import Filler
-from restyle.methods.editor.settings import FillerSettings
+from restyle.methods.editor.guide import Guide
+from restyle.methods.editor.settings import FillerSettings, GuideSettings
 from restyle.networks.softmax import log_frequencies
-from restyle.training.phase import Phase, Update
+from restyle.training.loop import derive_seed
+from restyle.training.phase import Check, Phase, Update, Verdict
 
 
 def polarities(examples: Sequence[Example], size: int) -> Tensor:
@@ -56,3 +58,32 @@ def filler_phase(
 
     update = Update.adam(lambda batch: {"loss": filler.loss(batch)}, filler.parameters(), settings.optimiser)
     return Phase("filler", steps, draw, [update])
+
+
+def guide_phases(
+    guide: Guide, target: list[Example], source: list[Example], settings: GuideSettings, seed: int
+) -> Iterator[Phase]:
+    polarity = polarities(target, len(guide.polarity))
+    guide.polarity.copy_(polarity)
+    for name, examples, steps in (
+        ("guide on the source", aligned(source, polarity), settings.source_steps),
+        ("guide on the target", target, settings.steps),
+    ):
+        if examples:
+            update = Update.adam(
+                lambda batch: {"loss": guide.loss(batch)}, guide.parameters(), settings.optimiser
+            )
+            yield Phase(
+                name, steps, Sampler(examples, settings.batch_size, derive_seed(seed, name)), [update]
+            )
+
+
+def weight_phase(weight: Tensor, weights: Sequence[float], selection: Check) -> Phase:
+    """Each of the weights is a checkpoint. They are tried in turn, until one is no better than the last."""
+
+    def measure() -> Verdict:
+        verdict = selection.measure()
+        return Verdict(verdict.rank, {**verdict.values, "weight": round(float(weight), 6)})
+
+    check = Check(measure, every=1, patience=1)
+    return Phase("weight", len(weights), lambda step: weight.fill_(weights[step]), [], check)

@@ -5,17 +5,17 @@ from pathlib import Path
 import torch
 from torch import Tensor
 
-from restyle.data.batches import Batch
+from restyle.data.batches import Batch, Example
 from restyle.data.vocabulary import Vocabulary
 from restyle.methods.base import Material, Method
 from restyle.methods.editor.critics import Critics
 from restyle.methods.editor.filler import Filler
 from restyle.methods.editor.guide import Guide
-from restyle.methods.editor.learning import aligned, polarities
+from restyle.methods.editor.learning import guide_phases, weight_phase
 from restyle.methods.editor.reranking import Reranking
 from restyle.methods.editor.search import Search
 from restyle.methods.editor.settings import EditorSettings
-from restyle.training.phase import Check, Phase, Update, Verdict
+from restyle.training.phase import Phase
 from restyle.training.weights import load_weights, save_weights
 
 STORED_APART = ("critics.classifier.network.", "critics.language_model.network.")
@@ -37,35 +37,30 @@ class Editor(Method[EditorSettings]):
         self.critics = Critics(len(vocabulary), pretrained, settings.precision) if pretrained else None
         self.register_buffer("weight", torch.tensor(float(settings.restyle.weights[0])))
 
-    def phases(self, material: Material) -> Iterator[Phase]:
-        load_weights(self.filler, material.stages["filler"])
+    def learning(
+        self, target: list[Example], source: list[Example], filler: Path, seed: int
+    ) -> Iterator[Phase]:
+        """All but the choice of the weight."""
+        load_weights(self.filler, filler)
         if self.critics:
             # Before any phase, since a checkpoint holds their weights.
             self.critics.fetch(self.vocabulary)
-        guide, settings = self.guide, self.settings.restyle.guide
-        guide.polarity.copy_(polarity := polarities(material.target, len(self.vocabulary)))
-        for name, examples, steps in (
-            ("guide on the source", aligned(material.source, polarity), settings.source_steps),
-            ("guide on the target", material.target, settings.steps),
-        ):
-            if examples:
-                update = Update.adam(
-                    lambda batch: {"loss": guide.loss(batch)}, guide.parameters(), settings.optimiser
-                )
-                yield Phase(name, steps, material.sampler(name, examples, settings.batch_size), [update])
+        yield from guide_phases(self.guide, target, source, self.settings.restyle.guide, seed)
         if self.critics:
-            yield from self.critics.phases(material)
+            yield from self.critics.phases(target, seed)
 
-        def measure() -> Verdict:
-            verdict = material.selection.measure()
-            return Verdict(verdict.rank, {**verdict.values, "weight": round(float(self.weight), 6)})
-
-        # Each weight is a checkpoint. The choice is the same wherever the dial will stand.
-        weights, self.strength = self.settings.restyle.weights, 1
-        check = Check(measure, every=1, patience=1)
+    def phases(self, material: Material) -> Iterator[Phase]:
+        yield from self.learning(material.target, material.source, material.stages["filler"], material.seed)
+        # The choice is the same wherever the dial will stand.
+        self.strength = 1
         with self.critics.remembering() if self.critics else nullcontext():
-            yield Phase("weight", len(weights), lambda step: self.weight.fill_(weights[step]), [], check)
+            yield weight_phase(self.weight, self.settings.restyle.weights, material.selection)
         self.strength = self.settings.restyle.strength
+
+    def odds(self, sentences: Sequence[str], to: Sequence[str]) -> list[float]:
+        """The guide's log odds that each tokenised sentence has its style of `to`."""
+        words = [self.vocabulary.encode(sentence) for sentence in sentences]
+        return self.guide.odds(words, [self.style_number(style) for style in to])
 
     def rewrite(self, batch: Batch) -> list[list[int]]:
         search = self.settings.restyle.search

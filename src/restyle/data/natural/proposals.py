@@ -1,0 +1,15 @@
+"""What a model offers for one sentence."""
+
+from difflib import SequenceMatcher
+from typing import NamedTuple
+
+
+class Proposal(NamedTuple):
+    text: str
+    confidence: float
+    """From 0 to 1. It orders one model's rewrites, and is not a calibrated probability."""
+
+
+def kept_share(sentence: str, output: str) -> float:
+    """The share of the words of both that they have in common, in order."""
+    return SequenceMatcher(None, sentence.split(), output.split(), autojunk=False).ratio()

@@ -1,0 +1,136 @@
+import shutil
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+import torch
+from torch import Tensor
+
+from restyle.data.batches import TARGET, by_length, encode
+from restyle.data.natural.pieces import for_model
+from restyle.data.natural.proposals import Proposal
+from restyle.data.tokens import tokens_of
+from restyle.data.vocabulary import Vocabulary
+from restyle.errors import RestyleError
+from restyle.methods.editor.critics import SENTENCES, reader_phase
+from restyle.methods.editor.guide import Guide
+from restyle.methods.editor.learning import guide_phases, weight_phase
+from restyle.methods.editor.readers import Classifier
+from restyle.methods.rewriter.prompts import Marker, Prompts
+from restyle.methods.rewriter.ranking import Ranking, Request
+from restyle.methods.rewriter.settings import RewriterSettings
+from restyle.methods.rewriter.writer import NETWORK, Search, open_search
+from restyle.methods.text import TextMaterial
+from restyle.methods.writing import WritingMethod
+from restyle.networks.hub import load_tokeniser, save_network
+from restyle.training.phase import Phase
+from restyle.training.weights import load_weights, save_weights
+
+STORED_APART = ("classifier.network.",)
+
+
+class Rewriter(WritingMethod[RewriterSettings]):
+    """A tuned writer offers rewrites, and the editor's guide and a pretrained classifier choose among them."""
+
+    strength: float
+    weight: Tensor
+    """Of style in the ranking, as chosen on dev."""
+    learnt: Tensor
+    """(2,) whether it has learnt to write each style."""
+    conventional: Tensor
+    """Whether nearly all the rewrites that it learnt from start with a capital."""
+
+    def __init__(self, settings: RewriterSettings, vocabulary: Vocabulary, styles: Sequence[str]) -> None:
+        super().__init__(settings, vocabulary, styles)
+        self.parts = settings.rewriter
+        self.guide = Guide(len(vocabulary), settings.restyle.guide)
+        self.classifier = Classifier(len(vocabulary)) if self.parts.classifier.weight else None
+        self.strength = self.parts.strength
+        self.register_buffer("weight", torch.tensor(float(self.parts.weights[0])))
+        self.register_buffer("learnt", torch.ones(2, dtype=torch.bool))
+        self.register_buffer("conventional", torch.tensor(False))
+        self._searches: dict[torch.device, Search] = {}
+        self._ranking_on_dev: Ranking | None = None
+
+    @property
+    def keeps_habits(self) -> bool:  # type: ignore[override]
+        return not self.conventional
+
+    def learn_from_text(self, material: TextMaterial) -> Iterator[Phase]:
+        target, selection = encode(material.target, self.vocabulary, self.styles), material.selection
+        if self.classifier:
+            # Before any phase, since a checkpoint holds its weights.
+            self.classifier.fetch(self.parts.classifier.start, self.vocabulary)
+        if self.parts.pairs:
+            self._open(material.stages["paired_writer"] / "writer")
+            rewrites = [rewrite for _, rewrite in material.target_pairs]
+            wanted = {self.style_number(rewrite.style) for rewrite in rewrites}
+            self.learnt.copy_(torch.tensor([0 in wanted, 1 in wanted]))
+            self.conventional.fill_(sum(each.text[0].isupper() for each in rewrites) > 0.9 * len(rewrites))
+            selection = selection if len(wanted) == 2 else material.selection_to[min(wanted)]
+            yield from guide_phases(self.guide, target, [], self.settings.restyle.guide, material.seed)
+        else:
+            self._open(material.stages["writer"] / "writer")
+            load_weights(self.guide, material.stages["edited_pairs"])
+        if self.classifier:
+            yield reader_phase("classifier", self.classifier, self.parts.classifier, target, material.seed)
+        # The choice is the same wherever the dial will stand.
+        self.strength, self._ranking_on_dev = 1, self.ranking()
+        yield weight_phase(self.weight, self.parts.weights, selection)
+        self.strength, self._ranking_on_dev = self.parts.strength, None
+
+    def _open(self, writer: Path) -> None:
+        self.writer, self._searches = writer, {}
+        marks = None if self.parts.pairs else self.parts.lesson.marks
+        marker = Marker(self.guide, self.vocabulary, marks) if marks else None
+        self._prompts = Prompts(load_tokeniser(writer / NETWORK), self.styles, marker)
+        self._search()
+
+    def _search(self) -> Search:
+        device = self.weight.device
+        if device not in self._searches:
+            self._searches = {device: open_search(self.writer, self._prompts.tokeniser, device)}
+        return self._searches[device]
+
+    def ranking(self, search: Search | None = None) -> Ranking:
+        width = self.settings.beam_width
+        return Ranking(self._prompts, search or self._search(), self._odds, self.parts.ranking, width)
+
+    @torch.no_grad()
+    def _odds(self, requests: Sequence[Request]) -> list[float]:
+        known, styles = self.vocabulary.index, [to for _, to in requests]
+        words = [
+            self.vocabulary.encode(" ".join(for_model(token, known) for token in tokens_of(text)))
+            for text, _ in requests
+        ]
+        odds, share = self.guide.odds(words, styles), self.parts.classifier.weight
+        examples = [(each, to, TARGET) for each, to in zip(words, styles, strict=True)]
+        for places, batch in by_length(examples, SENTENCES) if self.classifier else ():
+            assert self.classifier
+            for place, theirs in zip(places, self.classifier(batch).tolist(), strict=True):
+                odds[place] += share * (theirs - odds[place])
+        return odds
+
+    def style_number(self, style: str) -> int:
+        number = super().style_number(style)
+        if not self.learnt[number]:
+            raise RestyleError(
+                f"This model's pairs go from {self.styles[number]} to {self.styles[1 - number]} only. "
+                "For the other direction, train one with the columns swapped."
+            )
+        return number
+
+    def write(self, texts: Sequence[str], to: Sequence[int], alternatives: bool) -> list[list[Proposal]]:
+        ranking = self._ranking_on_dev or self.ranking()
+        return ranking(list(zip(texts, to, strict=True)), self.strength * float(self.weight), alternatives)
+
+    def write_weights(self, folder: Path) -> None:
+        save_weights(self, folder, STORED_APART)
+        shutil.copytree(self.writer, folder / "writer")
+        if self.classifier:
+            save_network(self.classifier.network, folder / "classifier")
+
+    def read_weights(self, folder: Path) -> None:
+        if self.classifier:
+            self.classifier.open(folder / "classifier")
+        load_weights(self, folder, STORED_APART)
+        self._open(folder.absolute() / "writer")

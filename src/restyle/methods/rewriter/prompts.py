@@ -1,0 +1,78 @@
+"""What the writer reads: the wanted style, then the sentence with a mark before each word of the old style."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import torch
+
+from restyle.data.batches import padded
+from restyle.data.natural.pieces import for_model
+from restyle.data.tokens import is_word, tokens_of
+from restyle.data.vocabulary import UNKNOWN, Vocabulary
+from restyle.methods.editor.guide import Guide
+
+# Where a word starts and ends in its sentence.
+Span = tuple[int, int]
+
+# No sentence of a corpus comes near this, and every model can read as many.
+MAX_PIECES = 200
+
+
+@dataclass(frozen=True)
+class Marker:
+    guide: Guide
+    vocabulary: Vocabulary
+    least: float
+    """The evidence for the old style that earns a word a mark. The word with the most needs only some."""
+
+    @torch.no_grad()
+    def __call__(self, text: str, to: int) -> list[Span]:
+        tokens = tokens_of(text)
+        words = self.vocabulary.encode(" ".join(for_model(token, self.vocabulary.index) for token in tokens))
+        evidence = (self.guide.evidence(padded([words]))[0] * (1 - 2 * to)).tolist()
+        found, end = {}, 0
+        for token, word, each in zip(tokens, words, evidence, strict=True):
+            end += len(token.gap) + len(token.text)
+            if word != UNKNOWN and is_word(token.form) and each > 0:
+                found[end - len(token.text), end] = each
+        bar = min(self.least, max(found.values(), default=0))
+        return [span for span, each in found.items() if each >= bar]
+
+
+class Prompts:
+    def __init__(self, tokeniser: Any, styles: Sequence[str], marker: Marker | None) -> None:
+        self.tokeniser, self.styles, self.marker = tokeniser, styles, marker
+        # BART has learnt to write something new at its mask, and T5 at the first of its extra tokens.
+        spare = [number for number in tokeniser.all_special_ids if number != tokeniser.eos_token_id]
+        self._mark = tokeniser.mask_token_id or max(spare)
+
+    def _encode(self, text: str) -> Any:
+        return self.tokeniser(
+            text,
+            truncation=True,
+            max_length=MAX_PIECES,
+            split_special_tokens=True,
+            return_offsets_mapping=True,
+        )
+
+    def pieces(self, text: str) -> list[int]:
+        return self._encode(text)["input_ids"]
+
+    def text(self, pieces: Sequence[int]) -> str:
+        written = self.tokeniser.decode(pieces, skip_special_tokens=True, clean_up_tokenization_spaces=False)
+        return " ".join(written.split())
+
+    def prompt(self, text: str, to: int, hide: bool = False) -> list[int]:
+        """With `hide`, the marked words are left out, and one mark stands for each run of them."""
+        prefix = f"{self.styles[to]}: "
+        spans = self.marker(text, to) if self.marker else []
+        encoded, pieces, before = self._encode(prefix + text), list[int](), None
+        for piece, (_, stop) in zip(encoded["input_ids"], encoded["offset_mapping"], strict=True):
+            span = next((each for each in spans if each[0] < stop - len(prefix) <= each[1]), None)
+            if span and span != before and pieces[-1] != self._mark:
+                pieces.append(self._mark)
+            if not (span and hide):
+                pieces.append(piece)
+            before = span
+        return pieces

@@ -1,0 +1,105 @@
+"""Choosing among the writer's hypotheses. docs/rewriter.md has the score."""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+
+from scipy.special import expit, log_expit
+
+from restyle.data.natural.proposals import Proposal
+from restyle.data.tokens import is_word
+from restyle.methods.rewriter.prompts import Prompts
+from restyle.methods.rewriter.settings import RankingSettings
+from restyle.methods.rewriter.writer import Search
+
+# A sentence, and the number of the style that it is to get.
+Request = tuple[str, int]
+
+# No further search is made for a sentence whose best rewrite has no more than this to gain in style.
+WORTH = 0.5
+
+
+@dataclass(frozen=True)
+class Candidate:
+    text: str
+    odds: float
+    """The log odds of the wanted style."""
+    fluency: float = 0
+    """Its log probability under the writer."""
+    pieces: int = 1
+    lost: int = 0
+    """Words of the input that it lacks."""
+
+    def confidence(self) -> float:
+        """The guides are surer than they are right, so their log odds are halved."""
+        return float(expit(self.odds / 2)) * math.exp(self.fluency / self.pieces)
+
+
+@dataclass(frozen=True)
+class Ranking:
+    """It remembers all that it has searched, so that another weight of style costs little."""
+
+    prompts: Prompts
+    search: Search
+    odds: Callable[[Sequence[Request]], list[float]]
+    settings: RankingSettings
+    width: int
+    _found: dict[tuple[Request, int], list[Candidate]] = field(default_factory=dict)
+
+    def __call__(
+        self, requests: Sequence[Request], weight: float, alternatives: bool
+    ) -> list[list[Proposal]]:
+        if not weight:
+            return [[Proposal(text, 0)] for text, _ in requests]
+        pools: dict[Request, list[Candidate]] = {request: [] for request in requests}
+        waiting = list(pools)
+        for attempt in range(min(self.settings.tries, 3 if self.prompts.marker else 2)):
+            for request, candidates in zip(waiting, self._candidates(waiting, attempt), strict=True):
+                pools[request] = self._ranked(pools[request] + candidates, weight)
+            waiting = [each for each in waiting if not self._is_settled(pools[each], weight)]
+        if alternatives:
+            # They come from the beam, but do not displace the rewrite that it would give without them.
+            for request, candidates in zip(pools, self._candidates(list(pools), 1), strict=True):
+                pools[request][1:] = self._ranked(pools[request][1:] + candidates, weight)
+        return [_proposals(pools[request], request[0]) for request in requests]
+
+    def _style(self, candidate: Candidate, weight: float) -> float:
+        return weight * float(log_expit(candidate.odds - self.settings.margin))
+
+    def _is_settled(self, ranked: list[Candidate], weight: float) -> bool:
+        return bool(ranked) and self._style(ranked[0], weight) > -WORTH
+
+    def _ranked(self, candidates: list[Candidate], weight: float) -> list[Candidate]:
+        def score(candidate: Candidate) -> float:
+            return self._style(candidate, weight) + candidate.fluency - self.settings.cost * candidate.lost
+
+        return sorted(candidates, key=score, reverse=True)
+
+    def _candidates(self, requests: Sequence[Request], attempt: int) -> list[list[Candidate]]:
+        if new := [request for request in requests if (request, attempt) not in self._found]:
+            prompts = [self.prompts.prompt(text, to, hide=attempt == 2) for text, to in new]
+            found = self.search(prompts, self.width if attempt else 1)
+            written = [
+                (request, self.prompts.text(hypothesis.pieces), hypothesis)
+                for request, hypotheses in zip(new, found, strict=True)
+                for hypothesis in hypotheses
+            ]
+            written = [each for each in written if is_word(each[1])]
+            odds = self.odds([(text, to) for (_, to), text, _ in written])
+            self._found.update({(request, attempt): [] for request in new})
+            for (request, text, (pieces, fluency)), each in zip(written, odds, strict=True):
+                lost = len(_words(request[0]) - _words(text))
+                self._found[request, attempt].append(Candidate(text, each, fluency, len(pieces) + 1, lost))
+        return [self._found[request, attempt] for request in requests]
+
+
+def _words(text: str) -> set[str]:
+    return {word.strip(".,;:!?") for word in text.lower().split()}
+
+
+def _proposals(ranked: list[Candidate], given: str) -> list[Proposal]:
+    """Each text once. The input stands in for a sentence of which nothing could be made."""
+    confidences: dict[str, float] = {}
+    for candidate in ranked:
+        confidences.setdefault(candidate.text, 0 if candidate.text == given else candidate.confidence())
+    return [Proposal(*each) for each in confidences.items()] or [Proposal(given, 0)]

@@ -1,0 +1,115 @@
+"""Settings of the rewriter. The defaults were chosen on Yelp's dev set, with 1% of its training data."""
+
+from typing import Self
+
+from pydantic import Field, NonNegativeFloat, PositiveFloat, PositiveInt
+
+from restyle.contents import UserFolderOrName
+from restyle.extras import PRETRAINED, Extra
+from restyle.methods.editor.critic_settings import EncoderSettings
+from restyle.methods.editor.settings import EditorSettings
+from restyle.methods.settings import JobSettings, started_from
+from restyle.networks.settings import OptimiserSettings, Precision
+from restyle.settings import Probability, Strict
+
+
+class WriterSettings(Strict):
+    start: UserFolderOrName = Field(
+        default="facebook/bart-base@aadd2ab0ae0c8268c7c9693540e9904811f36177", min_length=1
+    )
+    """`NAME@COMMIT` of a sequence-to-sequence model on Hugging Face, or a folder that holds one."""
+    passes: PositiveFloat = 4
+    """Times that it reads the pairs."""
+    steps: PositiveInt = 560
+    """Most steps that it takes for that."""
+    batch_size: int = Field(default=16, ge=2, multiple_of=2)
+    """Pairs in a step."""
+    optimiser: OptimiserSettings = OptimiserSettings(
+        learning_rate=0.00008, betas=(0.9, 0.99), clip=1, warm_up=0.06, cool_down=0.9
+    )
+
+
+class EditingSettings(Strict):
+    sentences: PositiveInt = 10000
+    """Most sentences of the target that the editor rewrites."""
+    weight: PositiveFloat = 3
+    """Of style in the editor's search."""
+    least_odds: float = 1
+    """A pair is kept if the guide gives the editor's rewrite these log odds of the other style."""
+
+
+class LessonSettings(Strict):
+    marks: PositiveFloat | None = 1
+    """A word of the input is marked if it has this much evidence for the old style. Empty: none is."""
+    hidden: Probability = 0.2
+    """Share of the training inputs whose marked words are left out."""
+    emphasis: PositiveFloat = 2
+    """Weight in the loss of the places where the output departs from the input."""
+
+
+class RankingSettings(Strict):
+    margin: float = 2
+    """The log odds of the wanted style beyond which more style is worth little."""
+    cost: NonNegativeFloat = 1
+    """Of each word of the input that a rewrite loses."""
+    tries: int = Field(default=3, ge=1, le=3)
+    """Searches that a sentence may get: a greedy one, a beam, and a beam without the marked words."""
+
+
+class RewriterParts(Strict):
+    pairs: bool = False
+    """Learn from the target's own pairs. It is set for every parallel target."""
+    writer: WriterSettings = WriterSettings()
+    editing: EditingSettings = EditingSettings()
+    lesson: LessonSettings = LessonSettings()
+    classifier: EncoderSettings = EncoderSettings(steps=300)
+    ranking: RankingSettings = RankingSettings()
+    weights: tuple[PositiveFloat, ...] = Field(default=(0.7, 1, 1.5, 2, 3, 5, 8), min_length=1)
+    """Weights of style to try on dev, in turn, until one is no better than the last."""
+    strength: NonNegativeFloat = 1
+    """Factor on the chosen weight when transferring. 0 changes nothing."""
+
+
+class RewriterSettings(EditorSettings):
+    manual_section = (
+        "rewriter",
+        "It also takes `restyle`, for the editor that makes its pairs and its guide.",
+    )
+
+    beam_width: PositiveInt = 4
+    """Hypotheses kept for a sentence whose greedy rewrite lacks the wanted style."""
+    rewriter: RewriterParts = RewriterParts()
+
+    def with_target_pairs(self) -> Self:
+        return self.model_copy(update={"rewriter": self.rewriter.model_copy(update={"pairs": True})})
+
+    def departures(self) -> list[str]:
+        parts = self.rewriter
+        starts = [parts.writer.start, *([parts.classifier.start] if parts.classifier.weight else [])]
+        return [started_from(start) for start in starts]
+
+    def dial_setting(self) -> float:
+        return self.rewriter.strength
+
+    def extra(self) -> Extra:
+        return PRETRAINED
+
+
+class EditingJob(JobSettings):
+    """All that the editor's pairs depend on, apart from its sentences."""
+
+    editor: EditorSettings
+    editing: EditingSettings
+
+
+class PairedWriterJob(JobSettings):
+    """All that a writer depends on, apart from its pairs."""
+
+    writer: WriterSettings
+    precision: Precision
+
+
+class WriterJob(PairedWriterJob, EditingJob):
+    """The same, if the editor makes the pairs."""
+
+    lesson: LessonSettings

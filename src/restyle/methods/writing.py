@@ -1,0 +1,52 @@
+"""The base of the methods that read and write ordinary, cased text."""
+
+from abc import abstractmethod
+from collections.abc import Sequence
+
+from restyle.data.natural.conventions import conventional, from_tokens, to_tokens, with_habits
+from restyle.data.natural.proposals import Proposal
+from restyle.data.tokens import is_word
+from restyle.methods.text import SettingsT, TextMethod
+
+
+class WritingMethod(TextMethod[SettingsT]):
+    """It sees every sentence with a capital and a final mark, however the corpus or the user wrote it."""
+
+    keeps_habits = True
+    """A rewrite gets its input's capitals and final mark back. Otherwise these belong to the style."""
+
+    @abstractmethod
+    def write(self, texts: Sequence[str], to: Sequence[int], alternatives: bool) -> list[list[Proposal]]:
+        """For each text at least one rewrite in the style of that number, the best first."""
+
+    def propose_as_written(
+        self, sentences: Sequence[str], to: Sequence[str], alternatives: bool = False
+    ) -> list[list[Proposal]]:
+        """As `propose`, for ordinary writing. A sentence without words stays as it is."""
+        pairs = list(zip(sentences, map(self.style_number, to), strict=True))
+        asked = [(conventional(sentence), style) for sentence, style in pairs if is_word(sentence)]
+        answers = iter(self.write([text for text, _ in asked], [style for _, style in asked], alternatives))
+        return [
+            [each._replace(text=self._as_given(each.text, sentence)) for each in next(answers)]
+            if is_word(sentence)
+            else [Proposal(sentence, 0)]
+            for sentence in sentences
+        ]
+
+    def _as_given(self, output: str, sentence: str) -> str:
+        if output == conventional(sentence):
+            return sentence
+        return with_habits(output, sentence) if self.keeps_habits else output
+
+    def propose(
+        self, sentences: Sequence[str], to: Sequence[str], alternatives: bool = False
+    ) -> list[list[Proposal]]:
+        lower = all(word == word.lower() for word in self.vocabulary.words)
+        found = self.propose_as_written([from_tokens(sentence) for sentence in sentences], to, alternatives)
+        return [
+            [Proposal(to_tokens(text.lower() if lower else text, sentence), sure) for text, sure in proposals]
+            for sentence, proposals in zip(sentences, found, strict=True)
+        ]
+
+    def transfer(self, sentences: Sequence[str], to: Sequence[str]) -> list[str]:
+        return [proposals[0].text for proposals in self.propose(sentences, to)]
