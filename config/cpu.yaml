@@ -128,7 +128,12 @@ studies:
   beyond:
     title: Our own method beside DAST and later systems
     <<: &ours {methods: [restyle], targets: [yelp], fractions: [0.01]}
-    groups: [{methods: [dast]}, {variants: ["", pretrained], seeds: [1, 2, 3]}, {methods: [rewriter], seeds: [1, 2, 3]}]
+    groups:
+      - {methods: [dast]}
+      - {variants: ["", pretrained], seeds: [1, 2, 3]}
+      - {methods: [rewriter], seeds: [1, 2, 3]}
+      - {methods: [prompted]}
+    confidence: true
     published: [dast, tsst, bart, nast, chatgpt, human]
     metrics: [s_acc, hbleu, g_score, success, self_bleu, perplexity, perplexity_pooled, unchanged, doubled]
     samples: 5
@@ -146,6 +151,14 @@ studies:
       - variants: ["", no-source, no-counts, no-ranked-fluency, no-leftover, single-words, one-edit]
       - variants: [pretrained, pretrained-no-classifier, pretrained-no-language-model, pretrained-neither]
     metrics: &our-metrics [s_acc, hbleu, g_score, self_bleu, perplexity, perplexity_pooled, unchanged, doubled]
+  pairs:
+    title: Learning from pairs, on ParaDetox
+    methods: [word-list, restyle, rewriter]
+    targets: [paradetox]
+    fractions: [1]
+    metrics: [s_acc, hbleu, chrf, g_score, self_bleu, unchanged, doubled]
+    notes:
+      - Only the rewriter learns from the pairs. The others get the same sentences with their styles alone.
   beyond-dial:
     title: Style against content as the strength of our own method rises
     <<: *ours
@@ -397,6 +410,8 @@ overrides:
     set:
       vocabulary: {size: 12000, min_count: 1}
       selection: {threshold: 92, sentences: 1000}
+  # It chooses nothing on dev, and is slow.
+  - {when: {method: prompted}, set: {selection: {sentences: 100}}}
   - {when: {method: restyle, target: yelp, fraction: [0.05, 0.1, 1]}, set: {restyle: {guide: {steps: 1500}}}}
   # It has a fortieth of Yelp's sentences, and judges that are often wrong.
   - when: {target: rated-formality}
@@ -413,6 +428,7 @@ overrides:
   # A threshold stays below the judge's own accuracy on real sentences.
   - {when: {target: amazon}, set: {selection: {threshold: 65}}}
   - {when: {target: bible}, set: {selection: {threshold: 85}}}
+  - {when: {target: paradetox}, set: {selection: {threshold: 90}}}
   - {when: {target: rated-email}, set: {selection: {threshold: 70}}}
   # All of such a corpus is no more than 1% of Yelp.
   - when: {target: [yahoo, bible, rated-email]}

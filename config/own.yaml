@@ -149,7 +149,7 @@ overrides:
   - {when: {method: delete-retrieve}, set: {beam_width: 2, selection: {check_every: 1000}}}
   - {when: {method: cyclerl}, set: {selection: {check_every: 100}}}
   - {when: {method: rls}, set: {selection: {check_every: 25}}}
-  - {when: {method: restyle}, set: {vocabulary: {size: 12000, min_count: 1}}}
+  - {when: {method: [restyle, rewriter]}, set: {vocabulary: {size: 12000, min_count: 1}}}
 
 variant_settings:
   no-domain-vectors: {domain_vectors: false}

@@ -1,8 +1,11 @@
-"""Text style transfer. Its public interface is `load`, `score`, `RestyleError` and `restyle.plugins`."""
+"""Text style transfer. Its public interface is `train`, `load`, `score`, `RestyleError` and `plugins`."""
 
-from collections.abc import Iterable
+import sys
+from collections.abc import Iterable, Mapping
+from contextlib import ExitStack
 from os import PathLike
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any
 
 from restyle.errors import RestyleError
@@ -10,18 +13,55 @@ from restyle.errors import RestyleError
 if TYPE_CHECKING:
     from restyle.model import Model
 
-__all__ = ["RestyleError", "load", "score"]
+__all__ = ["RestyleError", "load", "score", "train"]
 __version__ = "0.1.0"
 
 
-def load(path: str | PathLike[str], *, strength: float | None = None) -> "Model":
+def load(
+    path: str | PathLike[str], *, strength: float | None = None, beam: int | None = None, device: str = "cpu"
+) -> "Model":
     """Open a model folder: `restyle.load(path).transfer(["The room was lovely."], to="negative")`.
 
-    For a model of the method restyle, a `strength` above 1 changes more of a sentence, and one below 1 less.
+    For a model with a dial, a `strength` above 1 changes more of a sentence, and one below 1 less. `beam` is
+    the width of the search. `device` is cpu, cuda or auto.
     """
     from restyle.model import Model
 
-    return Model(Path(path).expanduser(), strength=strength)
+    return Model(Path(path).expanduser(), beam, strength, device)
+
+
+def train(
+    texts: Iterable[str],
+    labels: Iterable[object] | None = None,
+    out: str | PathLike[str] | None = None,
+    method: str | None = None,
+    *,
+    rewrites: Iterable[str] | None = None,
+    quick: bool = False,
+    source: str = "imdb",
+    max_words: int = 20,
+    cut_into_sentences: bool = False,
+    seed: int = 1,
+    settings: Mapping[str, Any] | None = None,
+    cores: int | None = None,
+) -> "Model":
+    """Train a model as `restyle train` does, write it to the folder `out`, and return it.
+
+    Each text has one of two `labels`, or else its rewrite in `rewrites`, and the styles are then `original`
+    and `rewritten`. Without `out`, the model is not kept. `settings` is what `--configfile` would hold. The
+    other arguments are the command's flags.
+    """
+    from restyle.running.from_lists import train_lists
+
+    with ExitStack() as cleanup:
+        folder = Path(out or Path(cleanup.enter_context(TemporaryDirectory()), "model")).expanduser()
+        reading = {"max_words": max_words, "cut_into_sentences": cut_into_sentences}
+        choices: dict[str, Any] = {"method": method, "source": source, "seed": seed, "quick": quick}
+        said = train_lists(
+            texts, labels, rewrites, folder, reading=reading, settings=settings or {}, cores=cores, **choices
+        )
+        print(said, file=sys.stderr)
+        return load(folder)
 
 
 def score(

@@ -6,3 +6,6 @@ HISTORY = "history.tsv"
 
 # Each test sentence's share of a run's scores.
 SENTENCES = "sentences.csv"
+
+# How sure the model was of each output, one number a line. A stored run may have none.
+CONFIDENCE = "confidence.txt"

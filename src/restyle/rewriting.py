@@ -1,33 +1,43 @@
 """Rewriting a file or a pipe, line for line, as `restyle transfer` does."""
 
+import json
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import nullcontext
+from dataclasses import asdict, dataclass
 from pathlib import Path
 
+from restyle.data.natural.markup import Fences
 from restyle.data.natural.streaming import Batcher, watched
 from restyle.data.text import like_corpus
 from restyle.decoding import open_user_file, user_lines
 from restyle.errors import RestyleError
+from restyle.explanation import Explanation, check_confidence, sure_output
 from restyle.methods import store
 from restyle.model import CHUNK, Model
 
 # Far above a sentence. A model that reads through one vector cannot give back a page.
 MAX_WORDS = 1000
 
+# From lines of the input to lines of the output.
+Rewrite = Callable[[list[str]], list[str]]
 
-def rewrite_file(
-    model: Path,
-    to: str,
-    file: Path | None,
-    *,
-    beam: int | None,
-    strength: float | None,
-    tokenised: bool,
-    encoding: str,
-) -> None:
+
+@dataclass(frozen=True)
+class Options:
+    to: str
+    beam: int | None = None
+    strength: float | None = None
+    device: str = "cpu"
+    force: bool = False
+    min_confidence: float = 0
+    as_json: bool = False
+
+
+def rewrite_file(model: Path, file: Path | None, options: Options, tokenised: bool, encoding: str) -> None:
     """Print the rewrites of a file's lines, or of those of standard input."""
-    rewrite = (_as_tokens if tokenised else _as_written)(model, to, beam, strength)
+    check_confidence(options.min_confidence)
+    rewrite = (_as_tokens if tokenised else _as_written)(model, options)
     # A wrong style is refused before any input is waited for.
     rewrite([])
 
@@ -49,21 +59,41 @@ def rewrite_file(
     batcher.flush()
 
 
-def _as_written(
-    folder: Path, to: str, beam: int | None, strength: float | None
-) -> Callable[[list[str]], list[str]]:
-    model = Model(folder, beam, strength)
-    return lambda lines: model.transfer(lines, to)
+def _json(explanation: Explanation) -> str:
+    return json.dumps(asdict(explanation))
 
 
-def _as_tokens(
-    folder: Path, to: str, beam: int | None, strength: float | None
-) -> Callable[[list[str]], list[str]]:
-    method = store.load(folder, beam)
-    method.turn_dial(strength)
-    method.style_number(to)
-    known = method.vocabulary.index
-    return lambda lines: method.transfer([like_corpus(line, known) for line in lines], [to] * len(lines))
+def _as_written(folder: Path, options: Options) -> Rewrite:
+    model, fences = Model(folder, options.beam, options.strength, options.device), Fences()
+    to, force, least = options.to, options.force, options.min_confidence
+
+    def rewrite(lines: list[str]) -> list[str]:
+        code = [fences.is_code(line) for line in lines]
+        prose = [line for line, is_code in zip(lines, code, strict=True) if not is_code]
+        if options.as_json:
+            outputs = map(_json, model.explain(prose, to, force=force, min_confidence=least))
+            lines = [_json(Explanation(line, line, 0, [], [])) for line in lines]
+        else:
+            outputs = map(str, model.transfer(prose, to, force=force, min_confidence=least))
+        return [line if is_code else next(outputs) for line, is_code in zip(lines, code, strict=True)]
+
+    return rewrite
+
+
+def _as_tokens(folder: Path, options: Options) -> Rewrite:
+    method = store.load(folder, options.beam, options.device)
+    method.turn_dial(options.strength)
+    method.style_number(options.to)
+
+    def rewrite(lines: list[str]) -> list[str]:
+        sentences = [like_corpus(line, method.vocabulary.index) for line in lines]
+        proposed = method.propose(sentences, [options.to] * len(lines), alternatives=options.as_json)
+        found = zip(sentences, proposed, strict=True)
+        if options.as_json:
+            return [_json(Explanation.of(*each, options.min_confidence)) for each in found]
+        return [sure_output(sentence, proposals[0], options.min_confidence) for sentence, proposals in found]
+
+    return rewrite
 
 
 def _sentences(lines: Iterable[str], name: object) -> Iterator[str]:

@@ -88,7 +88,9 @@ def test_released_scores_and_records_open_whole():
 
 def test_released_commands_flags_settings_and_defaults_stand():
     released, now = json.loads((RELEASE / "interface.json").read_text()), describe()
-    assert {name: now.get(name) for name in released} == released
+    # A flag that had to be given may gain a default.
+    optional = {name: "required" for name, was in released.items() if was == "required" and name in now}
+    assert {name: (now | optional).get(name) for name in released} == released
     known = {name.partition(" -")[0] for name in released if name.startswith("restyle ")}
     new_flags = [name for name in now.keys() - released.keys() if name.partition(" -")[0] in known]
     assert [name for name in new_flags if now[name] == "required"] == []

@@ -261,6 +261,7 @@ def score_files(study=None):
 def study_files(name):
     study = STUDIES[name]
     figures = {name: study.curves, f"{name}_rewards": study.reward_curves, f"{name}_dial": study.dial}
+    figures[f"{name}_confidence"] = study.confidence
     drawn = [stem for stem, wanted in figures.items() if wanted and EXPERIMENT.rows(study)]
     return AT.tables(name) + [path for stem in drawn for path in AT.figures(stem)]
 

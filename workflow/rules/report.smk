@@ -92,6 +92,26 @@ rule study_rewards:
         stage("rewards {params.runs:q} --out {params.stem:q}", settings=True)
 
 
+rule study_confidence:
+    input:
+        lambda w: score_files(STUDIES[w.study]),
+    output:
+        report(AT.figures("{study}_confidence")[0], category="Figures"),
+        AT.figures("{study}_confidence")[1],
+    log:
+        AT.log("figure/{study}_confidence"),
+    localrule: True
+    conda:
+        ENV
+    params:
+        stem=lambda w, output: Path(output[0]).with_suffix(""),
+        runs=run_folders,
+        settings=plan_of,
+        code=stage_code("confidence"),
+    shell:
+        stage("confidence {params.runs:q} --out {params.stem:q}", settings=True)
+
+
 rule study_samples:
     input:
         run_outputs,

@@ -54,20 +54,36 @@ def _wmd_rows(experiment: Experiment, rounds: int) -> list[dict[str, object]]:
     return [wmd_row(*real_rollouts(settings, target, stages), rounds)]
 
 
+def _rewriter_rows(experiment: Experiment, threads: int | None, rounds: int) -> list[dict[str, object]]:
+    """None unless one of the experiment's runs of the rewriter is trained. The first of those is timed."""
+    layout = Layout(experiment.name)
+    for run in experiment.runs():
+        model = Path(layout.run(run.name, "model"))
+        if run.method == "rewriter" and not run.variant and model.is_dir():
+            from restyle.benchmarks.rewriter import rewriter_row
+
+            return [rewriter_row(model, Dataset(Path(layout.data(run.target))), threads, rounds)]
+    return []
+
+
 def run_benchmarks(
     config: Path, folder: Path, device: str, threads: int | None, rounds: int, only: str | None = None
 ) -> None:
     experiment = Experiment.load(yaml.safe_load(config.read_bytes()), config.with_name("datasets.yaml"))
-    if only in (None, "wmd"):
-        if rows := _wmd_rows(experiment, rounds):
+    needing_a_model = {
+        "wmd": (lambda: _wmd_rows(experiment, rounds), "rls", "pre-trained generator"),
+        "rewriter": (lambda: _rewriter_rows(experiment, threads, rounds), "rewriter", "trained model"),
+    }
+    for name, (measure, method, needed) in needing_a_model.items():
+        if only not in (None, name):
+            continue
+        if rows := measure():
             record(folder / "speed.csv", rows, SPEED_KEY)
         elif only:
-            raise RestyleError(
-                f"The benchmark wmd needs a run of rls in {config}, and its pre-trained generator."
-            )
+            raise RestyleError(f"The benchmark {name} needs a run of {method} in {config}, and its {needed}.")
         else:
-            log.warning("Leaving out wmd, which needs the pre-trained generator of a run of rls.")
-    if only == "wmd":
+            log.warning("Leaving out %s, which needs the %s of a run of %s.", name, needed, method)
+    if only in needing_a_model:
         return
     run, layout = _largest_run(experiment, "dast"), Layout(experiment.name)
     if not run:

@@ -14,9 +14,11 @@ def benchmark(
     device: Device = "auto",
     threads: Threads = None,
     rounds: Annotated[int, typer.Option(min=1, help="Timed steps of each kind.")] = 7,
-    only: Annotated[Literal["dast", "scale", "wmd"] | None, typer.Option(help="One group alone.")] = None,
+    only: Annotated[
+        Literal["dast", "scale", "wmd", "rewriter"] | None, typer.Option(help="One group alone.")
+    ] = None,
 ) -> None:
-    """Time restyle beside plain PyTorch and gensim, and measure memory. `make benchmark` prepares for it.
+    """Time restyle beside plain PyTorch, gensim and transformers. `make benchmark` prepares for it.
 
     \b
     Example:
@@ -25,5 +27,5 @@ def benchmark(
     from restyle.benchmarks.record import run_benchmarks
 
     run_benchmarks(config, out, device, threads, rounds, only)
-    files = {"dast": ["speed"], "wmd": ["speed"], "scale": ["scale"], None: ["speed", "scale"]}[only]
+    files = {"scale": ["scale"], None: ["speed", "scale"]}.get(only, ["speed"])
     print(f"Wrote {' and '.join(f'{out / name}.csv' for name in files)}.")

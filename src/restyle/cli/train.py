@@ -14,10 +14,15 @@ def train(
             help="One table (CSV, TSV, JSON, Excel or Parquet), or STYLE=FILE for each of two styles.",
         ),
     ],
-    method: Annotated[
-        str, typer.Option(metavar="NAME", help="Such as restyle, or controlgen for much text.")
-    ],
     out: Annotated[Path, typer.Option(metavar="FOLDER", help="Where to write the model.")],
+    method: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Default: restyle, or rewriter with --pairs.")
+    ] = None,
+    pairs: Annotated[
+        tuple[str, str] | None,
+        typer.Option(metavar="FROM TO", help="A table's column of sentences, and that of their rewrites."),
+    ] = None,
+    quick: Annotated[bool, typer.Option("--quick", help="A rough model in about two minutes.")] = False,
     text_column: Annotated[str, typer.Option(metavar="NAME", help="Of a table.")] = "text",
     label_column: Annotated[str, typer.Option(metavar="NAME", help="Of a table.")] = "label",
     style: Annotated[
@@ -47,9 +52,10 @@ def train(
     \b
     Examples:
       restyle train reviews.csv --label-column mood --method restyle --out my-model
-      restyle train rude=a.txt polite=b.txt --method controlgen --out my-model
+      restyle train rude=a.txt polite=b.txt --method rewriter --out my-model
+      restyle train edits.xlsx --pairs draft final --out my-model
     """
-    from restyle.running.arguments import configuration
+    from restyle.running.arguments import configuration, default_method, read_settings
     from restyle.running.one_model import train_one
 
     reading = {
@@ -59,5 +65,8 @@ def train(
         "cut_into_sentences": cut_into_sentences,
         "max_words": max_words,
         "encoding": encoding,
+        "pairs": list(pairs) if pairs else None,
     }
-    print(train_one(configuration(files, method, source, seed, style or [], reading, configfile), out, cores))
+    method, settings = method or default_method(paired=bool(pairs)), read_settings(configfile)
+    config = configuration(files, method, source, seed, style or [], reading, settings, configfile)
+    print(train_one(config, out, cores, quick))

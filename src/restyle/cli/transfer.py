@@ -20,6 +20,16 @@ def transfer(
         float | None,
         typer.Option(help="For a model with a dial: above 1 changes more of a sentence, and below 1 less."),
     ] = None,
+    force: Annotated[
+        bool, typer.Option("--force", help="Also rewrite what seems neutral, foreign or in that style.")
+    ] = False,
+    min_confidence: Annotated[
+        float, typer.Option(metavar="P", help="Keep a line as it is if the model is less sure, from 0 to 1.")
+    ] = 0,
+    as_json: Annotated[
+        bool, typer.Option("--json", help="Print an object a line, with edits, confidence and alternatives.")
+    ] = False,
+    device: Annotated[str, typer.Option(metavar="NAME", help="cpu, cuda or auto.")] = "cpu",
 ) -> None:
     """Rewrite ordinary text in another style, line for line.
 
@@ -29,6 +39,7 @@ def transfer(
     """
     # Before torch is imported. Its threads otherwise spin while they wait, which is slow on a busy machine.
     os.environ.setdefault("OMP_WAIT_POLICY", "passive")
-    from restyle.rewriting import rewrite_file
+    from restyle.rewriting import Options, rewrite_file
 
-    rewrite_file(model, to, file, beam=beam, strength=strength, tokenised=tokenised, encoding=encoding)
+    options = Options(to, beam, strength, device, force, min_confidence, as_json)
+    rewrite_file(model, file, options, tokenised, encoding)

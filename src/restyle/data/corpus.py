@@ -16,7 +16,14 @@ class Sentence(NamedTuple):
 
 Corpus = list[Sentence]
 
-ONE_WAY_PAIRS = "one-way-pairs.tsv"
+PAIRS, ONE_WAY_PAIRS = "pairs.tsv", "one-way-pairs.tsv"
+
+
+class Splits(NamedTuple):
+    corpora: dict[str, Corpus]
+    """Train, dev, test and each set of references."""
+    pairs: list[tuple[str, str]]
+    removed: dict[str, int]
 
 
 def read_corpus(path: Path) -> Corpus:
@@ -64,13 +71,15 @@ class Dataset:
 
     def pairs(self) -> list[tuple[str, str]]:
         """Training sentences of the first style with their rewrites, if the pool is parallel."""
-        path = self.folder / "pairs.tsv"
+        return self._pairs_in(PAIRS)
+
+    def _pairs_in(self, name: str) -> list[tuple[str, str]]:
+        path = self.folder / name
         return [(first, second) for first, second in read_rows(path, self.styles)] if path.is_file() else []
 
     def one_way_pairs(self) -> list[tuple[str, str]]:
         """The same in their own case, if the data set is made of pairs that go in one direction only."""
-        path = self.folder / ONE_WAY_PAIRS
-        return [(first, second) for first, second in read_rows(path, self.styles)] if path.is_file() else []
+        return self._pairs_in(ONE_WAY_PAIRS)
 
     def rewrites_within(self, subset: Corpus) -> list[tuple[Sentence, Sentence]]:
         """The pairs that lie wholly in the subset, in each direction that the data set has."""

@@ -5,20 +5,30 @@ from collections import Counter
 from collections.abc import Iterable
 from itertools import compress
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
-from restyle.data.corpus import Corpus, Dataset, Sentence, opposite, require_both_styles, texts, write_corpus
+from restyle.data.corpus import (
+    ONE_WAY_PAIRS,
+    PAIRS,
+    Corpus,
+    Dataset,
+    Sentence,
+    Splits,
+    opposite,
+    require_both_styles,
+    texts,
+    write_corpus,
+)
+from restyle.data.paired import split_pairs
 from restyle.data.profile import profile, report
 from restyle.data.readers import preparation, read_pairs, read_parts
 from restyle.data.registry import Recipe, Rewrites
 from restyle.data.rewrites import align
-from restyle.data.subsets import stratified_order
+from restyle.data.subsets import drawn_size, stratified_order
 from restyle.data.text import COMPLETED, identity, lower_tokens, tokenise_reference
 from restyle.files import atomic, write_record, write_rows
 
 log = logging.getLogger(__name__)
-
-MAX_DRAWN = 1000
 
 
 def without(corpus: Corpus, held_out: Corpus) -> Corpus:
@@ -26,15 +36,10 @@ def without(corpus: Corpus, held_out: Corpus) -> Corpus:
     return [sentence for sentence in corpus if identity(sentence.text) not in banned]
 
 
-class Splits(NamedTuple):
-    corpora: dict[str, Corpus]
-    """Train, dev, test and each set of references."""
-    pairs: list[tuple[str, str]]
-    removed: dict[str, int]
-
-
 def split(recipe: Recipe) -> Splits:
     """Read a data set, and refuse it if it cannot be used."""
+    if recipe.one_way:
+        return split_pairs(recipe)
 
     def short(sentence: Sentence) -> bool:
         return len(sentence.text.split()) <= recipe.max_words
@@ -50,12 +55,12 @@ def split(recipe: Recipe) -> Splits:
     lost = f", without {removed['too_long']:,} of over {recipe.max_words} tokens" * bool(removed["too_long"])
     require_both_styles(pool, recipe.styles, f"The train split of {recipe.name} ({files}{lost})")
 
-    held_out, tenth = {}, min(max(len(pool) // 10, 2), MAX_DRAWN)
+    held_out, whole = {}, len(pool)
     for name, given in (("test", recipe.test), ("dev", recipe.dev)):
         if isinstance(given, tuple):
             held_out[name] = read_parts(given, recipe)
         else:
-            pool, size = stratified_order(pool, recipe.seed), tenth if given == "tenth" else given
+            pool, size = stratified_order(pool, recipe.seed), drawn_size(given, whole)
             held_out[name], pool = pool[:size], pool[size:]
     test = held_out["test"]
     dev = without(held_out["dev"], test)
@@ -89,10 +94,11 @@ def prepare(recipe: Recipe, folder: Path) -> None:
         folder,
         splits,
         pairs,
+        recipe.one_way,
         name=recipe.name,
         styles=recipe.styles,
         paper_size=recipe.paper_size,
-        references=len({part.number for part in recipe.references}),
+        references=sum(name.startswith("references") for name in splits),
         prepared=_preparation(recipe),
         removed=removed,
         profile=profile(splits["train"], splits["dev"], recipe.styles),
@@ -107,7 +113,7 @@ def prepare_source(source: Dataset, target: Dataset, folder: Path) -> None:
     removed = {"target_held_out_in_train": len(splits["train"]) - len(train)}
     require_both_styles(train, source.styles, f"The train split of {source.record['name']}")
     record = source.record | {"references": 0, "removed": removed}
-    _write(folder, splits | {"train": train}, source.pairs(), **record)
+    _write(folder, splits | {"train": train}, source.pairs(), False, **record)
     log.info("%s: left out %d sentences of the target's dev and test", record["name"], *removed.values())
 
 
@@ -115,6 +121,8 @@ def _preparation(recipe: Recipe) -> dict[str, str]:
     """What was done to the text of the user's test files and of the references, for a score's signature."""
     tested = recipe.test if isinstance(recipe.test, tuple) else ()
     found = {"sources": preparation(tested), "references": preparation(recipe.references)}
+    if recipe.one_way:
+        found = dict.fromkeys(found, preparation(recipe.train))
     if not found["references"] and any(part.raw for part in recipe.references):
         found["references"] = COMPLETED
     return {role: steps for role, steps in found.items() if steps}
@@ -133,15 +141,19 @@ def _references(parts: list[Rewrites], test: Corpus, styles: tuple[str, str]) ->
 
 
 def _write(
-    folder: Path, splits: dict[str, Corpus], pairs: Iterable[tuple[str, str]], /, **record: Any
+    folder: Path, splits: dict[str, Corpus], pairs: Iterable[tuple[str, str]], one_way: bool, /, **record: Any
 ) -> None:
     """A pair is kept only if both its sentences are in the training split."""
-    train = set(texts(splits["train"]))
-    kept = [pair for pair in pairs if train.issuperset(pair)]
+    train, pairs = set(texts(splits["train"])), list(pairs)
+    # One-way pairs come in their own case, which the training split may not have kept.
+    alike = [pair if train.issuperset(pair) else (pair[0].lower(), pair[1].lower()) for pair in pairs]
+    kept = [pair for pair in (alike if one_way else pairs) if train.issuperset(pair)]
     sizes = {name: dict(Counter(sentence.style for sentence in corpus)) for name, corpus in splits.items()}
     with atomic(folder) as partial:
         for name, corpus in splits.items():
             write_corpus(partial / f"{name}.tsv", corpus)
         if kept:
-            write_rows(partial / "pairs.tsv", record["styles"], kept)
+            write_rows(partial / PAIRS, record["styles"], kept)
+        if one_way:
+            write_rows(partial / ONE_WAY_PAIRS, record["styles"], pairs)
         write_record(partial / "dataset.json", "dataset", record | {"sizes": sizes, "pairs": len(kept)})

@@ -66,6 +66,9 @@ def report(record: Mapping[str, Any], max_words: int) -> None:
     ]
     log.info("%s:\n%s", name, "\n".join(f"  {line}" for line in lines))
     warnings = {
+        f"{removed.get('incomplete', 0):,} rows lack their sentence or its rewrite, and are left out": (
+            removed.get("incomplete")
+        ),
         "its styles can hardly be told apart. Check the labels: models and scores will mean little": (
             found["told_apart"] < HARDLY_APART
         ),

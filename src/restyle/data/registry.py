@@ -118,13 +118,20 @@ class Pool(Strict):
     """Keep one of each repeated sentence."""
     parallel: bool = False
     """The files of the second style rewrite those of the first, in order and line by line."""
+    one_way: bool = unwritten_default(False)
+    """The parts are columns of one table: sentences of the first style, and then their rewrites."""
 
     @model_validator(mode="after")
     def _pairs_up(self) -> Self:
         styles = Counter(part.style for part in self.parts if part.reader in ("lines", "raw-lines", "own"))
         if self.parallel and [*styles.values()] != [len(self.parts) / 2] * 2:
             raise ValueError("a parallel pool needs equally many files of plain lines for each style")
+        if self.one_way and (len(self.parts) < 2 or not all(part.own for part in self.parts)):
+            raise ValueError("a one-way pool needs at least two columns, with the reader `own`")
         return self
+
+    def has_pairs(self) -> bool:
+        return self.parallel or self.one_way
 
 
 class Release(Strict):
@@ -225,6 +232,7 @@ class Recipe(Strict):
     seed: NonNegativeInt
     distinct: bool = False
     parallel: bool = False
+    one_way: bool = unwritten_default(False)
     short_only: bool = False
 
     def under(self, folder: Path) -> Self:

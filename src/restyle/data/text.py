@@ -15,7 +15,7 @@ _INNER_STOP = re.compile(r"(?<=\w\w)\.(?=\s)")
 # How a signature names what `tokenise_reference` does.
 COMPLETED = "end-mark,nltk"
 
-_STRAIGHT_QUOTES = str.maketrans("\u2018\u2019\u201c\u201d", "''\"\"")
+STRAIGHT_QUOTES = str.maketrans("\u2018\u2019\u201c\u201d", "''\"\"")
 
 
 @cache
@@ -33,7 +33,7 @@ def tokenise(sentence: str) -> str:
 
 def lower_tokens(sentence: str) -> str:
     """Raw text in lower case and tokens. Curly quotes become straight, so that they give no style away."""
-    return tokenise(_INNER_STOP.sub(" .", sentence.lower().translate(_STRAIGHT_QUOTES)))
+    return tokenise(_INNER_STOP.sub(" .", sentence.lower().translate(STRAIGHT_QUOTES)))
 
 
 def squeeze(sentence: str) -> str:

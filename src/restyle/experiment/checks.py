@@ -91,7 +91,7 @@ def check_training(experiment: "Experiment") -> None:
         require_foundations(run.method)
         settings = experiment.settings(run)
         paired = settings.learns_from_pairs()
-        if paired and not experiment.pool(run.source).parallel:
+        if paired and not experiment.pool(run.source).has_pairs():
             raise bad_configuration(f"pair_weight: the source of {run.name} is not parallel")
         if run.source and {run.source, run.target} & experiment.corpora.keys():
             theirs, ours = (experiment.datasets[name].styles for name in (run.source, run.target))

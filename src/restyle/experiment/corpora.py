@@ -15,6 +15,7 @@ from pydantic import (
 
 from restyle.data.own import count_labels, describe_labels, is_table, label_key
 from restyle.data.registry import DatasetEntry, Encoding, Part, Reading, Release, Rewrites
+from restyle.data.tabular import column_key
 from restyle.errors import RestyleError
 from restyle.settings import Fraction, Name, Strict, Title, bad_configuration
 
@@ -84,6 +85,9 @@ class OwnCorpus(Strict):
     """Human rewrites of `test`. Each is a column of its table, or `{STYLE: FILE}` by the inputs' style."""
     parallel: bool = False
     """`train`'s two files rewrite each other line by line, or its table has a column for each style."""
+    pairs: Styles = None
+    """`[FROM, TO]`: a table's column of sentences and that of their rewrites, which name the styles. Or
+    `{STYLE: FROM, STYLE: [TO, TO]}`. The test sentences' rewrites are their references."""
     cut_into_sentences: bool = False
     """Cut longer texts into sentences, each with its text's label."""
     tokenised: bool = False
@@ -97,6 +101,8 @@ class OwnCorpus(Strict):
 
     @model_validator(mode="after")
     def _fits_together(self) -> Self:
+        if self.pairs is not None:
+            self._check_pairs()
         if self.references and not isinstance(self.test, Path | dict):
             raise ValueError("`references` need the files of `test`")
         if self.cut_into_sentences and (self.references or self.parallel):
@@ -104,6 +110,41 @@ class OwnCorpus(Strict):
         if self.parallel and isinstance(self.train, Path) and not self.styles:
             raise ValueError("a parallel table needs `styles`, which name its two columns")
         return self
+
+    def _paired_columns(self) -> dict[str, list[str]]:
+        return self.pairs if isinstance(self.pairs, dict) else {name: [name] for name in self.pairs or ()}
+
+    def _check_pairs(self) -> None:
+        sides = list(self._paired_columns().values())
+        names = [column_key(name) for side in sides for name in side]
+        if len(sides) != 2 or len(sides[0]) != 1 or not sides[1] or len(set(names)) < len(names):
+            raise ValueError(
+                "`pairs` needs the column of the sentences, and then another with their rewrites"
+            )
+        if any(isinstance(files, dict) for files in (self.train, self.dev, self.test)):
+            raise ValueError("`pairs` names columns, so it needs one table. For two files, set `parallel`")
+        for name in ("styles", "ignore", "references", "parallel", "cut_into_sentences"):
+            if getattr(self, name):
+                raise ValueError(f"`pairs` does not go with `{name}`")
+
+    def _columns(self, path: Path, key: str) -> list[Part]:
+        """A part for each column of `pairs`. Each names all of them, so that all find the same rows."""
+        styles = {name: style for style, names in self._paired_columns().items() for name in names}
+        return [
+            self._part(
+                _existing(path, key), style, columns=[name, *(each for each in styles if each != name)]
+            )
+            for name, style in styles.items()
+        ]
+
+    def _paired_entry(self, name: str, key: str) -> DatasetEntry:
+        train, dev, test = (
+            self._columns(given, f"{key}.{split}") if isinstance(given, Path) else given or "tenth"
+            for split, given in (("train", self.train), ("dev", self.dev), ("test", self.test))
+        )
+        pools = {"own": {"parts": train, "one_way": True}}
+        values = {"label": self.title or name, "styles": tuple(self._paired_columns()), "pools": pools}
+        return DatasetEntry.parse(values | {"dev": dev, "test": test}, key)
 
     def _part(self, path: Path, style: str | None = None, **reading: Any) -> Part:
         own = Reading(tokenised=self.tokenised, cut=self.cut_into_sentences, **reading)
@@ -169,6 +210,8 @@ class OwnCorpus(Strict):
 
     def entry(self, name: str) -> DatasetEntry:
         key = f"corpora.{name}"
+        if self.pairs:
+            return self._paired_entry(name, key)
         labels = self._labels(key)
         train = self._parts(self.train, labels, f"{key}.train", self.parallel)
         held_out = {

@@ -195,7 +195,7 @@ class Experiment(Strict):
             *(self.axis(study, name, group) for name in names)
         ):
             sources = [""]
-            if registration(method).uses_source:
+            if registration(method).uses_source and not self.takes_pairs(method, target):
                 sources = [source for source in offered if source != target]
                 if not offered:
                     free = ", ".join(name for name in method_names() if not registration(name).uses_source)
@@ -275,6 +275,8 @@ class Experiment(Strict):
                 values = merge(values, override.set)
         kind = registration(run.method).settings
         settings = kind.parse(kind.own(values), f"`training` or `overrides` for {run.name}")
+        if self.takes_pairs(run.method, run.target):
+            settings = settings.with_target_pairs()
         return settings if run.source else settings.without_source()
 
     def job(self, run: Run, context: Mapping[str, Any] | None = None) -> TrainingJob:
@@ -289,6 +291,9 @@ class Experiment(Strict):
     def pool(self, name: str) -> Pool:
         return self.datasets[name].pools[str(self.data_settings(name).pool)]
 
+    def takes_pairs(self, method: str, target: str) -> bool:
+        return registration(method).takes_pairs and self.pool(target).has_pairs()
+
     def recipe(self, name: str) -> Recipe:
         entry, settings = self.datasets[name], self.data_settings(name)
         pool, folder = self.pool(name), self.folder(name)
@@ -296,7 +301,7 @@ class Experiment(Strict):
             name=name,
             train=pool.parts,
             **{key: getattr(entry, key) for key in Recipe.model_fields.keys() & DatasetEntry.model_fields},
-            **pool.model_dump(include={"distinct", "parallel"}),
+            **pool.model_dump(include={"distinct", "parallel", "one_way"}),
             **settings.model_dump(include={"max_words", "seed"}),
         )
         return recipe.under(folder) if folder else recipe

@@ -88,6 +88,8 @@ class Study(Axes):
     """Draw rewards and dev scores against the step, in `figures/<study>_rewards`."""
     dial: bool = False
     """Draw S-acc against content in `figures/<study>_dial`. A line joins a method's strengths."""
+    confidence: bool = False
+    """Draw `success` as each model's least sure outputs are dropped, in `figures/<study>_confidence`."""
 
     def shown(self) -> list[str]:
         """The metrics of its table and of its curves."""

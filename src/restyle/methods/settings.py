@@ -1,7 +1,7 @@
 """The settings that every method has."""
 
 from collections.abc import Mapping
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 from pydantic import PositiveInt
 
@@ -18,10 +18,17 @@ def started_from(start: str) -> str:
     return f"starts from the pretrained {name}{at}{commit[:7]}"
 
 
+def count_steps(settings: Mapping[str, Any]) -> int:
+    """The sum of all its numbers of steps, however deep they stand."""
+    own = [value for key, value in settings.items() if key.endswith("steps") and isinstance(value, int)]
+    return sum(own) + sum(count_steps(value) for value in settings.values() if isinstance(value, Mapping))
+
+
 class MethodSettings(Strict):
     """What every method has."""
 
     manual_section = ("Training", "Every method takes these under `training`, and those of its own section.")
+    seconds_a_step: ClassVar[float] = 0.11
 
     vocabulary: VocabularySettings = VocabularySettings()
     selection: SelectionSettings = SelectionSettings()
@@ -72,6 +79,10 @@ class MethodSettings(Strict):
     def extra(self) -> Extra | None:
         """The optional part of the package that the run needs."""
         return None
+
+    def rough_seconds(self, sentences: int) -> float:
+        """How long a run on so many sentences takes on one core, with its shared jobs, at our sizes."""
+        return self.seconds_a_step * count_steps(self.model_dump())
 
     def learns_from(self, domain: str) -> bool:
         """Whether the run reads the sentences of its `target`, or of its `source`."""

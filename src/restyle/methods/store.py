@@ -11,6 +11,7 @@ from restyle.files import read_record, write_record
 from restyle.methods import registration, require_foundations
 from restyle.methods.settings import MethodSettings
 from restyle.methods.text import TextMethod
+from restyle.training.hardware import find_device
 
 
 def build(
@@ -32,7 +33,10 @@ def save(name: str, method: TextMethod[Any], folder: Path) -> None:
     write_record(folder / "model.json", "model", record)
 
 
-def load(folder: Path, beam: int | None = None) -> TextMethod[Any]:
+def load(folder: Path, beam: int | None = None, device: str = "cpu") -> TextMethod[Any]:
+    if beam is not None and beam < 1:
+        raise RestyleError(f"The beam's width is {beam}, but must be at least 1.")
+    place = find_device(device)
     if (folder / "model" / "model.json").is_file():
         raise RestyleError(f"{folder} is a run. Its model is {folder / 'model'}.")
     record = read_record(folder / "model.json", "model")
@@ -46,4 +50,4 @@ def load(folder: Path, beam: int | None = None) -> TextMethod[Any]:
     method = build(record["method"], settings, Vocabulary(record["words"]), record["styles"])
     method.longest = record.get("longest", method.longest)
     method.read_weights(folder)
-    return method
+    return method.to(place)

@@ -1,7 +1,8 @@
 """What every method is: something that learns from strings and rewrites strings."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Generic, Self, TypeVar
@@ -58,7 +59,8 @@ class TextMaterial:
         """The judge stays inside the checks, so that the method cannot learn from it."""
         settings = method.settings.selection
         dev = stratified_order(target.split("dev"), 0)[: settings.sentences]
-        both = selection(method.transfer, dev, judge, settings)
+        one_way = [sentence for sentence in dev if sentence.style == target.styles[0]]
+        both = selection(method.transfer, one_way if target.one_way_pairs() else dev, judge, settings)
         each = [
             selection(
                 method.transfer, [sentence for sentence in dev if sentence.style != to], judge, settings
@@ -111,6 +113,10 @@ class TextMethod(nn.Module, ABC, Generic[SettingsT]):
             for sentence, output in zip(sentences, self.transfer(sentences, to), strict=True)
         ]
 
+    def needs_change(self, sentences: Sequence[str], to: str) -> list[bool]:
+        """Which tokenised sentences of a user's text to rewrite. An experiment has all of them rewritten."""
+        return [True] * len(sentences)
+
     def write_weights(self, folder: Path) -> None:
         save_weights(self, folder)
 
@@ -126,6 +132,16 @@ class TextMethod(nn.Module, ABC, Generic[SettingsT]):
         if not 0 <= strength <= MAX_STRENGTH:
             raise RestyleError(f"The strength is {strength}, but must be from 0 to {MAX_STRENGTH}.")
         self.strength = strength
+
+    @contextmanager
+    def dialled(self, strength: float | None) -> Iterator[None]:
+        """Turn the dial for a while."""
+        before = self.strength
+        self.turn_dial(strength)
+        try:
+            yield
+        finally:
+            self.strength = before
 
     def style_number(self, style: str) -> int:
         folded = [each.casefold() for each in self.styles]

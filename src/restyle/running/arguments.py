@@ -18,9 +18,13 @@ def configuration(
     seed: int,
     styles: list[str],
     reading: Mapping[str, Any],
-    configfile: Path | None,
+    settings: Mapping[str, Any],
+    origin: object,
 ) -> dict[str, Any]:
-    """`reading` has the keys of a corpus that say how its files are read, and `styles` has STYLE=LABEL,..."""
+    """`reading` has the keys of a corpus that say how its files are read, and `styles` has STYLE=LABEL,...
+
+    The further `settings` come from `origin`, which errors name.
+    """
     labels = {name: given.split(",") for name, given in map(_named, styles)}
     reading = {**reading, "styles": labels or None}
     corpora = {TARGET: {"train": _files(files), **reading}}
@@ -28,7 +32,16 @@ def configuration(
         corpora[SOURCE] = {"train": _files([source]), **reading}
         source = SOURCE
     axes = {"methods": [method], "sources": [source], "targets": [TARGET], "fractions": [1], "seeds": [seed]}
-    return _with_settings(axes | {"corpora": corpora}, configfile)
+    if taken := {"studies", "variants", "exclude", "corpora", *axes} & settings.keys():
+        raise RestyleError(
+            f"{origin}: `{min(taken)}` is not for restyle train. Use its options, or restyle run."
+        )
+    return {**settings, **axes, "corpora": corpora}
+
+
+def default_method(paired: bool) -> str:
+    """Without pairs, it is the best method that needs no extra."""
+    return "rewriter" if paired else "restyle"
 
 
 def _named(argument: str) -> tuple[str, str]:
@@ -53,15 +66,11 @@ def _files(arguments: list[str]) -> str | dict[str, str]:
     return files
 
 
-def _with_settings(own: dict[str, Any], path: Path | None) -> dict[str, Any]:
+def read_settings(path: Path | None) -> dict[str, Any]:
     try:
         settings = yaml.safe_load(path.read_bytes()) if path else None
     except yaml.YAMLError as error:
         raise RestyleError(f"{path} is not YAML: {error}") from error
     if not isinstance(settings, dict | None):
         raise RestyleError(f"{path}, line 1: expected settings, such as `training: ...`.")
-    if taken := {"studies", "variants", "exclude", *own} & (settings or {}).keys():
-        raise RestyleError(
-            f"{path}: `{min(taken)}` is not for restyle train. Use its options, or restyle run."
-        )
-    return (settings or {}) | own
+    return settings or {}

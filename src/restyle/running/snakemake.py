@@ -3,7 +3,9 @@
 import signal
 import subprocess
 import sys
-from collections.abc import Mapping, Sequence
+import threading
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 # Links to the checkout's workflow and configurations, of which a wheel holds copies.
@@ -30,22 +32,31 @@ def run_supervised(arguments: Sequence[str], folder: Path, environment: Mapping[
 
     Snakemake inherits the descriptor `lock`, so that the lock lasts until it has cleaned up.
     """
-    previous = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     watcher = subprocess.Popen(_WATCHER, stdin=subprocess.PIPE, process_group=0)
-    try:
-        with subprocess.Popen(
+    with (
+        _exiting_when_terminated(),
+        subprocess.Popen(
             snakemake_command(arguments),
             cwd=folder,
             env=environment,
             stdin=subprocess.DEVNULL,
             pass_fds=[lock],
             process_group=watcher.pid,
-        ) as workflow:
-            try:
-                workflow.wait()
-            finally:
-                watcher.communicate()
-                workflow.wait()
-    finally:
-        signal.signal(signal.SIGTERM, previous)
+        ) as workflow,
+    ):
+        try:
+            workflow.wait()
+        finally:
+            watcher.communicate()
+            workflow.wait()
     return workflow.returncode == 0
+
+
+@contextmanager
+def _exiting_when_terminated() -> Iterator[None]:
+    """Only the main thread may handle a signal."""
+    with ExitStack() as stack:
+        if threading.current_thread() is threading.main_thread():
+            previous = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+            stack.callback(signal.signal, signal.SIGTERM, previous)
+        yield

@@ -54,7 +54,7 @@ class Workspace:
         marks = list(self.work.rglob(".snakemake_timestamp"))
         for folder in (self.work / ".snakemake", *self.work.rglob(".partial-*")):
             shutil.rmtree(folder, ignore_errors=True)
-        written = {self.configuration, self.journal, *noted, *logs, *marks}
+        written = {self.configuration, self.journal, own_table(self.out), *noted, *logs, *marks}
         written |= {folder for path in written for folder in path.parents}
         # Deepest first, so that a folder is empty by its turn unless the user has put something in it.
         for path in sorted(written, key=lambda path: -len(path.parts)):
@@ -77,6 +77,11 @@ def check_free(out: Path) -> None:
 
 def _work_folder(place: Path) -> Path:
     return place.parent / f"{place.name}.unfinished"
+
+
+def own_table(out: Path) -> Path:
+    """Where texts that come from Python wait while their model is trained."""
+    return _work_folder(out.resolve()) / ".restyle-texts.jsonl"
 
 
 @contextmanager

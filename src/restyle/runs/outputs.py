@@ -13,7 +13,7 @@ from restyle.data.text import tokenise
 from restyle.errors import RestyleError
 from restyle.experiment.run import COPY, Run
 from restyle.files import atomic, read_rows, write_record, write_rows
-from restyle.results import HISTORY, OUTPUT_COLUMNS
+from restyle.results import CONFIDENCE, HISTORY, OUTPUT_COLUMNS
 
 
 def requests(dataset: Dataset) -> tuple[list[str], list[str]]:
@@ -27,13 +27,14 @@ def write_outputs(folder: Path, dataset: Dataset, outputs: Sequence[str], record
     write_record(folder / "run.json", "run", record)
 
 
-def copy_history(origin: Path, folder: Path) -> None:
-    """The losses and dev scores during training go where the outputs go. A stored run may have none."""
-    if (origin / HISTORY).is_file():
-        with atomic(folder / HISTORY) as partial:
-            shutil.copyfile(origin / HISTORY, partial)
-    else:
-        (folder / HISTORY).unlink(missing_ok=True)
+def copy_companions(origin: Path, folder: Path) -> None:
+    """The history of training and the confidences go where the outputs go. A stored run may lack either."""
+    for name in (HISTORY, CONFIDENCE):
+        if (origin / name).is_file():
+            with atomic(folder / name) as partial:
+                shutil.copyfile(origin / name, partial)
+        else:
+            (folder / name).unlink(missing_ok=True)
 
 
 def read_outputs(folder: Path, dataset: Dataset) -> list[str]:

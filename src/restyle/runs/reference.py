@@ -9,7 +9,7 @@ from restyle.data.corpus import Dataset
 from restyle.errors import RestyleError
 from restyle.files import atomic, read_lines, read_record, write_record, write_text
 from restyle.runs.edits import apply_edits, to_edits
-from restyle.runs.outputs import copy_history, read_outputs, requests, write_outputs
+from restyle.runs.outputs import copy_companions, read_outputs, requests, write_outputs
 
 
 def _test_checksum(dataset: Dataset) -> str:
@@ -28,7 +28,7 @@ def keep(folder: Path, dataset: Dataset, kept: Path) -> None:
     with atomic(kept) as partial:
         write_text(partial / "outputs.edits", "".join(f"{to_edits(*pair)}\n" for pair in pairs))
         write_record(partial / "run.json", "run", record | {"test_sha256": _test_checksum(dataset)})
-        copy_history(folder, partial)
+        copy_companions(folder, partial)
 
 
 def kept_outputs(kept: Path, dataset: Dataset) -> list[str]:
@@ -52,7 +52,7 @@ def kept_outputs(kept: Path, dataset: Dataset) -> list[str]:
 def take_over(kept: Path, dataset: Dataset, folder: Path) -> None:
     outputs, record = kept_outputs(kept, dataset), read_record(kept / "run.json", "run")
     del record["test_sha256"]
-    copy_history(kept, folder)
+    copy_companions(kept, folder)
     write_outputs(folder, dataset, outputs, record | {"provenance": "taken-over"})
 
 

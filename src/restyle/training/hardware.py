@@ -2,6 +2,7 @@
 
 import logging
 import os
+import re
 from dataclasses import dataclass
 from typing import Self
 
@@ -22,6 +23,16 @@ def has_native_bf16(device: torch.device) -> bool:
     return bool(capabilities.get("avx512_bf16") or capabilities.get("amx_bf16"))
 
 
+def find_device(name: str) -> torch.device:
+    if not re.fullmatch(r"auto|cpu|cuda(:\d+)?", name):
+        raise RestyleError(f"The device is '{name}', but must be auto, cpu, cuda, or one such as cuda:1.")
+    if name == "auto":
+        return torch.device("cuda" if torch.cuda.is_available() else "cpu")
+    if name != "cpu" and not torch.cuda.is_available():
+        raise RestyleError(f"The device is set to {name}, but PyTorch finds no CUDA device. Use auto or cpu.")
+    return torch.device(name)
+
+
 @dataclass(frozen=True)
 class Hardware:
     device: torch.device
@@ -33,15 +44,10 @@ class Hardware:
 
     @classmethod
     def choose(cls, device: str = "auto", precision: Precision = "auto", threads: int | None = None) -> Self:
-        if device == "auto":
-            device = "cuda" if torch.cuda.is_available() else "cpu"
-            if device == "cpu":
-                log.info("There is no CUDA device, so this job runs on the CPU.")
-        elif device == "cuda" and not torch.cuda.is_available():
-            raise RestyleError(
-                "The device is set to cuda, but PyTorch finds no CUDA device. Use auto or cpu."
-            )
-        if device == "cuda":
+        found = find_device(device)
+        if device == "auto" and found.type == "cpu":
+            log.info("There is no CUDA device, so this job runs on the CPU.")
+        if found.type == "cuda":
             visible = range(torch.cuda.device_count())
             torch.cuda.set_device(
                 claim(tuple(str(torch.cuda.get_device_properties(index).uuid) for index in visible))
@@ -53,7 +59,7 @@ class Hardware:
             torch.set_num_threads(threads)
         # Softmax tails and Adam's moments underflow, and processors are very slow on denormal numbers.
         torch.set_flush_denormal(True)
-        hardware = cls.of(torch.device(device), precision)
+        hardware = cls.of(found, precision)
         log.info("Hardware: %s", ", ".join(f"{key} {value}" for key, value in hardware.describe().items()))
         return hardware
 

@@ -5,6 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from restyle.data.natural.lines import Rewriter
+from restyle.data.natural.proposals import Proposal
+from restyle.data.natural.speaking import InTokens
 
 WORDS = "the a food was is good bad and but i it we ca do n't 's not like eat paid _num_ she staff"
 KNOWN = {*WORDS.split(), *",.!好差很", "``", "''"}
@@ -12,11 +14,11 @@ SWAP = {"good": "bad", "好": "差"}
 
 
 def through(model, line, longest=12):
-    def transfer(sentences):
+    def propose(sentences, alternatives):
         assert all(len(sentence.split()) <= longest for sentence in sentences)
-        return [model(sentence) for sentence in sentences]
+        return [[Proposal(model(sentence), 1)] for sentence in sentences]
 
-    return Rewriter(transfer, KNOWN, longest)([line])[0]
+    return Rewriter(InTokens(propose, KNOWN), KNOWN, longest)([line])[0][0].text
 
 
 def swapping(sentence):

@@ -81,6 +81,15 @@ def dial(scores: list[Path], out: Out) -> None:
 
 
 @app.command()
+def confidence(runs: list[Path], out: Out) -> None:
+    """Draw success as the least sure outputs of a study's runs are dropped, as OUT.png and OUT.pdf."""
+    from restyle.experiment.plans import Plan
+    from restyle.reporting.confidence import write_confidence
+
+    write_confidence(settings(Plan), runs, out)
+
+
+@app.command()
 def rewards(runs: list[Path], out: Out) -> None:
     """Draw the rewards of a study's runs during training as OUT.png and OUT.pdf."""
     from restyle.experiment.plans import Plan

@@ -39,6 +39,14 @@ def is_name(tokens: Sequence[Token], place: int, known: Container[str]) -> bool:
     return not text.isupper() and not title and any(is_word(token.form) for token in tokens[:place])
 
 
+def facts(tokens: Sequence[Token]) -> list[str]:
+    """The numbers with their units, addresses, brackets and emoji, in their order and in lower case."""
+    units = {place for places in _amounts(tokens).values() for place in places}
+    return [
+        token.form.lower() for place, token in enumerate(tokens) if place in units or _FACT.search(token.form)
+    ]
+
+
 def _amounts(tokens: Sequence[Token]) -> dict[int, list[int]]:
     """The place of each number, with those of its signs and units too."""
     numbers = [place for place, token in enumerate(tokens) if _NUMBER.fullmatch(token.form)]

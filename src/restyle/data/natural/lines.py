@@ -1,50 +1,77 @@
-"""Rewriting whole lines."""
+"""Rewriting whole lines: markup and literals are set aside, and a model gets the rest piece by piece."""
 
 from collections.abc import Callable, Container, Sequence
 from dataclasses import dataclass
 
-from restyle.data.natural.aligning import align
-from restyle.data.natural.pieces import Piece, for_model, pieces_of
-from restyle.data.natural.spelling import Habits, spell
-from restyle.data.tokens import ends_sentence, tokens_of
+from restyle.data.natural.literals import Masked
+from restyle.data.natural.markup import Passage, passages_of
+from restyle.data.natural.pieces import Piece, pieces_of
+from restyle.data.natural.proposals import Proposal
+from restyle.data.natural.speaking import Speaker, token_request
+from restyle.data.natural.spelling import Habits
+from restyle.data.tokens import tokens_of
+
+MAX_ALTERNATIVES = 3
+
+
+@dataclass(frozen=True)
+class _Cut:
+    passage: Passage
+    masked: Masked
+    pieces: list[Piece]
+    habits: Habits
+
+    def join(self, written: Sequence[str]) -> str:
+        text = self.masked.text
+        restored = self.masked.restore("".join(written) + text[len(text.rstrip()) :])
+        return self.passage.restore(self.passage.plain if restored is None else restored)
 
 
 @dataclass(frozen=True)
 class Rewriter:
-    transfer: Callable[[list[str]], list[str]]
-    """From tokenised sentences to tokenised sentences."""
+    speaker: Speaker
     known: Container[str]
     longest: int
     """Tokens in the longest sentence that the model should read."""
+    needs_change: Callable[[list[str]], list[bool]] = lambda sentences: [True] * len(sentences)
+    """Which of some tokenised sentences to rewrite. The others stay as they are."""
 
-    def __call__(self, lines: Sequence[str]) -> list[str]:
-        cut = [list(pieces_of(tokens_of(line), self.longest)) for line in lines]
-        asked = list(dict.fromkeys(filter(None, (self._request(piece) for each in cut for piece in each))))
-        answers = dict(zip(asked, self.transfer(asked), strict=True))
-        written = []
-        for line, pieces in zip(lines, cut, strict=True):
-            habits = Habits.of(line)
-            parts = (self._write(piece, answers.get(self._request(piece)), habits) for piece in pieces)
-            written.append("".join(parts) + line[len(line.rstrip()) :])
-        return written
+    def __call__(self, lines: Sequence[str], alternatives: bool = False) -> list[list[Proposal]]:
+        """Each line's rewrite, and then any alternatives if they are asked for."""
+        cuts = [[self._cut(passage) for passage in passages_of(line)] for line in lines]
+        pieces = [(piece, cut.habits) for each in cuts for cut in each for piece in cut.pieces]
+        requests = [token_request(piece, self.known) for piece, _ in pieces]
+        distinct = list(dict.fromkeys(filter(None, requests)))
+        needed = dict(zip(distinct, self.needs_change(distinct), strict=True))
+        asked = [each for each, request in zip(pieces, requests, strict=True) if needed.get(request)]
+        answers = iter(self.speaker(asked, alternatives))
+        offers = iter([next(answers) if needed.get(request) else [] for request in requests])
+        return [
+            _versions(line, each, [[next(offers) for _ in cut.pieces] for cut in each], alternatives)
+            for line, each in zip(lines, cuts, strict=True)
+        ]
 
-    def _given(self, piece: Piece) -> list[str]:
-        return [for_model(token, self.known) for token in piece.tokens]
+    def _cut(self, passage: Passage) -> _Cut:
+        masked = Masked.of(passage.plain, self.known)
+        pieces = list(pieces_of(tokens_of(masked.text), self.longest))
+        return _Cut(passage, masked, pieces, Habits.of(masked.text))
 
-    def _request(self, piece: Piece) -> str:
-        """Empty for a piece without a known word, of which the model could only make something up."""
-        given = self._given(piece)
-        if not any(word in self.known and word.isalpha() for word in given):
-            return ""
-        return " ".join(given + ["."] * (not piece.whole and "." in self.known))
 
-    def _write(self, piece: Piece, output: str | None, habits: Habits) -> str:
-        pause = piece.pause.gap + piece.pause.text if piece.pause else ""
-        if output is None:
-            return "".join(token.gap + token.text for token in piece.tokens) + pause
-        words = align(piece.tokens, self._given(piece), output, self.known)
-        # A model closes every sentence, and the input may go on, or have no stop.
-        if not piece.whole or not any(ends_sentence(token.form) for token in piece.tokens):
-            while words[-1].origin is None and (ends_sentence(words[-1].form) or words[-1].form == ","):
-                words.pop()
-        return spell(words, piece.tokens, habits, self.known) + pause
+def _versions(
+    line: str, cuts: list[_Cut], offers: list[list[list[Proposal]]], alternatives: bool
+) -> list[Proposal]:
+    """The nth version has each piece's nth rewrite, or its best. It is as sure as its least sure change."""
+    versions: dict[str, float] = {}
+    for rank in range(1 + MAX_ALTERNATIVES if alternatives else 1):
+        text, confidences = "", []
+        for cut, of_pieces in zip(cuts, offers, strict=True):
+            written = []
+            for piece, proposals in zip(cut.pieces, of_pieces, strict=True):
+                new, confidence = proposals[rank if rank < len(proposals) else 0] if proposals else (None, 0)
+                if new not in (None, piece.text):
+                    confidences.append(confidence)
+                written.append(piece.with_text(new or piece.text))
+            text += cut.join(written)
+        if text != line or not rank:
+            versions.setdefault(text, 0 if text == line else min(confidences, default=0))
+    return [Proposal(*each) for each in versions.items()]

@@ -23,6 +23,17 @@ class Piece:
     """It ends where a sentence does."""
     pause: Token | None = None
     """The comma or the like at which it was cut. The model does not see it."""
+    continues: bool = False
+    """It starts inside a sentence."""
+
+    @property
+    def text(self) -> str:
+        """Without the gap before it and the pause after it."""
+        return "".join(token.gap + token.text for token in self.tokens).removeprefix(self.tokens[0].gap)
+
+    def with_text(self, text: str) -> str:
+        """What it makes up of its line, given its text or a rewrite."""
+        return self.tokens[0].gap + text + (self.pause.gap + self.pause.text if self.pause else "")
 
 
 def for_model(token: Token, known: Container[str]) -> str:
@@ -50,9 +61,11 @@ def _cut(tokens: Sequence[Token], limit: int) -> int:
 def pieces_of(tokens: Sequence[Token], limit: int) -> Iterator[Piece]:
     limit = max(limit, 2 * _MIN_TOKENS)
     for sentence in sentences_in(tokens):
+        continues = False
         while len(sentence) > limit:
             place = _cut(sentence, limit)
             first, sentence = sentence[:place], sentence[place:]
-            paused = _PAUSE.fullmatch(first[-1].form)
-            yield Piece(first[:-1], False, first[-1]) if paused else Piece(first, False)
-        yield Piece(sentence)
+            pause = first.pop() if _PAUSE.fullmatch(first[-1].form) else None
+            yield Piece(first, False, pause, continues)
+            continues = True
+        yield Piece(sentence, continues=continues)

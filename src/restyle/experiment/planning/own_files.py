@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 from restyle.contents import require_files
+from restyle.data.corpus import Splits
 from restyle.data.registry import Part
 from restyle.experiment.experiment import Experiment
 
@@ -14,11 +15,9 @@ def downloads_among(parts: Iterable[Part]) -> list[str]:
     return sorted({str(part.location) for part in parts if not part.path})
 
 
-def check_corpora(experiment: Experiment, names: Iterable[str]) -> None:
+def check_corpora(experiment: Experiment, names: Iterable[str]) -> dict[str, Splits]:
     """Read and split those data sets that are all the user's, so that a fault shows before any job starts."""
     from restyle.data.prepare import split
 
-    for name in names:
-        recipe = experiment.recipe(name)
-        if not downloads_among(recipe.parts()):
-            split(recipe)
+    recipes = {name: experiment.recipe(name) for name in names}
+    return {name: split(recipe) for name, recipe in recipes.items() if not downloads_among(recipe.parts())}

@@ -1,5 +1,6 @@
 """A style classifier whose log odds are a sum over words, so that it can say where a style lies."""
 
+import math
 from collections.abc import Sequence
 
 import torch
@@ -13,6 +14,11 @@ from restyle.networks.dropout import Dropout
 
 # The words that a filter reads before and after its own. A negation comes first.
 BEFORE, AFTER = 3, 1
+
+
+def style_chance(odds: float) -> float:
+    """From log odds. A guide is surer than it is right, so they are halved."""
+    return (1 + math.tanh(odds / 4)) / 2
 
 
 class _Member(nn.Module):

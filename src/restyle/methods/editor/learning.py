@@ -1,29 +1,19 @@
-"""How the filler and the guide learn, and how the weight of style is chosen."""
+"""How the filler and the guide learn."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from statistics import fmean
 
-import torch
 from torch import Tensor
 
 from restyle.data.batches import Balanced, Batch, Example, Sampler
-from restyle.data.vocabulary import END, SPECIALS, UNKNOWN
+from restyle.data.vocabulary import END, UNKNOWN
 from restyle.methods.editor.filler import Filler
 from restyle.methods.editor.guide import Guide
 from restyle.methods.editor.settings import FillerSettings, GuideSettings
+from restyle.methods.shared.polarity import polarities
 from restyle.networks.softmax import log_frequencies
 from restyle.training.loop import derive_seed
-from restyle.training.phase import Check, Phase, Update, Verdict
-
-
-def polarities(examples: Sequence[Example], size: int) -> Tensor:
-    """Each word's log odds of the second style, by naive Bayes. A word that never occurs has 0."""
-    words = ([word for each, own, _ in examples if own == style for word in each] for style in (0, 1))
-    counts = torch.stack([torch.tensor(each, dtype=torch.long).bincount(minlength=size) for each in words])
-    counts[:, : len(SPECIALS)] = 0
-    totals = counts.sum(1, keepdim=True).clamp(min=1)
-    first, second = (counts / totals + 1 / totals.sum()).log()
-    return second - first
+from restyle.training.phase import Phase, Update
 
 
 def aligned(source: list[Example], polarity: Tensor) -> list[Example]:
@@ -76,14 +66,3 @@ def guide_phases(
             yield Phase(
                 name, steps, Sampler(examples, settings.batch_size, derive_seed(seed, name)), [update]
             )
-
-
-def weight_phase(weight: Tensor, weights: Sequence[float], selection: Check) -> Phase:
-    """Each of the weights is a checkpoint. They are tried in turn, until one is no better than the last."""
-
-    def measure() -> Verdict:
-        verdict = selection.measure()
-        return Verdict(verdict.rank, {**verdict.values, "weight": round(float(weight), 6)})
-
-    check = Check(measure, every=1, patience=1)
-    return Phase("weight", len(weights), lambda step: weight.fill_(weights[step]), [], check)

@@ -6,19 +6,25 @@ import torch
 from torch import Tensor
 
 from restyle.data.batches import Batch, Example
+from restyle.data.natural.proposals import Proposal, kept_share
 from restyle.data.vocabulary import Vocabulary
 from restyle.methods.base import Material, Method
 from restyle.methods.editor.critics import Critics
 from restyle.methods.editor.filler import Filler
-from restyle.methods.editor.guide import Guide
-from restyle.methods.editor.learning import guide_phases, weight_phase
+from restyle.methods.editor.guide import Guide, style_chance
+from restyle.methods.editor.learning import guide_phases
 from restyle.methods.editor.reranking import Reranking
+from restyle.methods.editor.restraint import Restraint
 from restyle.methods.editor.search import Search
 from restyle.methods.editor.settings import EditorSettings
+from restyle.methods.shared.choosing import weight_phase
+from restyle.methods.text import MAX_STRENGTH, TextMaterial
 from restyle.training.phase import Phase
 from restyle.training.weights import load_weights, save_weights
 
-STORED_APART = ("critics.classifier.network.", "critics.language_model.network.")
+STORED_APART = ("critics.classifier.network.", "critics.language_model.network.", "restraint.")
+# Its alternatives are what it writes with the dial turned by these factors.
+OTHER_STRENGTHS = (0.5, 2, 4)
 
 
 class Editor(Method[EditorSettings]):
@@ -32,6 +38,7 @@ class Editor(Method[EditorSettings]):
         super().__init__(settings, vocabulary, styles)
         self.filler = Filler(len(vocabulary), settings.restyle.filler)
         self.guide = Guide(len(vocabulary), settings.restyle.guide)
+        self.restraint = Restraint(vocabulary)
         self.strength = settings.restyle.strength
         pretrained = settings.restyle.pretrained
         self.critics = Critics(len(vocabulary), pretrained, settings.precision) if pretrained else None
@@ -49,18 +56,35 @@ class Editor(Method[EditorSettings]):
         if self.critics:
             yield from self.critics.phases(target, seed)
 
+    def learn_from_text(self, material: TextMaterial) -> Iterator[Phase]:
+        yield from super().learn_from_text(material)
+        self.restraint.calibrate(self.guide, material.target, material.dev, self.styles)
+
     def phases(self, material: Material) -> Iterator[Phase]:
         yield from self.learning(material.target, material.source, material.stages["filler"], material.seed)
         # The choice is the same wherever the dial will stand.
-        self.strength = 1
-        with self.critics.remembering() if self.critics else nullcontext():
+        with self.dialled(1), self.critics.remembering() if self.critics else nullcontext():
             yield weight_phase(self.weight, self.settings.restyle.weights, material.selection)
-        self.strength = self.settings.restyle.strength
 
     def odds(self, sentences: Sequence[str], to: Sequence[str]) -> list[float]:
         """The guide's log odds that each tokenised sentence has its style of `to`."""
         words = [self.vocabulary.encode(sentence) for sentence in sentences]
         return self.guide.odds(words, [self.style_number(style) for style in to])
+
+    def needs_change(self, sentences: Sequence[str], to: str) -> list[bool]:
+        return self.restraint.has_style(self.guide, sentences, 1 - self.style_number(to))
+
+    def propose(
+        self, sentences: Sequence[str], to: Sequence[str], alternatives: bool = False
+    ) -> list[list[Proposal]]:
+        found: list[dict[str, float]] = [{} for _ in sentences]
+        for factor in (1, *OTHER_STRENGTHS) if alternatives else (1,):
+            with self.dialled(min(factor * self.strength, MAX_STRENGTH)):
+                outputs = self.transfer(sentences, to)
+            chances = map(style_chance, self.odds(outputs, to))
+            for own, given, output, chance in zip(found, sentences, outputs, chances, strict=True):
+                own.setdefault(output, 0 if output == given else chance * kept_share(given, output))
+        return [[Proposal(*each) for each in own.items()] for own in found]
 
     def rewrite(self, batch: Batch) -> list[list[int]]:
         search = self.settings.restyle.search
@@ -73,10 +97,12 @@ class Editor(Method[EditorSettings]):
 
     def write_weights(self, folder: Path) -> None:
         save_weights(self, folder, STORED_APART)
+        self.restraint.write(folder)
         if self.critics:
             self.critics.write(folder)
 
     def read_weights(self, folder: Path) -> None:
         if self.critics:
             self.critics.read(folder)
+        self.restraint.read(folder)
         load_weights(self, folder, STORED_APART)

@@ -104,6 +104,7 @@ class EditorParts(Strict):
 
 class EditorSettings(MethodSettings):
     manual_section = ("restyle", "Our own method.")
+    seconds_a_step = 0.06
 
     vocabulary: VocabularySettings = VocabularySettings(size=12000)
     copy_unknown: bool = True

@@ -9,9 +9,10 @@ from restyle.data.batches import encode, encode_source
 from restyle.data.corpus import Dataset, texts
 from restyle.data.vocabulary import Vocabulary
 from restyle.methods.editor.filler import Filler
-from restyle.methods.editor.learning import aligned, filler_phase, polarities
+from restyle.methods.editor.learning import aligned, filler_phase
 from restyle.methods.editor.settings import FillerJob
 from restyle.methods.shared.networks import train_shared
+from restyle.methods.shared.polarity import polarities
 from restyle.methods.work import Work
 from restyle.training.checkpoint import identity
 

@@ -13,23 +13,25 @@ from restyle.data.vocabulary import Vocabulary
 from restyle.errors import RestyleError
 from restyle.methods.editor.critics import SENTENCES, reader_phase
 from restyle.methods.editor.guide import Guide
-from restyle.methods.editor.learning import guide_phases, weight_phase
+from restyle.methods.editor.learning import guide_phases
 from restyle.methods.editor.readers import Classifier
+from restyle.methods.editor.restraint import Restraint
 from restyle.methods.rewriter.prompts import Marker, Prompts
 from restyle.methods.rewriter.ranking import Ranking, Request
 from restyle.methods.rewriter.settings import RewriterSettings
 from restyle.methods.rewriter.writer import NETWORK, Search, open_search
+from restyle.methods.shared.choosing import weight_phase
 from restyle.methods.text import TextMaterial
 from restyle.methods.writing import WritingMethod
 from restyle.networks.hub import load_tokeniser, save_network
 from restyle.training.phase import Phase
 from restyle.training.weights import load_weights, save_weights
 
-STORED_APART = ("classifier.network.",)
+STORED_APART = ("classifier.network.", "restraint.")
 
 
 class Rewriter(WritingMethod[RewriterSettings]):
-    """A tuned writer offers rewrites, and the editor's guide and a pretrained classifier choose among them."""
+    """A tuned writer offers rewrites. The editor's guide and a pretrained classifier choose among them."""
 
     strength: float
     weight: Tensor
@@ -44,6 +46,7 @@ class Rewriter(WritingMethod[RewriterSettings]):
         self.parts = settings.rewriter
         self.guide = Guide(len(vocabulary), settings.restyle.guide)
         self.classifier = Classifier(len(vocabulary)) if self.parts.classifier.weight else None
+        self.restraint = Restraint(vocabulary)
         self.strength = self.parts.strength
         self.register_buffer("weight", torch.tensor(float(self.parts.weights[0])))
         self.register_buffer("learnt", torch.ones(2, dtype=torch.bool))
@@ -56,7 +59,7 @@ class Rewriter(WritingMethod[RewriterSettings]):
         return not self.conventional
 
     def learn_from_text(self, material: TextMaterial) -> Iterator[Phase]:
-        target, selection = encode(material.target, self.vocabulary, self.styles), material.selection
+        target = encode(material.target, self.vocabulary, self.styles)
         if self.classifier:
             # Before any phase, since a checkpoint holds its weights.
             self.classifier.fetch(self.parts.classifier.start, self.vocabulary)
@@ -66,7 +69,6 @@ class Rewriter(WritingMethod[RewriterSettings]):
             wanted = {self.style_number(rewrite.style) for rewrite in rewrites}
             self.learnt.copy_(torch.tensor([0 in wanted, 1 in wanted]))
             self.conventional.fill_(sum(each.text[0].isupper() for each in rewrites) > 0.9 * len(rewrites))
-            selection = selection if len(wanted) == 2 else material.selection_to[min(wanted)]
             yield from guide_phases(self.guide, target, [], self.settings.restyle.guide, material.seed)
         else:
             self._open(material.stages["writer"] / "writer")
@@ -74,9 +76,11 @@ class Rewriter(WritingMethod[RewriterSettings]):
         if self.classifier:
             yield reader_phase("classifier", self.classifier, self.parts.classifier, target, material.seed)
         # The choice is the same wherever the dial will stand.
-        self.strength, self._ranking_on_dev = 1, self.ranking()
-        yield weight_phase(self.weight, self.parts.weights, selection)
-        self.strength, self._ranking_on_dev = self.parts.strength, None
+        self._ranking_on_dev = self.ranking()
+        with self.dialled(1):
+            yield weight_phase(self.weight, self.parts.weights, material.selection)
+        self._ranking_on_dev = None
+        self.restraint.calibrate(self.guide, material.target, material.dev, self.styles)
 
     def _open(self, writer: Path) -> None:
         self.writer, self._searches = writer, {}
@@ -119,12 +123,16 @@ class Rewriter(WritingMethod[RewriterSettings]):
             )
         return number
 
+    def needs_change(self, sentences: Sequence[str], to: str) -> list[bool]:
+        return self.restraint.has_style(self.guide, sentences, 1 - self.style_number(to))
+
     def write(self, texts: Sequence[str], to: Sequence[int], alternatives: bool) -> list[list[Proposal]]:
         ranking = self._ranking_on_dev or self.ranking()
         return ranking(list(zip(texts, to, strict=True)), self.strength * float(self.weight), alternatives)
 
     def write_weights(self, folder: Path) -> None:
         save_weights(self, folder, STORED_APART)
+        self.restraint.write(folder)
         shutil.copytree(self.writer, folder / "writer")
         if self.classifier:
             save_network(self.classifier.network, folder / "classifier")
@@ -132,5 +140,6 @@ class Rewriter(WritingMethod[RewriterSettings]):
     def read_weights(self, folder: Path) -> None:
         if self.classifier:
             self.classifier.open(folder / "classifier")
+        self.restraint.read(folder)
         load_weights(self, folder, STORED_APART)
         self._open(folder.absolute() / "writer")

@@ -1,4 +1,4 @@
-"""What the writer reads: the wanted style, then the sentence with a mark before each word of the old style."""
+"""What the writer reads: the wanted style, then the sentence with its words of the old style marked."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

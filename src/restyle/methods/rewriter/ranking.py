@@ -4,10 +4,11 @@ import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
-from scipy.special import expit, log_expit
+from scipy.special import log_expit
 
 from restyle.data.natural.proposals import Proposal
 from restyle.data.tokens import is_word
+from restyle.methods.editor.guide import style_chance
 from restyle.methods.rewriter.prompts import Prompts
 from restyle.methods.rewriter.settings import RankingSettings
 from restyle.methods.rewriter.writer import Search
@@ -31,8 +32,7 @@ class Candidate:
     """Words of the input that it lacks."""
 
     def confidence(self) -> float:
-        """The guides are surer than they are right, so their log odds are halved."""
-        return float(expit(self.odds / 2)) * math.exp(self.fluency / self.pieces)
+        return style_chance(self.odds) * math.exp(self.fluency / self.pieces)
 
 
 @dataclass(frozen=True)

@@ -8,9 +8,12 @@ from restyle.contents import UserFolderOrName
 from restyle.extras import PRETRAINED, Extra
 from restyle.methods.editor.critic_settings import EncoderSettings
 from restyle.methods.editor.settings import EditorSettings
-from restyle.methods.settings import JobSettings, started_from
+from restyle.methods.settings import JobSettings, count_steps, started_from
 from restyle.networks.settings import OptimiserSettings, Precision
 from restyle.settings import Probability, Strict
+
+# Of the default models on one core.
+SECONDS_A_WRITERS_STEP, SECONDS_A_CLASSIFIERS_STEP, SECONDS_A_REWRITE = 1.6, 0.3, 0.1
 
 
 class WriterSettings(Strict):
@@ -90,6 +93,16 @@ class RewriterSettings(EditorSettings):
 
     def dial_setting(self) -> float:
         return self.rewriter.strength
+
+    def rough_seconds(self, sentences: int) -> float:
+        parts, writer = self.rewriter, self.rewriter.writer
+        seconds = SECONDS_A_WRITERS_STEP * min(writer.steps, writer.passes * sentences / writer.batch_size)
+        seconds += SECONDS_A_CLASSIFIERS_STEP * parts.classifier.steps
+        # Dev and test have a tenth of the sentences each.
+        seconds += SECONDS_A_REWRITE * 2 * min(sentences // 10, 1000)
+        if not parts.pairs:
+            seconds += self.seconds_a_step * count_steps(self.restyle.model_dump())
+        return seconds
 
     def extra(self) -> Extra:
         return PRETRAINED

@@ -1,0 +1,58 @@
+"""The rewriter beside the plain `generate` of transformers, with the same model and the same search."""
+
+import logging
+import statistics
+from pathlib import Path
+
+import torch
+
+from restyle.benchmarks.measure import peak_memory_mb, reset_peak_memory, seconds
+from restyle.data.corpus import Dataset
+from restyle.data.natural.conventions import conventional, from_tokens
+from restyle.methods import store
+from restyle.methods.rewriter.method import Rewriter
+from restyle.methods.rewriter.writer import Generating, Search
+from restyle.runs.outputs import requests
+from restyle.training.hardware import Hardware
+
+log = logging.getLogger(__name__)
+
+SENTENCES = 200
+
+
+def rewriter_row(model: Path, target: Dataset, threads: int | None, rounds: int) -> dict[str, object]:
+    """Each side's time includes the guides that rank its hypotheses."""
+    hardware, method = Hardware.choose("cpu", "fp32", threads), store.load(model)
+    assert isinstance(method, Rewriter)
+    everything = list(zip(*requests(target), strict=True))
+    chosen = everything[:: max(len(everything) // SENTENCES, 1)]
+    asked = [(conventional(from_tokens(text)), method.style_number(to)) for text, to in chosen]
+    outputs: dict[Search | None, list[str]] = {}
+
+    def timed(search: Search | None) -> float:
+        def work() -> None:
+            found = method.ranking(search)(asked, float(method.weight), alternatives=False)
+            outputs[search] = [proposals[0].text for proposals in found]
+
+        return seconds(work, hardware.device)
+
+    reset_peak_memory(hardware.device)
+    timed(None)
+    our_memory, plain = peak_memory_mb(hardware.device), Generating(method.writer, hardware.device)
+    times = [(timed(plain), timed(None)) for _ in range(rounds)]
+    baseline, ours = map(statistics.median, zip(*times, strict=True))
+    same = sum(first == second for first, second in zip(*outputs.values(), strict=True))
+    log.info("rewriter: %d of %d outputs are the same on both sides", same, len(asked))
+    return {
+        "benchmark": "rewriter",
+        "device": "cpu",
+        "processor": hardware.describe()["processor"],
+        "exact": "false",
+        "baseline_per_second": round(len(asked) / baseline, 1),
+        "restyle_per_second": round(len(asked) / ours, 1),
+        "ratio": round(baseline / ours, 2),
+        "restyle_peak_mb": our_memory,
+        "precision": "int8",
+        "threads": torch.get_num_threads(),
+        "torch": torch.__version__,
+    }

@@ -1,0 +1,12 @@
+"""An instruction model that is shown a few examples. Nothing is trained."""
+
+from restyle.methods.declaration import Registration
+from restyle.methods.prompted.settings import PromptedSettings
+
+REGISTRATION = Registration(
+    label="Prompted",
+    implementation="restyle.methods.prompted.method:Prompted",
+    settings=PromptedSettings,
+    uses_source=False,
+    takes_pairs=True,
+)

@@ -1,0 +1,111 @@
+import copy
+import json
+from collections.abc import Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import torch
+from torch import Tensor
+
+from restyle.data.natural.conventions import conventional, from_tokens
+from restyle.data.natural.proposals import Proposal, kept_share
+from restyle.data.vocabulary import Vocabulary
+from restyle.errors import RestyleError
+from restyle.files import write_text
+from restyle.methods.prompted.examples import near_pairs
+from restyle.methods.prompted.settings import PromptedSettings
+from restyle.methods.text import TextMaterial
+from restyle.methods.writing import WritingMethod
+from restyle.networks.hub import load_network, load_tokeniser, of_equal_length
+from restyle.training.phase import Phase
+
+EXAMPLES = "examples.json"
+
+
+class Prompted(WritingMethod[PromptedSettings]):
+    """Its folder holds the examples. The instruction model stays where the settings name it."""
+
+    place: Tensor
+    """It is empty, and follows the method to its device."""
+
+    def __init__(self, settings: PromptedSettings, vocabulary: Vocabulary, styles: Sequence[str]) -> None:
+        super().__init__(settings, vocabulary, styles)
+        self.examples: list[Sequence[str]] = []
+        self.register_buffer("place", torch.zeros(0))
+
+    @cached_property
+    def _model(self) -> tuple[Any, Any]:
+        start = self.settings.prompted.start
+        tokeniser = load_tokeniser(start)
+        if not tokeniser.chat_template:
+            raise RestyleError(
+                f"{start} has no chat template. The method prompted needs an instruction model."
+            )
+        return load_network(start, "AutoModelForCausalLM").eval().to(self.place.device), tokeniser
+
+    def learn_from_text(self, material: TextMaterial) -> list[Phase]:
+        count = self.settings.prompted.examples
+        given = {
+            first.text: second.text
+            for first, second in material.target_pairs
+            if first.style == self.styles[0]
+        }
+        pairs = list(given.items())[:count] or near_pairs(material.target, self.styles, count)
+        self.examples = [[conventional(from_tokens(text)) for text in pair] for pair in pairs]
+        return []
+
+    def _chat(self, text: str, to: int) -> list[int]:
+        """The instruction stands in the first turn, since not every model takes a system's message."""
+        old, new = self.styles[1 - to], self.styles[to]
+        turns = []
+        for pair in self.examples:
+            turns += [("user", f"Make this {new}: {pair[1 - to]}"), ("assistant", pair[to])]
+        turns.append(("user", f"Make this {new}: {text}"))
+        instruction = self.settings.prompted.instruction.replace("{old}", old).replace("{new}", new)
+        turns[0] = "user", f"{instruction}\n\n{turns[0][1]}"
+        messages = [{"role": role, "content": content} for role, content in turns]
+        return self._model[1].apply_chat_template(messages, add_generation_prompt=True, return_dict=False)
+
+    @torch.no_grad()
+    def _answers(self, texts: Sequence[str], to: int) -> list[str]:
+        """All the chats begin alike, and the model reads that beginning only once."""
+        (network, tokeniser), chats = self._model, [self._chat(text, to) for text in texts]
+        columns = zip(self._chat("", to)[:-1], *chats, strict=False)
+        shared = next((place for place, column in enumerate(columns) if len(set(column)) > 1), 1)
+        beginning = torch.tensor([chats[0][:shared]], device=network.device)
+        memory, answers = network.base_model(beginning, use_cache=True).past_key_values, {}
+        for places, ends in of_equal_length([chat[shared:] for chat in chats]):
+            batch = torch.cat([beginning.expand(len(ends), -1), ends.to(network.device)], 1)
+            cache = copy.deepcopy(memory)
+            cache.batch_repeat_interleave(len(batch))
+            written = network.generate(
+                batch,
+                attention_mask=torch.ones_like(batch),
+                past_key_values=cache,
+                max_new_tokens=ends.shape[1] + 4,
+                do_sample=False,
+                pad_token_id=tokeniser.eos_token_id,
+            )
+            for place, row in zip(places, written[:, batch.shape[1] :], strict=True):
+                answers[place] = tokeniser.decode(row, skip_special_tokens=True).strip().partition("\n")[0]
+        return [answers[place] or text for place, text in enumerate(texts)]
+
+    def write(self, texts: Sequence[str], to: Sequence[int], alternatives: bool) -> list[list[Proposal]]:
+        outputs: dict[tuple[str, int], str] = {}
+        for style in sorted(set(to)):
+            asked = list(dict.fromkeys(text for text, own in zip(texts, to, strict=True) if own == style))
+            outputs |= zip(((text, style) for text in asked), self._answers(asked, style), strict=True)
+        written = [(text, outputs[text, style]) for text, style in zip(texts, to, strict=True)]
+        return [
+            [Proposal(output, 0 if output == text else kept_share(text, output))] for text, output in written
+        ]
+
+    def write_weights(self, folder: Path) -> None:
+        write_text(folder / EXAMPLES, json.dumps(self.examples, indent=1) + "\n")
+
+    def read_weights(self, folder: Path) -> None:
+        try:
+            self.examples = json.loads((folder / EXAMPLES).read_bytes())
+        except (OSError, ValueError) as error:
+            raise RestyleError(f"{folder / EXAMPLES} is missing or damaged: {error}") from error

@@ -1,0 +1,11 @@
+"""The simplest baseline: delete the words that belong to the old style."""
+
+from restyle.methods.declaration import Registration
+from restyle.methods.word_list.settings import WordListSettings
+
+REGISTRATION = Registration(
+    label="Word list",
+    implementation="restyle.methods.word_list.method:WordList",
+    settings=WordListSettings,
+    uses_source=False,
+)

@@ -1,0 +1,58 @@
+"""How predicted success rises as a model's least sure outputs are dropped."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from pathlib import Path
+
+import matplotlib as mpl
+import numpy as np
+import pandas as pd
+from matplotlib.figure import Figure
+
+from restyle.experiment.plans import Plan
+from restyle.experiment.run import percent
+from restyle.metrics.declaration import Array
+from restyle.reporting.collect import system_label
+from restyle.reporting.figures import colour, marker, save_figure, tidy
+from restyle.results import CONFIDENCE, SENTENCES
+
+PERCENTS_KEPT = np.arange(100, 0, -10)
+
+
+def among_the_surest(success: Array, confidence: Array) -> Array:
+    """The mean success of each of the percents of outputs that are kept."""
+    ordered = success[np.argsort(-confidence, kind="stable")]
+    return np.array([ordered[: max(len(ordered) * kept // 100, 1)].mean() for kept in PERCENTS_KEPT])
+
+
+@mpl.rc_context({"text.parse_math": False, "font.size": 10})
+def draw(plan: Plan, folders: Sequence[Path]) -> Figure:
+    """A line for each system whose runs have both, as the mean over its seeds."""
+    by_name, curves = {folder.name: folder for folder in folders}, defaultdict(list)
+    for run in dict.fromkeys(row.run for row in plan.rows):
+        folder = by_name.get(run.name)
+        if not (folder and (folder / CONFIDENCE).is_file()):
+            continue
+        sentences = pd.read_csv(folder / SENTENCES)
+        if "success" in sentences:
+            system = system_label(plan, run.method, run.variant, run.source)
+            label = f"{system}, {plan.data_labels[run.target]} {percent(run.fraction or 1)}%"
+            confidence = np.loadtxt(folder / CONFIDENCE, ndmin=1)
+            curves[label].append(among_the_surest(sentences["success"].to_numpy(), confidence))
+    figure = Figure(figsize=(6.5, 4), layout="constrained")
+    panel = figure.subplots()
+    for index, (label, seeds) in enumerate(curves.items()):
+        panel.plot(PERCENTS_KEPT, np.mean(seeds, 0), f"{marker(index)}-", color=colour(index), label=label)
+    panel.set(
+        xlabel="Percent of the outputs kept, the surest first", ylabel="Predicted success", xlim=(103, 7)
+    )
+    if curves:
+        panel.legend(frameon=False, fontsize=8)
+    else:
+        panel.set_title("No run has both confidences and the metric success.")
+    tidy(panel)
+    return figure
+
+
+def write_confidence(plan: Plan, folders: Sequence[Path], stem: Path) -> None:
+    save_figure(draw(plan, folders), stem)

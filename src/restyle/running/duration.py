@@ -1,0 +1,58 @@
+"""What `restyle train` is about to do, how long that takes, and how `--quick` shortens it."""
+
+import math
+from collections import Counter
+from collections.abc import Mapping
+from typing import Any
+
+from restyle.data.corpus import Splits
+from restyle.experiment.experiment import Experiment
+from restyle.experiment.run import Run
+from restyle.methods import registration
+from restyle.settings import merge
+
+# These and the methods' estimates are for one core of an AMD EPYC with AVX2.
+SECONDS_A_JUDGES_STEP, SECONDS_OF_STARTING, SECONDS_FOR_A_SOURCE = 0.07, 40, 30
+QUICK_SECONDS, QUICK_DEV_SENTENCES = 55, 100
+QUICK_JUDGES = {"style": {"steps": 200, "check_every": 100}, "domain": {"steps": 20, "check_every": 20}}
+
+
+def announcement(experiment: Experiment, run: Run, splits: Splits) -> str:
+    train, method = splits.corpora["train"], registration(run.method)
+    sizes = Counter(sentence.style for sentence in train)
+    material = " and ".join(f"{sizes[style]:,} {style}" for style in experiment.datasets[run.target].styles)
+    material += " sentences"
+    if splits.pairs and method.takes_pairs:
+        material = f"{len(splits.pairs):,} pairs"
+    judges_steps = experiment.judges.style.steps
+    seconds = SECONDS_OF_STARTING + experiment.settings(run).rough_seconds(len(train))
+    if run.source:
+        material += f", with {experiment.datasets[run.source].label} as a source"
+        judges_steps += experiment.judges.domain.steps
+        seconds += SECONDS_FOR_A_SOURCE
+    minutes = math.ceil((seconds + SECONDS_A_JUDGES_STEP * judges_steps) / 60)
+    return (
+        f"Training a judge of style, and then the method {run.method}, on {material}. On one core that takes "
+        f"roughly {minutes} minute{'s' if minutes > 1 else ''}, downloads aside. If it is stopped, the same "
+        "command goes on from where it was."
+    )
+
+
+def _shortened(settings: Mapping[str, Any], factor: float) -> dict[str, Any]:
+    """Only the numbers of steps, however deep they stand. None that is above 0 becomes 0."""
+    found: dict[str, Any] = {}
+    for key, value in settings.items():
+        if isinstance(value, Mapping) and (inner := _shortened(value, factor)):
+            found[key] = inner
+        elif key.endswith("steps") and isinstance(value, int):
+            found[key] = math.ceil(factor * value)
+    return found
+
+
+def quickened(config: Mapping[str, Any], experiment: Experiment, run: Run, sentences: int) -> dict[str, Any]:
+    """The configuration with all its run's steps cut by one factor, and with brief judges and checks."""
+    settings = experiment.settings(run)
+    factor = min(QUICK_SECONDS / max(settings.rough_seconds(sentences), 1), 1)
+    changes = _shortened(settings.model_dump(), factor) | {"selection": {"sentences": QUICK_DEV_SENTENCES}}
+    overrides = [*config.get("overrides", []), {"when": {"method": run.method}, "set": changes}]
+    return merge({"judges": QUICK_JUDGES}, config) | {"overrides": overrides}
