@@ -1,13 +1,16 @@
 """Tiny models in Hugging Face's format, with random weights, so that no test downloads one."""
 
+import json
+import random
 import string
 from contextlib import contextmanager
 from importlib.util import find_spec
 
 import pytest
 import torch
-from grammar import optimiser
+from grammar import STYLES, optimiser, sentence
 
+from restyle.data.natural.conventions import conventional
 from restyle.metrics.success.models import MODELS
 
 needs_extra = pytest.mark.skipif(
@@ -39,6 +42,55 @@ def write_models(folder):
         "classifier": {"start": str(folder / "encoder"), **learning},
         "language_model": {"start": str(folder / "decoder"), **learning},
     }
+
+
+def _whole_words():
+    """The pieces and merges of a tokeniser that has all bytes, and a piece for each word of the grammar."""
+    from tokenizers import ByteLevelBPETokenizer
+
+    rng, tokeniser = random.Random(0), ByteLevelBPETokenizer()
+    texts = [conventional(sentence(rng, "meals", style)[0]) for style in STYLES * 150]
+    texts += [f"{style}: {text}" for style in STYLES for text in texts]
+    specials = ["<s>", "<pad>", "</s>", "<unk>", "<mask>"]
+    tokeniser.train_from_iterator(texts, 600, special_tokens=specials, show_progress=False)
+    model = json.loads(tokeniser.to_str())["model"]
+    return model["vocab"], [tuple(pair) for pair in model["merges"]]
+
+
+def write_rewriter(folder):
+    """Write a writer and a classifier, and return the rewriter's settings that start from them."""
+    import transformers as t
+
+    classifier = write_models(folder)["classifier"]
+    pieces, merges = _whole_words()
+    t.RobertaTokenizer(pieces, merges).save_pretrained(folder / "writer")
+    sizes = {"layers": 1, "attention_heads": 4, "ffn_dim": 64}
+    sizes = {f"{side}_{key}": size for side in ("encoder", "decoder") for key, size in sizes.items()}
+    config = t.BartConfig(
+        vocab_size=len(pieces), d_model=48, max_position_embeddings=400, init_std=0.1, **sizes
+    )
+    network = t.BartForConditionalGeneration(config)
+    for module in network.modules():
+        if isinstance(module, torch.nn.Embedding):
+            # The pieces' vectors stay as they are, so they must lie well apart.
+            torch.nn.init.normal_(module.weight, std=0.3)
+    network.save_pretrained(folder / "writer")
+    learning = {"passes": 99, "steps": 400, "optimiser": optimiser(0.006)}
+    return {"writer": {"start": str(folder / "writer"), **learning}, "classifier": classifier}
+
+
+def write_instruction_model(folder):
+    import transformers as t
+
+    torch.manual_seed(0)
+    pieces, merges = _whole_words()
+    tokeniser = t.GPT2Tokenizer(pieces, merges, eos_token="</s>", bos_token="<s>", unk_token="<unk>")
+    tokeniser.chat_template = "{% for each in messages %}<s>{{ each.content }}</s>{% endfor %}<s>"
+    tokeniser.save_pretrained(folder)
+    sizes = {"hidden_size": 16, "intermediate_size": 16, "num_hidden_layers": 1, "num_attention_heads": 2}
+    config = t.LlamaConfig(vocab_size=len(pieces), initializer_range=0.5, **sizes)
+    t.LlamaForCausalLM(config).save_pretrained(folder)
+    return str(folder)
 
 
 def write_classifier(folder, labels):

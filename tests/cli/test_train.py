@@ -3,18 +3,23 @@
 import json
 import os
 import random
+import re
 import shlex
 import signal
 import subprocess
 import sys
 import time
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
 
 import pytest
 from grammar import CLASSIFIER, STYLES, TRAINING, sentence
 
+import restyle
 from restyle import load
+from restyle.running.arguments import configuration
+from restyle.running.one_model import _plan
 
 BRIEF = {"reconstruction": {"steps": 5, "patience": None}, "style": {"steps": 5}, "warm_start": {"steps": 5}}
 SETTINGS = {"judges": {"style": CLASSIFIER}, "training": TRAINING | BRIEF, "device": "cpu"}
@@ -122,3 +127,49 @@ def test_a_failure_ends_with_its_cause_and_its_log(tmp_path, arguments):
     cause, log = train(tmp_path, *arguments, "--out", "model").stderr.splitlines()[-2:]
     assert cause.startswith("A job failed: Training diverged")
     assert "Training diverged" in Path(log.removeprefix("Its log is ")).read_text()
+
+
+def test_from_python_it_says_what_it_will_do_and_warns_of_a_model_that_only_copies(tmp_path, capfd):
+    rng, labels = random.Random(0), [0, 1] * 150
+    texts = [sentence(rng, "meals", STYLES[label])[0] for label in labels]
+    # No word is that much commoner in one style.
+    settings = SETTINGS | {"training": {"word_list": {"ratios": [1e9]}}}
+    with ThreadPoolExecutor() as pool:
+        model = pool.submit(
+            restyle.train, texts, labels, tmp_path / "m", "word-list", settings=settings
+        ).result()
+    assert model.styles == ("0", "1")
+    assert [path.name for path in tmp_path.iterdir()] == ["m"]
+    said = capfd.readouterr().err
+    assert re.match(
+        r"Training a judge of style, and then the method word-list, on \d+ 0 and .* 1 minute,", said
+    )
+    assert "Of the dev sentences, 0.0% get the wanted style, and self-BLEU is 100.0." in said
+    assert re.search(r"\n  (.+)\n    to 1: \1\n", said)
+    assert "no better than a copy" in said
+
+
+@pytest.mark.parametrize(
+    ("arguments", "kind", "cause"),
+    [
+        ({"labels": ["a"]}, restyle.RestyleError, "3 texts, but 1 labels"),
+        ({"labels": ["a", float("nan"), "b"]}, TypeError, "Item 2 of `labels` is nan"),
+        ({"labels": ["a", "b", "c"]}, restyle.RestyleError, "line 3: the label 'c'"),
+        ({}, TypeError, "either `labels` or `rewrites`"),
+    ],
+)
+def test_bad_lists_are_refused_and_leave_nothing_behind(tmp_path, arguments, kind, cause):
+    with pytest.raises(kind, match=cause):
+        restyle.train(["x", "y", "z"], out=tmp_path / "m", **arguments)
+    assert list(tmp_path.iterdir()) == []
+
+
+def test_quick_cuts_all_steps_by_one_factor(arguments):
+    config = configuration([str(arguments[0])], "restyle", "imdb", 1, [], {}, {}, None)
+    full, quick = (_plan(config, quick) for quick in (False, True))
+    before, after = (each.experiment.settings(each.run).restyle for each in (full, quick))
+    assert after.filler.steps / before.filler.steps == pytest.approx(
+        after.guide.steps / before.guide.steps, 0.02
+    )
+    assert after.filler.steps < before.filler.steps / 4
+    assert "roughly 3 minutes" in quick.announcement

@@ -1,5 +1,6 @@
 """What every registered method must do."""
 
+import pkgutil
 import random
 
 import pytest
@@ -14,7 +15,7 @@ from restyle.data.settings import VocabularySettings
 from restyle.data.vectors.table import Vectors
 from restyle.data.vocabulary import Vocabulary
 from restyle.methods import method_names, registration, shared_jobs, store
-from restyle.methods.base import Material
+from restyle.methods.base import Material, Method
 from restyle.methods.editor.filler import Filler
 from restyle.methods.editor.learning import filler_phase
 from restyle.methods.rls.evaluator import Evaluator
@@ -30,7 +31,12 @@ from restyle.training.loop import train, train_step
 from restyle.training.phase import Check, Verdict
 from restyle.training.weights import save_weights
 
-METHODS = {name: registration(name) for name in method_names()}
+# The methods that work on strings have tests of their own.
+METHODS = {
+    name: registration(name)
+    for name in method_names()
+    if issubclass(pkgutil.resolve_name(registration(name).implementation), Method)
+}
 BRIEF = {
     "network": {"dropout": 0.1, "sampled_softmax": 5},
     "reconstruction": {"steps": 28},

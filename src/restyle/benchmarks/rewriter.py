@@ -38,7 +38,8 @@ def rewriter_row(model: Path, target: Dataset, threads: int | None, rounds: int)
 
     reset_peak_memory(hardware.device)
     timed(None)
-    our_memory, plain = peak_memory_mb(hardware.device), Generating(method.writer, hardware.device)
+    our_memory = peak_memory_mb(hardware.device)
+    plain = Generating(method.writer, method.ranking().prompts.tokeniser, hardware.device)
     times = [(timed(plain), timed(None)) for _ in range(rounds)]
     baseline, ours = map(statistics.median, zip(*times, strict=True))
     same = sum(first == second for first, second in zip(*outputs.values(), strict=True))

@@ -3,6 +3,8 @@
 from collections.abc import Callable, Container, Sequence
 from dataclasses import dataclass
 
+import regex
+
 from restyle.data.natural.aligning import align, facts
 from restyle.data.natural.conventions import with_habits
 from restyle.data.natural.edits import edits_between, with_edits
@@ -64,6 +66,12 @@ def _plain(text: str) -> str:
     return squeeze(text.translate(STRAIGHT_QUOTES))
 
 
+def _curled(text: str) -> str:
+    for straight, opening, closing in ("'\u2018\u2019", '"\u201c\u201d'):
+        text = regex.sub(rf"(?<![^\s(\[]){straight}", opening, text).replace(straight, closing)
+    return text
+
+
 @dataclass(frozen=True)
 class AsWritten:
     """For a model that reads ordinary text. A rewrite that loses or invents a fact is passed over."""
@@ -88,6 +96,6 @@ class AsWritten:
         if not piece.whole or piece.continues:
             output = with_habits(output, piece.text)
         if habits.curly:
-            output = output.replace("'", "\u2019")
+            output = _curled(output)
         edits = edits_between(piece.text, output)
         return with_edits(piece.text, [edit for edit in edits if _plain(edit.old) != _plain(edit.new)])

@@ -1,7 +1,6 @@
 """The tuned sequence-to-sequence model on disk, and the two libraries that can search it."""
 
 import logging
-import tempfile
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -11,11 +10,12 @@ import torch
 
 from restyle.errors import RestyleError
 from restyle.extras import PRETRAINED
+from restyle.files import read_lines, write_text
 from restyle.networks.hub import load_network, of_equal_length, save_network
 
 log = logging.getLogger(__name__)
 
-NETWORK, COMPILED = "network", "ctranslate2"
+NETWORK, COMPILED, CHOICES = "network", "ctranslate2", "choices.txt"
 # Hypotheses that are extended together. More would be no faster.
 HYPOTHESES = 128
 
@@ -44,20 +44,24 @@ def _ctranslate2() -> Any:
 
 def store_writer(network: Any, tokeniser: Any, written: Sequence[int], folder: Path) -> None:
     """In Hugging Face's format at half precision, and for CTranslate2 in 8 bits if that knows the model."""
+    if network.config.model_type == "bart":
+        # CTranslate2 reads this key, which transformers no longer writes.
+        network.config.normalize_before = False
     save_network(network.cpu().half(), folder / NETWORK)
     tokeniser.save_pretrained(folder / NETWORK)
+    write_text(folder / CHOICES, _choices(tokeniser, written))
     converter = _ctranslate2().converters.TransformersConverter(str(folder / NETWORK))
-    with tempfile.TemporaryDirectory() as temporary:
-        choices = Path(temporary, "vmap.txt")
-        choices.write_text(_choices(tokeniser, written), encoding="utf-8")
-        try:
-            converter.convert(str(folder / COMPILED), vmap=str(choices), quantization="int8_float32")
-        except ValueError as error:
-            log.warning("CTranslate2 cannot take this model, so it will rewrite more slowly: %s", error)
+    try:
+        converter.convert(str(folder / COMPILED), vmap=str(folder / CHOICES), quantization="int8_float32")
+    except ValueError as error:
+        log.warning("CTranslate2 cannot take this model, so it will rewrite more slowly: %s", error)
 
 
 def _choices(tokeniser: Any, written: Sequence[int]) -> str:
-    """It may write the corpus's pieces, and those of its input with or without a capital or a space."""
+    """It may write the corpus's pieces, and those of its input with or without a capital or a space.
+
+    A line has a piece of the input, or nothing for any input, then a tab and the pieces that this allows.
+    """
     alike = defaultdict(list)
     for piece in sorted(tokeniser.get_vocab()):
         if piece.split() == [piece]:
@@ -88,6 +92,7 @@ class Compiled:
             length_penalty=0,
             max_decoding_length=_limit(max(map(len, prompts))),
             use_vmap=True,
+            disable_unk=True,
             return_scores=True,
         )
         return [
@@ -102,7 +107,9 @@ class Compiled:
 class Generating:
     """The `generate` of transformers, for a GPU and for the models that CTranslate2 does not know."""
 
-    def __init__(self, folder: Path, device: torch.device) -> None:
+    def __init__(self, folder: Path, tokeniser: Any, device: torch.device) -> None:
+        self._tokeniser = tokeniser
+        self._choices = dict(line.split("\t") for line in read_lines(folder / CHOICES))
         self._network = load_network(folder / NETWORK, "AutoModelForSeq2SeqLM").eval().to(device)
         # A model may come with settings for summaries, such as a ban on repeated phrases.
         given = self._network.generation_config
@@ -117,12 +124,20 @@ class Generating:
             found |= {place: hypotheses[row * width : (row + 1) * width] for row, place in enumerate(places)}
         return [found[place] for place in range(len(prompts))]
 
+    def _restriction(self, batch: torch.Tensor) -> Callable[[torch.Tensor, torch.Tensor], torch.Tensor]:
+        given = self._tokeniser.convert_ids_to_tokens(batch.unique().tolist())
+        allowed = " ".join(self._choices.get(piece, "") for piece in ["", *given]).split()
+        barred = torch.ones(self._network.config.vocab_size, dtype=torch.bool, device=batch.device)
+        barred[self._tokeniser.convert_tokens_to_ids(allowed)] = False
+        return lambda _, scores: scores.masked_fill(barred, -torch.inf).log_softmax(1)
+
     def _generate(self, batch: torch.Tensor, width: int) -> list[Hypothesis]:
         beam = {"num_beams": width, "num_return_sequences": width, "length_penalty": 0.0}
         result = self._network.generate(
             batch,
             attention_mask=torch.ones_like(batch),
             max_new_tokens=_limit(batch.shape[1]),
+            logits_processor=[self._restriction(batch)],
             output_scores=True,
             return_dict_in_generate=True,
             **(beam if width > 1 else {}),
@@ -142,4 +157,4 @@ class Generating:
 def open_search(folder: Path, tokeniser: Any, device: torch.device) -> Search:
     if device.type == "cpu" and (folder / COMPILED).is_dir():
         return Compiled(folder, tokeniser)
-    return Generating(folder, device)
+    return Generating(folder, tokeniser, device)

@@ -1,0 +1,135 @@
+"""The rewriter's prompts, loss, searches and ranking, against the library and values worked by hand."""
+
+import math
+
+import pytest
+import torch
+from helpers import CPU
+from hub import needs_extra, write_rewriter
+
+from restyle.data.vocabulary import Vocabulary
+from restyle.methods.editor.guide import Guide
+from restyle.methods.editor.settings import GuideSettings
+from restyle.methods.rewriter.prompts import Marker, Prompts
+from restyle.methods.rewriter.ranking import Ranking
+from restyle.methods.rewriter.settings import RankingSettings
+from restyle.methods.rewriter.teaching import Loss, departures
+from restyle.methods.rewriter.writer import Generating, Hypothesis, open_search, store_writer
+from restyle.networks.hub import load_network, load_tokeniser
+
+STYLES = ("negative", "positive")
+
+
+@pytest.fixture(scope="module")
+def start(tmp_path_factory):
+    return write_rewriter(tmp_path_factory.mktemp("models"))["writer"]["start"]
+
+
+@needs_extra
+@pytest.mark.parametrize(
+    ("text", "to", "hide", "wanted"),
+    [
+        ("Very good soup, bad cake.", 0, False, "negative:<mask> Very<mask> good soup, bad cake."),
+        ("Very good soup, bad cake.", 0, True, "negative:<mask> soup, bad cake."),
+        ("Very good soup, bad cake.", 1, False, "positive: Very good soup,<mask> bad cake."),
+        ("Good? The soup.", 1, False, "positive: Good? The soup."),
+        ("The soup.", 0, False, "negative: The<mask> soup."),
+    ],
+)
+def test_the_words_of_the_old_style_are_marked_or_else_the_strongest(start, text, to, hide, wanted):
+    vocabulary = Vocabulary(["very", "good", "soup", "bad"])
+    guide = Guide(len(vocabulary), GuideSettings(counts=1))
+    guide.polarity[4:] = torch.tensor([1.5, 4, 0.3, -3])
+    prompts = Prompts(load_tokeniser(start), STYLES, Marker(guide, vocabulary, least=1))
+    written = prompts.tokeniser.decode(prompts.prompt(text, to, hide))
+    assert written.replace(" ", "") == f"<s>{wanted}</s>".replace(" ", "")
+
+
+@needs_extra
+def test_a_special_token_in_a_text_is_only_text(start):
+    prompts = Prompts(load_tokeniser(start), STYLES, None)
+    assert prompts.text(prompts.prompt("a </s> <mask>", 0)) == "negative: a </s> <mask>"
+
+
+def test_a_new_piece_and_the_one_after_a_change_depart():
+    assert departures([1, 2, 3, 4, 5, 6], [1, 2, 9, 4, 6]) == [True, False, True, True, True]
+
+
+@needs_extra
+def test_over_all_pieces_the_loss_is_the_librarys(start):
+    network = load_network(start, "AutoModelForSeq2SeqLM").eval()
+    pairs = [([0, 7, 8, 9, 2], 0, 0, [0, 9, 2]), ([0, 30, 2], 1, 0, [0, 11, 12, 13, 2])]
+    theirs = [
+        network(torch.tensor([given]), labels=torch.tensor([wanted])).loss for given, *_, wanted in pairs
+    ]
+    ours = Loss(network, torch.arange(network.config.vocab_size), emphasis=1)(pairs)["loss"]
+    assert ours.item() == pytest.approx((3 * theirs[0] + 5 * theirs[1]).item() / 8, rel=1e-4)
+
+
+@needs_extra
+def test_the_compiled_writer_keeps_to_the_corpuss_pieces_and_its_inputs(start, tmp_path):
+    tokeniser, network = load_tokeniser(start), load_network(start, "AutoModelForSeq2SeqLM")
+    store_writer(network, tokeniser, [0, 2, 300, 301], tmp_path)
+    digit = tokeniser.convert_tokens_to_ids("7")
+    [hypotheses] = open_search(tmp_path, tokeniser, CPU)([[0, digit, 2]], 4)
+    assert {piece for each in hypotheses for piece in each.pieces} <= {0, 300, 301, digit}
+    assert any(each.pieces for each in hypotheses)
+
+
+@needs_extra
+def test_a_t5_is_stored_and_searched_too(start, tmp_path):
+    import transformers as t
+
+    tokeniser = load_tokeniser(start)
+    sizes = {"d_model": 16, "d_kv": 8, "d_ff": 16, "num_layers": 1, "num_heads": 2}
+    config = t.T5Config(vocab_size=len(tokeniser), decoder_start_token_id=1, eos_token_id=2, **sizes)
+    network = t.T5ForConditionalGeneration(config).eval()
+    ours = Loss(network, torch.arange(len(tokeniser)), emphasis=1)([([7, 8, 2], 0, 0, [9, 2])])["loss"]
+    theirs = network(torch.tensor([[7, 8, 2]]), labels=torch.tensor([[9, 2]])).loss
+    assert ours.item() == pytest.approx(theirs.item(), rel=1e-4)
+    store_writer(network, tokeniser, [2, 9], tmp_path)
+    for search in (open_search(tmp_path, tokeniser, CPU), Generating(tmp_path, tokeniser, CPU)):
+        assert [len(each) for each in search([[7, 8, 2], [9, 2]], 2)] == [2, 2]
+
+
+class Scripted:
+    """Prompts and a writer whose pieces are words."""
+
+    marker = True
+
+    def __init__(self, greedy, beam, hidden):
+        self.offers, self.asked = {(False, 1): greedy, (False, 4): beam, (True, 4): hidden}, []
+
+    def prompt(self, text, to, hide):
+        return hide
+
+    def text(self, pieces):
+        return " ".join(pieces)
+
+    def search(self, prompts, width):
+        self.asked.append((prompts[0], width))
+        return [[Hypothesis(text.split(), score) for text, score in self.offers[prompts[0], width].items()]]
+
+    def rank(self, weight, alternatives=False):
+        def odds(requests):
+            return [{"good": -4, "fine": 0, "bad": 6, "vile": 9}[text.split()[0]] for text, _ in requests]
+
+        ranking = Ranking(self, self.search, odds, RankingSettings(margin=2, cost=1), 4)
+        return ranking([("good soup", 0)], weight, alternatives)[0]
+
+
+def test_a_sure_greedy_rewrite_needs_no_beam_and_alternatives_do_not_displace_it():
+    writer = Scripted({"bad soup": -3}, {"vile soup": -1, "bad soup": -3}, {})
+    [(text, confidence)] = writer.rank(2)
+    assert (text, writer.asked) == ("bad soup", [(False, 1)])
+    assert confidence == pytest.approx(math.exp(-3 / 3) / (1 + math.exp(-6 / 2)))
+    assert [text for text, _ in writer.rank(2, alternatives=True)] == ["bad soup", "vile soup"]
+
+
+@pytest.mark.parametrize(
+    ("weight", "wanted"), [(0, "good soup"), (0.05, "good soup"), (1, "fine soup"), (4, "bad food")]
+)
+def test_a_higher_weight_pays_more_words_and_fluency_for_style(weight, wanted):
+    # With weight w they score -1 - 6.00 w, -3 - 2.13 w and -8 - 0.02 w.
+    writer = Scripted({"good soup": -1}, {"good soup": -1, "fine soup": -2}, {"bad food": -6})
+    assert writer.rank(weight)[0].text == wanted

@@ -1,0 +1,167 @@
+"""The rewriter and its rivals through the workflow, with and without pairs, from tiny models."""
+
+import json
+import random
+import shutil
+
+import pytest
+import torch
+from grammar import ADJECTIVES, TRAINING, sentence, write_experiment
+from helpers import CPU, read_csv, run_here
+from hub import needs_extra, write_instruction_model, write_rewriter
+from typer.testing import CliRunner
+
+from restyle import RestyleError, load
+from restyle.benchmarks.rewriter import rewriter_row
+from restyle.cli import app
+from restyle.data.corpus import Dataset
+from restyle.data.natural.conventions import conventional
+from restyle.methods import store
+from restyle.methods.rewriter.writer import Generating
+
+pytestmark = needs_extra
+
+UNPAIRED, PAIRED = "rewriter_films_meals_50pct_seed1", "rewriter_menu_50pct_seed1"
+EDITOR, WORDS, PROMPTED = (
+    "restyle_films_meals_50pct_seed1",
+    "word-list_menu_50pct_seed1",
+    "prompted_menu_50pct_seed1",
+)
+GOOD, BAD = ADJECTIVES["positive"], ADJECTIVES["negative"]
+
+
+@pytest.fixture(scope="module")
+def runs(tmp_path_factory):
+    folder, rng = tmp_path_factory.mktemp("rewriter"), random.Random(0)
+    pairs = [sentence(rng, "meals", "negative") for _ in range(900)]
+    rows = "".join(f"{given}\t{conventional(wanted)}\n" for given, wanted in pairs)
+    (folder / "menu.tsv").write_text(f"negative\tpositive\n{rows}")
+    groups = [{"targets": ["meals"]}, {"methods": ["rewriter", "word-list", "prompted"], "targets": ["menu"]}]
+    pretrained = {
+        "rewriter": write_rewriter(folder),
+        "prompted": {"start": write_instruction_model(folder / "chat"), "examples": 2},
+    }
+    write_experiment(
+        folder,
+        methods=["rewriter", "restyle"],
+        corpora={"menu": {"train": "menu.tsv", "pairs": ["negative", "positive"]}},
+        studies={"main": {"title": "Tiny", "groups": groups}},
+        training=TRAINING | pretrained,
+    )
+    run_here(
+        folder,
+        *(f"results/tiny/runs/{name}/scores.csv" for name in (UNPAIRED, PAIRED, EDITOR, WORDS, PROMPTED)),
+    )
+    # A model needs neither what it started from nor its shared jobs.
+    for name in ("writer", "encoder", "results/tiny/shared"):
+        shutil.rmtree(folder / name)
+    return folder / "results/tiny/runs"
+
+
+def scores(run):
+    row = read_csv(run / "scores.csv")[0]
+    return float(row["s_acc"]), float(row["hbleu"])
+
+
+def test_it_learns_the_grammars_styles_without_pairs_and_its_very_rewrites_with_them(runs):
+    assert scores(runs / UNPAIRED)[0] > 90 and scores(runs / UNPAIRED)[1] > 45
+    assert scores(runs / PAIRED)[0] > 95 and scores(runs / PAIRED)[1] > 85
+    confidences = [float(each) for each in (runs / PAIRED / "confidence.txt").read_text().split()]
+    assert len(confidences) == len(read_csv(runs / PAIRED / "outputs.tsv", "\t"))
+    assert 0.5 < sorted(confidences)[len(confidences) // 2] <= 1
+
+
+def test_the_word_list_deletes_just_the_old_styles_adjectives(runs):
+    for row in read_csv(runs / WORDS / "outputs.tsv", "\t"):
+        assert row["output"].split() == [word for word in row["source"].split() if word not in BAD]
+
+
+def test_pairs_teach_one_direction_and_their_capitals(runs):
+    model = load(runs / PAIRED / "model")
+    assert model.transfer([f"the soup was {BAD[0]}"], "positive", force=True) == [f"The soup was {GOOD[0]}."]
+    with pytest.raises(RestyleError, match="from negative to positive only"):
+        model.transfer(["The soup."], "negative")
+
+
+@pytest.mark.parametrize("name", [UNPAIRED, EDITOR])
+def test_a_new_model_leaves_alone_what_has_no_style_to_change(runs, name):
+    model = load(runs / name / "model")
+    alone = [f"The soup was {BAD[0]}.", "The soup was.", f"Die Suppe da war wirklich sehr {GOOD[0]}."]
+    assert model.transfer(alone, "negative") == alone
+    opinions = [f"**The soup was very {each}!**" for each in GOOD]
+    changed = [each for each in model.transfer(opinions, "negative") if each not in opinions]
+    assert len(changed) >= 3
+    assert all(each.startswith("**The soup") and each.endswith("!**") for each in changed)
+    assert all(set(each.strip("*!").split()) & set(BAD) for each in changed)
+
+
+def test_force_rewrites_a_neutral_sentence_as_a_model_from_before_the_restraint_does(runs, tmp_path):
+    older = shutil.copytree(runs / EDITOR / "model", tmp_path / "model")
+    shutil.rmtree(older / "restraint")
+    forced = load(runs / EDITOR / "model").transfer(["The soup was."], "negative", force=True, strength=4)
+    assert forced == load(older, strength=4).transfer(["The soup was."], "negative") != ["The soup was."]
+
+
+@pytest.mark.parametrize("name", [UNPAIRED, EDITOR])
+def test_explanations_agree_with_the_outputs_and_the_command(runs, name, tmp_path):
+    folder, lines = runs / name / "model", [f"I think the soup was {each}." for each in GOOD] + [""]
+    model = load(folder, beam=3, device="cpu")
+    explained = model.explain(lines, "negative")
+    assert [each.output for each in explained] == model.transfer(lines, "negative")
+    best = max(explained, key=lambda each: each.confidence)
+    [edit] = best.edits
+    assert (edit.start, edit.old in GOOD, edit.new in BAD) == (len("I think the soup was "), True, True)
+    assert 0 == explained[-1].confidence < best.confidence < 1
+    assert model.transfer(lines, "negative", strength=0) == lines
+    assert model.transfer(lines, "negative", min_confidence=1) == lines
+    assert best.output in model.transfer(lines, "negative", min_confidence=best.confidence - 0.01)
+
+    (tmp_path / "in.txt").write_text(f"```\n{best.source}\n```\n{best.source}\n")
+    arguments = [str(folder), str(tmp_path / "in.txt"), "--to", "negative", "--json", "--min-confidence", "1"]
+    _, code, _, withheld = map(
+        json.loads, CliRunner().invoke(app, ["transfer", *arguments]).stdout.splitlines()
+    )
+    same = {"source": best.source, "output": best.source, "edits": []}
+    assert code == same | {"confidence": 0, "alternatives": []}
+    assert withheld.pop("alternatives")[0] == best.output
+    assert withheld == same | {"confidence": pytest.approx(best.confidence, abs=0.02)}
+
+
+@pytest.mark.parametrize(
+    ("opening", "calling", "cause"),
+    [
+        ({"beam": 0}, {}, "at least 1"),
+        ({"device": "gpu"}, {}, "auto, cpu"),
+        ({}, {"min_confidence": 80}, "0 to 1"),
+    ],
+)
+def test_a_bad_argument_is_refused(runs, opening, calling, cause):
+    with pytest.raises(RestyleError, match=cause):
+        load(runs / EDITOR / "model", **opening).transfer([], "negative", **calling)
+
+
+def test_both_libraries_find_the_same_rewrites_with_the_same_probabilities(runs):
+    method = store.load(runs / PAIRED / "model")
+    ranking = method.ranking()
+    prompts = [ranking.prompts.prompt(f"The soup was {each}.", 1) for each in BAD]
+    plain = Generating(method.writer, ranking.prompts.tokeniser, CPU)
+    for width in (1, 3):
+        for ours, theirs in zip(ranking.search(prompts, width), plain(prompts, width), strict=True):
+            assert ours[0].pieces == theirs[0].pieces
+            assert ours[0].log_probability == pytest.approx(theirs[0].log_probability, abs=0.1)
+    row = rewriter_row(runs / PAIRED / "model", Dataset(runs.parent / "data/menu"), None, rounds=1)
+    assert row["ratio"] == pytest.approx(row["restyle_per_second"] / row["baseline_per_second"], rel=0.02)
+
+
+def test_prompting_with_a_shared_beginning_gives_what_each_whole_chat_does(runs):
+    method = store.load(runs / PROMPTED / "model")
+    assert [
+        (set(given[:-1].split()) & set(BAD) != set(), wanted[0].isupper())
+        for given, wanted in method.examples
+    ] == [(True, True)] * 2
+    (network, tokeniser), texts = method._model, ["The soup is cold.", "The cake is cold.", "No."]
+    for text, [ours] in zip(texts, method.write(texts, [1] * 3, False), strict=True):
+        chat = torch.tensor([method._chat(text, 1)])
+        written = network.generate(chat, max_new_tokens=5, do_sample=False)[0, chat.shape[1] :]
+        theirs = tokeniser.decode(written, skip_special_tokens=True)
+        assert ours.text.startswith(theirs.strip().rstrip("\ufffd").partition("\n")[0])
