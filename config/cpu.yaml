@@ -126,7 +126,7 @@ studies:
        top_insertion]
     departures: table
   beyond:
-    title: Our own method beside DAST and later systems
+    title: Our own methods beside DAST and later systems
     <<: &ours {methods: [restyle], targets: [yelp], fractions: [0.01]}
     groups:
       - {methods: [dast]}
@@ -138,18 +138,21 @@ studies:
     metrics: [s_acc, hbleu, g_score, success, self_bleu, perplexity, perplexity_pooled, unchanged, doubled]
     samples: 5
   beyond-domains:
-    title: Our own method, with the settings for Yelp, on other targets
+    title: Our own methods, with the settings for Yelp, on other targets
     methods: [dast, restyle]
-    groups: [{targets: [amazon], fractions: [0.01]}, {targets: [yahoo], fractions: [1]}]
+    groups:
+      - {methods: [dast, restyle, rewriter], targets: [amazon], fractions: [0.01]}
+      - {targets: [yahoo], fractions: [1]}
     metrics: [d_acc, s_acc, hbleu, g_score, self_bleu, unchanged, doubled]
     notes:
       - On Amazon the style judge is weak, so S-acc and G-score compare only among our own runs.
   beyond-ablation:
-    title: What each part of our own method adds
+    title: What each part of our own methods adds
     <<: *ours
     groups:
       - variants: ["", no-source, no-counts, no-ranked-fluency, no-leftover, single-words, one-edit]
       - variants: [pretrained, pretrained-no-classifier, pretrained-no-language-model, pretrained-neither]
+      - {methods: [rewriter], variants: ["", no-classifier, no-hiding, greedy]}
     metrics: &our-metrics [s_acc, hbleu, g_score, self_bleu, perplexity, perplexity_pooled, unchanged, doubled]
   pairs:
     title: Learning from pairs, on ParaDetox
@@ -410,6 +413,8 @@ overrides:
     set:
       vocabulary: {size: 12000, min_count: 1}
       selection: {threshold: 92, sentences: 1000}
+  - {when: {method: rewriter}, set: {selection: {threshold: 90}}}
+  - {when: {method: rewriter, target: paradetox}, set: {rewriter: {writer: {steps: 440}}}}
   # It chooses nothing on dev, and is slow.
   - {when: {method: prompted}, set: {selection: {sentences: 100}}}
   - {when: {method: restyle, target: yelp, fraction: [0.05, 0.1, 1]}, set: {restyle: {guide: {steps: 1500}}}}
@@ -481,6 +486,10 @@ variant_settings:
   pretrained-no-language-model: {<<: *pretrained, restyle: {pretrained: {language_model: {weight: 0}}}}
   pretrained-neither:
     {<<: *pretrained, restyle: {pretrained: {classifier: {weight: 0}, language_model: {weight: 0}}}}
+  no-classifier: {rewriter: {classifier: {weight: 0}}}
+  no-hiding: {rewriter: {ranking: {tries: 2}}}
+  # There is nothing to rank.
+  greedy: {rewriter: {ranking: {tries: 1}, classifier: {weight: 0}}}
   no-source: {restyle: {source: false}}
   no-counts: {restyle: {guide: {counts: 0}}}
   no-ranked-fluency: {restyle: {search: {fluency: 0}}}

@@ -100,7 +100,7 @@ class Scripted:
     def __init__(self, greedy, beam, hidden):
         self.offers, self.asked = {(False, 1): greedy, (False, 4): beam, (True, 4): hidden}, []
 
-    def prompt(self, text, to, hide):
+    def prompt(self, text, to, hide, reach):
         return hide
 
     def text(self, pieces):
@@ -116,6 +116,10 @@ class Scripted:
 
         ranking = Ranking(self, self.search, odds, RankingSettings(margin=2, cost=1), 4)
         return ranking([("good soup", 0)], weight, alternatives)[0]
+
+
+def test_a_rewrite_that_makes_up_a_number_is_passed_over():
+    assert Scripted({"bad soup at 9": -1}, {"vile soup": -9}, {}).rank(2)[0].text == "vile soup"
 
 
 def test_a_sure_greedy_rewrite_needs_no_beam_and_alternatives_do_not_displace_it():

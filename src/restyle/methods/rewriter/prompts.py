@@ -27,7 +27,8 @@ class Marker:
     """The evidence for the old style that earns a word a mark. The word with the most needs only some."""
 
     @torch.no_grad()
-    def __call__(self, text: str, to: int) -> list[Span]:
+    def __call__(self, text: str, to: int, reach: float = 1) -> list[Span]:
+        """With a `reach` above 1, a word needs that many times less evidence."""
         tokens = tokens_of(text)
         words = self.vocabulary.encode(" ".join(for_model(token, self.vocabulary.index) for token in tokens))
         evidence = (self.guide.evidence(padded([words]))[0] * (1 - 2 * to)).tolist()
@@ -36,7 +37,7 @@ class Marker:
             end += len(token.gap) + len(token.text)
             if word != UNKNOWN and is_word(token.form) and each > 0:
                 found[end - len(token.text), end] = each
-        bar = min(self.least, max(found.values(), default=0))
+        bar = min(self.least / reach, max(found.values(), default=0))
         return [span for span, each in found.items() if each >= bar]
 
 
@@ -63,10 +64,10 @@ class Prompts:
         written = self.tokeniser.decode(pieces, skip_special_tokens=True, clean_up_tokenization_spaces=False)
         return " ".join(written.split())
 
-    def prompt(self, text: str, to: int, hide: bool = False) -> list[int]:
+    def prompt(self, text: str, to: int, hide: bool = False, reach: float = 1) -> list[int]:
         """With `hide`, the marked words are left out, and one mark stands for each run of them."""
         prefix = f"{self.styles[to]}: "
-        spans = self.marker(text, to) if self.marker else []
+        spans = self.marker(text, to, reach) if self.marker else []
         encoded, pieces, before = self._encode(prefix + text), list[int](), None
         for piece, (_, stop) in zip(encoded["input_ids"], encoded["offset_mapping"], strict=True):
             span = next((each for each in spans if each[0] < stop - len(prefix) <= each[1]), None)

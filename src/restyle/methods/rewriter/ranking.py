@@ -1,8 +1,10 @@
 """Choosing among the writer's hypotheses. docs/rewriter.md has the score."""
 
 import math
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from scipy.special import log_expit
 
@@ -18,6 +20,17 @@ Request = tuple[str, int]
 
 # No further search is made for a sentence whose best rewrite has no more than this to gain in style.
 WORTH = 0.5
+
+
+class Attempt(NamedTuple):
+    beam: bool
+    hide: bool = False
+    """The writer is not shown the marked words, so it cannot copy them."""
+    reach: float = 1
+
+
+GREEDY, BEAM = Attempt(beam=False), Attempt(beam=True)
+ATTEMPTS = (GREEDY, BEAM, Attempt(beam=True, hide=True), Attempt(beam=True, hide=True, reach=2.5))
 
 
 @dataclass(frozen=True)
@@ -44,7 +57,7 @@ class Ranking:
     odds: Callable[[Sequence[Request]], list[float]]
     settings: RankingSettings
     width: int
-    _found: dict[tuple[Request, int], list[Candidate]] = field(default_factory=dict)
+    _found: dict[tuple[Request, Attempt], list[Candidate]] = field(default_factory=dict)
 
     def __call__(
         self, requests: Sequence[Request], weight: float, alternatives: bool
@@ -53,13 +66,14 @@ class Ranking:
             return [[Proposal(text, 0)] for text, _ in requests]
         pools: dict[Request, list[Candidate]] = {request: [] for request in requests}
         waiting = list(pools)
-        for attempt in range(min(self.settings.tries, 3 if self.prompts.marker else 2)):
+        possible = [each for each in ATTEMPTS if self.prompts.marker or not each.hide]
+        for attempt in possible[: self.settings.tries]:
             for request, candidates in zip(waiting, self._candidates(waiting, attempt), strict=True):
                 pools[request] = self._ranked(pools[request] + candidates, weight)
             waiting = [each for each in waiting if not self._is_settled(pools[each], weight)]
         if alternatives:
             # They come from the beam, but do not displace the rewrite that it would give without them.
-            for request, candidates in zip(pools, self._candidates(list(pools), 1), strict=True):
+            for request, candidates in zip(pools, self._candidates(list(pools), BEAM), strict=True):
                 pools[request][1:] = self._ranked(pools[request][1:] + candidates, weight)
         return [_proposals(pools[request], request[0]) for request in requests]
 
@@ -75,22 +89,27 @@ class Ranking:
 
         return sorted(candidates, key=score, reverse=True)
 
-    def _candidates(self, requests: Sequence[Request], attempt: int) -> list[list[Candidate]]:
+    def _candidates(self, requests: Sequence[Request], attempt: Attempt) -> list[list[Candidate]]:
         if new := [request for request in requests if (request, attempt) not in self._found]:
-            prompts = [self.prompts.prompt(text, to, hide=attempt == 2) for text, to in new]
-            found = self.search(prompts, self.width if attempt else 1)
+            prompts = [self.prompts.prompt(text, to, attempt.hide, attempt.reach) for text, to in new]
+            found = self.search(prompts, self.width if attempt.beam else 1)
             written = [
                 (request, self.prompts.text(hypothesis.pieces), hypothesis)
                 for request, hypotheses in zip(new, found, strict=True)
                 for hypothesis in hypotheses
             ]
-            written = [each for each in written if is_word(each[1])]
+            written = [each for each in written if _is_possible(each[1], given=each[0][0])]
             odds = self.odds([(text, to) for (_, to), text, _ in written])
             self._found.update({(request, attempt): [] for request in new})
             for (request, text, (pieces, fluency)), each in zip(written, odds, strict=True):
                 lost = len(_words(request[0]) - _words(text))
                 self._found[request, attempt].append(Candidate(text, each, fluency, len(pieces) + 1, lost))
         return [self._found[request, attempt] for request in requests]
+
+
+def _is_possible(text: str, given: str) -> bool:
+    """It has words, and makes up no number."""
+    return is_word(text) and set(re.findall(r"\d+", text)) <= set(re.findall(r"\d+", given))
 
 
 def _words(text: str) -> set[str]:

@@ -51,12 +51,12 @@ class LessonSettings(Strict):
 
 
 class RankingSettings(Strict):
-    margin: float = 2
+    margin: float = 3
     """The log odds of the wanted style beyond which more style is worth little."""
-    cost: NonNegativeFloat = 1
+    cost: NonNegativeFloat = 2
     """Of each word of the input that a rewrite loses."""
-    tries: int = Field(default=3, ge=1, le=3)
-    """Searches that a sentence may get: a greedy one, a beam, and a beam without the marked words."""
+    tries: int = Field(default=4, ge=1, le=4)
+    """Searches that a sentence may get: greedy, a beam, a beam without the marked words, and without more."""
 
 
 class RewriterParts(Strict):
@@ -67,7 +67,7 @@ class RewriterParts(Strict):
     lesson: LessonSettings = LessonSettings()
     classifier: EncoderSettings = EncoderSettings(steps=300)
     ranking: RankingSettings = RankingSettings()
-    weights: tuple[PositiveFloat, ...] = Field(default=(0.7, 1, 1.5, 2, 3, 5, 8), min_length=1)
+    weights: tuple[PositiveFloat, ...] = Field(default=(1, 1.4, 1.8, 2.2, 2.6, 3, 4, 6, 9), min_length=1)
     """Weights of style to try on dev, in turn, until one is no better than the last."""
     strength: NonNegativeFloat = 1
     """Factor on the chosen weight when transferring. 0 changes nothing."""
