@@ -38,7 +38,7 @@ studies:
     title: Released outputs, scored by our judges
     methods: []
     published: all
-    metrics: [d_acc, s_acc, hbleu, bleu_all_references, chrf, g_score, g_geometric, self_bleu, unchanged, doubled]
+    metrics: [d_acc, s_acc, hbleu, bleu_all_references, chrf, g_score, success, g_geometric, self_bleu, unchanged, doubled]
   yahoo:
     title: Sentiment transfer on questions (Table 4 of Li et al. 2019)
     methods: *dast-paper
@@ -352,6 +352,11 @@ overrides:
       reconstruction: {steps: 6000, noise: 0.15, optimiser: {learning_rate: 0.003, cool_down: 0.5}}
       style: {steps: 10000, weight: 1.5}
       selection: {threshold: 92, check_every: 200}
+  # In a longer style phase, it comes to rewrite far more than the style.
+  - when: {method: dast, target: yelp, fraction: 1}
+    set:
+      reconstruction: {steps: 12000}
+      style: {steps: 4000, weight: 2.5}
   - when: {method: finetune, target: yelp, fraction: 1}
     set:
       reconstruction: {steps: 3000}

@@ -7,9 +7,11 @@ import torch
 from helpers import CPU
 from hub import needs_extra, write_rewriter
 
+from restyle.data.corpus import Sentence
 from restyle.data.vocabulary import Vocabulary
 from restyle.methods.editor.guide import Guide
 from restyle.methods.editor.settings import GuideSettings
+from restyle.methods.rewriter.lessons import best_pairs
 from restyle.methods.rewriter.prompts import Marker, Prompts
 from restyle.methods.rewriter.ranking import Ranking
 from restyle.methods.rewriter.settings import RankingSettings
@@ -114,7 +116,7 @@ class Scripted:
         def odds(requests):
             return [{"good": -4, "fine": 0, "bad": 6, "vile": 9}[text.split()[0]] for text, _ in requests]
 
-        ranking = Ranking(self, self.search, odds, RankingSettings(margin=2, cost=1), 4)
+        ranking = Ranking(self, self.search, odds, RankingSettings(margin=2, cost=1, writing=0), 4)
         return ranking([("good soup", 0)], weight, alternatives)[0]
 
 
@@ -122,11 +124,15 @@ def test_a_rewrite_that_makes_up_a_number_is_passed_over():
     assert Scripted({"bad soup at 9": -1}, {"vile soup": -9}, {}).rank(2)[0].text == "vile soup"
 
 
+def test_an_unlikely_greedy_rewrite_has_to_beat_the_beam():
+    assert Scripted({"bad soup": -3}, {"vile soup": -1}, {}).rank(2)[0].text == "vile soup"
+
+
 def test_a_sure_greedy_rewrite_needs_no_beam_and_alternatives_do_not_displace_it():
-    writer = Scripted({"bad soup": -3}, {"vile soup": -1, "bad soup": -3}, {})
+    writer = Scripted({"bad soup": -1.2}, {"vile soup": -1, "bad soup": -1.2}, {})
     [(text, confidence)] = writer.rank(2)
     assert (text, writer.asked) == ("bad soup", [(False, 1)])
-    assert confidence == pytest.approx(math.exp(-3 / 3) / (1 + math.exp(-6 / 2)))
+    assert confidence == pytest.approx(math.exp(-1.2 / 3) / (1 + math.exp(-6 / 2)))
     assert [text for text, _ in writer.rank(2, alternatives=True)] == ["bad soup", "vile soup"]
 
 
@@ -137,3 +143,13 @@ def test_a_higher_weight_pays_more_words_and_fluency_for_style(weight, wanted):
     # With weight w they score -1 - 6.00 w, -3 - 2.13 w and -8 - 0.02 w.
     writer = Scripted({"good soup": -1}, {"good soup": -1, "fine soup": -2}, {"bad food": -6})
     assert writer.rank(weight)[0].text == wanted
+
+
+def test_the_pairs_that_are_kept_have_small_changes_and_a_clear_style():
+    vocabulary = Vocabulary(["good", "fine", "bad"])
+    guide = Guide(len(vocabulary), GuideSettings(counts=1))
+    guide.polarity[4:] = torch.tensor([3, 0.5, -3])
+    wanted = ["good soup and so much more", "fine soup", "good soup"]
+    pairs = [(Sentence("negative", "bad soup"), Sentence("positive", text)) for text in wanted]
+    pairs.append((Sentence("positive", "good soup"), Sentence("negative", "bad soup")))
+    assert best_pairs(pairs, guide, vocabulary, STYLES, 0.3) == [pairs[3], pairs[2]]

@@ -65,9 +65,11 @@ class Prompts:
         return " ".join(written.split())
 
     def prompt(self, text: str, to: int, hide: bool = False, reach: float = 1) -> list[int]:
+        return self.marked(text, to, self.marker(text, to, reach) if self.marker else [], hide)
+
+    def marked(self, text: str, to: int, spans: Sequence[Span], hide: bool) -> list[int]:
         """With `hide`, the marked words are left out, and one mark stands for each run of them."""
         prefix = f"{self.styles[to]}: "
-        spans = self.marker(text, to, reach) if self.marker else []
         encoded, pieces, before = self._encode(prefix + text), list[int](), None
         for piece, (_, stop) in zip(encoded["input_ids"], encoded["offset_mapping"], strict=True):
             span = next((each for each in spans if each[0] < stop - len(prefix) <= each[1]), None)

@@ -20,6 +20,8 @@ Request = tuple[str, int]
 
 # No further search is made for a sentence whose best rewrite has no more than this to gain in style.
 WORTH = 0.5
+# A greedy rewrite that is less likely than this has often begun with a vague word, and a beam does better.
+LEAST_GREEDY_FLUENCY = -1.5
 
 
 class Attempt(NamedTuple):
@@ -41,8 +43,8 @@ class Candidate:
     fluency: float = 0
     """Its log probability under the writer."""
     pieces: int = 1
-    lost: int = 0
-    """Words of the input that it lacks."""
+    cost: float = 0
+    """Of the words that it has lost and added."""
 
     def confidence(self) -> float:
         return style_chance(self.odds) * math.exp(self.fluency / self.pieces)
@@ -70,7 +72,7 @@ class Ranking:
         for attempt in possible[: self.settings.tries]:
             for request, candidates in zip(waiting, self._candidates(waiting, attempt), strict=True):
                 pools[request] = self._ranked(pools[request] + candidates, weight)
-            waiting = [each for each in waiting if not self._is_settled(pools[each], weight)]
+            waiting = [each for each in waiting if not self._is_settled(pools[each], weight, attempt)]
         if alternatives:
             # They come from the beam, but do not displace the rewrite that it would give without them.
             for request, candidates in zip(pools, self._candidates(list(pools), BEAM), strict=True):
@@ -80,12 +82,14 @@ class Ranking:
     def _style(self, candidate: Candidate, weight: float) -> float:
         return weight * float(log_expit(candidate.odds - self.settings.margin))
 
-    def _is_settled(self, ranked: list[Candidate], weight: float) -> bool:
-        return bool(ranked) and self._style(ranked[0], weight) > -WORTH
+    def _is_settled(self, ranked: list[Candidate], weight: float, attempt: Attempt) -> bool:
+        if not ranked or (attempt == GREEDY and ranked[0].fluency < LEAST_GREEDY_FLUENCY):
+            return False
+        return self._style(ranked[0], weight) > -WORTH
 
     def _ranked(self, candidates: list[Candidate], weight: float) -> list[Candidate]:
         def score(candidate: Candidate) -> float:
-            return self._style(candidate, weight) + candidate.fluency - self.settings.cost * candidate.lost
+            return self._style(candidate, weight) + candidate.fluency - candidate.cost
 
         return sorted(candidates, key=score, reverse=True)
 
@@ -102,8 +106,9 @@ class Ranking:
             odds = self.odds([(text, to) for (_, to), text, _ in written])
             self._found.update({(request, attempt): [] for request in new})
             for (request, text, (pieces, fluency)), each in zip(written, odds, strict=True):
-                lost = len(_words(request[0]) - _words(text))
-                self._found[request, attempt].append(Candidate(text, each, fluency, len(pieces) + 1, lost))
+                before, after = _words(request[0]), _words(text)
+                cost = self.settings.cost * len(before - after) + self.settings.writing * len(after - before)
+                self._found[request, attempt].append(Candidate(text, each, fluency, len(pieces) + 1, cost))
         return [self._found[request, attempt] for request in requests]
 
 

@@ -10,7 +10,7 @@ from restyle.methods.editor.critic_settings import EncoderSettings
 from restyle.methods.editor.settings import EditorSettings
 from restyle.methods.settings import JobSettings, count_steps, started_from
 from restyle.networks.settings import OptimiserSettings, Precision
-from restyle.settings import Probability, Strict
+from restyle.settings import Fraction, Probability, Strict
 
 # Of the default models on one core.
 SECONDS_A_WRITERS_STEP, SECONDS_A_CLASSIFIERS_STEP, SECONDS_A_REWRITE = 1.6, 0.3, 0.1
@@ -42,10 +42,12 @@ class EditingSettings(Strict):
 
 
 class LessonSettings(Strict):
+    kept: Fraction = 0.6
+    """Share of the editor's pairs that it learns from: those with the smallest and clearest changes."""
     marks: PositiveFloat | None = 1
     """A word of the input is marked if it has this much evidence for the old style. Empty: none is."""
-    hidden: Probability = 0.2
-    """Share of the training inputs whose marked words are left out."""
+    hidden: Probability = 0.3
+    """Share of the training inputs that are the real sentence without the words of its style."""
     emphasis: PositiveFloat = 2
     """Weight in the loss of the places where the output departs from the input."""
 
@@ -55,6 +57,8 @@ class RankingSettings(Strict):
     """The log odds of the wanted style beyond which more style is worth little."""
     cost: NonNegativeFloat = 2
     """Of each word of the input that a rewrite loses."""
+    writing: NonNegativeFloat = 1
+    """Cost of each word that it adds."""
     tries: int = Field(default=4, ge=1, le=4)
     """Searches that a sentence may get: greedy, a beam, a beam without the marked words, and without more."""
 
@@ -67,7 +71,9 @@ class RewriterParts(Strict):
     lesson: LessonSettings = LessonSettings()
     classifier: EncoderSettings = EncoderSettings(steps=300)
     ranking: RankingSettings = RankingSettings()
-    weights: tuple[PositiveFloat, ...] = Field(default=(1, 1.4, 1.8, 2.2, 2.6, 3, 4, 6, 9), min_length=1)
+    weights: tuple[PositiveFloat, ...] = Field(
+        default=(1, 1.4, 1.8, 2.1, 2.4, 2.7, 3, 3.5, 4, 6, 9), min_length=1
+    )
     """Weights of style to try on dev, in turn, until one is no better than the last."""
     strength: NonNegativeFloat = 1
     """Factor on the chosen weight when transferring. 0 changes nothing."""

@@ -12,11 +12,11 @@ from torch import Tensor, nn
 from torch.nn.utils.rnn import pad_sequence
 
 from restyle.code.fingerprints import fingerprint
-from restyle.data.batches import TARGET, Balanced, Pair
-from restyle.data.corpus import Dataset, Sentence
-from restyle.data.natural.conventions import conventional, from_tokens
+from restyle.data.batches import Balanced, Pair
+from restyle.data.corpus import Dataset
 from restyle.errors import RestyleError
 from restyle.methods.rewriter.edited_pairs import read_guide, read_pairs
+from restyle.methods.rewriter.lessons import Pairs, best_pairs, examples_of
 from restyle.methods.rewriter.prompts import Marker, Prompts
 from restyle.methods.rewriter.settings import LessonSettings, PairedWriterJob, WriterJob
 from restyle.methods.rewriter.writer import store_writer
@@ -35,8 +35,11 @@ PLAIN = LessonSettings(marks=None, hidden=0, emphasis=1)
 
 def writer_job(work: Work, edited_pairs: Path, data: Path) -> None:
     job, styles = WriterJob.parse(work.settings, "settings of the writer"), Dataset(data).styles
-    marker = Marker(*read_guide(edited_pairs, job), job.lesson.marks) if job.lesson.marks else None
-    _teach(work, job, job.lesson, read_pairs(edited_pairs, styles), styles, marker)
+    (guide, vocabulary), lesson = read_guide(edited_pairs, job), job.lesson
+    pairs = best_pairs(read_pairs(edited_pairs, styles), guide, vocabulary, styles, lesson.kept)
+    _teach(
+        work, job, lesson, pairs, styles, Marker(guide, vocabulary, lesson.marks) if lesson.marks else None
+    )
 
 
 def paired_writer_job(work: Work, subset: Path, data: Path) -> None:
@@ -50,7 +53,7 @@ def _teach(
     work: Work,
     job: PairedWriterJob,
     lesson: LessonSettings,
-    pairs: Sequence[tuple[Sentence, Sentence]],
+    pairs: Pairs,
     styles: Sequence[str],
     marker: Marker | None,
 ) -> None:
@@ -59,11 +62,7 @@ def _teach(
     prompts = Prompts(load_tokeniser(settings.start), styles, marker)
     steps = min(math.ceil(settings.passes * len(pairs) / settings.batch_size), settings.steps)
     repeats = math.ceil(steps * settings.batch_size / len(pairs))
-    chance, examples = random.Random(job.seed), []
-    for given, wanted in [*pairs] * repeats:
-        to, hide = styles.index(wanted.style), chance.random() < lesson.hidden
-        text, rewrite = (conventional(from_tokens(each.text)) for each in (given, wanted))
-        examples.append((prompts.prompt(text, to, hide), to, TARGET, prompts.pieces(rewrite)))
+    examples = list(examples_of([*pairs] * repeats, prompts, lesson.hidden, job.seed))
     written = sorted({piece for *_, pieces in examples for piece in pieces})
 
     loss = Loss(network, torch.tensor(written), lesson.emphasis)
