@@ -95,7 +95,7 @@ studies:
     methods: &rls-paper [crossalign, mds, rls]
     targets: &rls-targets [yelp, rated-formality]
     fractions: [1]
-    metrics: &rls-metrics [content, content_shuffled, strength, overall, perplexity, self_bleu, top_insertion]
+    metrics: [content, content_shuffled, strength, overall, success, perplexity, self_bleu, top_insertion]
     directions: true
     samples: 5
   rls-evaluator:
@@ -111,7 +111,7 @@ studies:
     targets: [yelp]
     variants: ["", before-rl, no-style, no-semantic, no-fluency, no-adversary]
     fractions: [1]
-    metrics: *rls-metrics
+    metrics: [content, content_shuffled, strength, overall, perplexity, self_bleu, top_insertion]
     directions: true
     samples: 5
     reward_curves: true
