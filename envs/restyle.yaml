@@ -26,5 +26,5 @@ dependencies:
   - tabulate>=0.9
   - tenacity>=8
   - tqdm>=4.66
-  - transformers>=5.17
+  - transformers>=5.27
   - typer>=0.19

@@ -58,10 +58,10 @@ class Prompted(WritingMethod[PromptedSettings]):
     def _chat(self, text: str, to: int) -> list[int]:
         """The instruction stands in the first turn, since not every model takes a system's message."""
         old, new = self.styles[1 - to], self.styles[to]
-        turns = []
+        request, turns = f"Rewrite this from {old} to {new}:", []
         for pair in self.examples:
-            turns += [("user", f"Make this {new}: {pair[1 - to]}"), ("assistant", pair[to])]
-        turns.append(("user", f"Make this {new}: {text}"))
+            turns += [("user", f"{request} {pair[1 - to]}"), ("assistant", pair[to])]
+        turns.append(("user", f"{request} {text}"))
         instruction = self.settings.prompted.instruction.replace("{old}", old).replace("{new}", new)
         turns[0] = "user", f"{instruction}\n\n{turns[0][1]}"
         messages = [{"role": role, "content": content} for role, content in turns]
@@ -74,7 +74,7 @@ class Prompted(WritingMethod[PromptedSettings]):
         columns = zip(self._chat("", to)[:-1], *chats, strict=False)
         shared = next((place for place, column in enumerate(columns) if len(set(column)) > 1), 1)
         beginning = torch.tensor([chats[0][:shared]], device=network.device)
-        memory, answers = network.base_model(beginning, use_cache=True).past_key_values, {}
+        memory, answers = network.base_model(beginning, use_cache=True).cache, {}
         for places, ends in of_equal_length([chat[shared:] for chat in chats]):
             batch = torch.cat([beginning.expand(len(ends), -1), ends.to(network.device)], 1)
             cache = copy.deepcopy(memory)
@@ -82,7 +82,7 @@ class Prompted(WritingMethod[PromptedSettings]):
             written = network.generate(
                 batch,
                 attention_mask=torch.ones_like(batch),
-                past_key_values=cache,
+                cache=cache,
                 max_new_tokens=ends.shape[1] + 4,
                 do_sample=False,
                 pad_token_id=tokeniser.eos_token_id,
