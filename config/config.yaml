@@ -11,7 +11,7 @@ studies:
   main:
     title: Sentiment transfer on product reviews
     # This corpus has no references, so the G-score is measured against the input.
-    metrics: [d_acc, s_acc, self_bleu, g_score, unchanged, doubled]
+    metrics: [d_acc, s_acc, self_bleu, g_score, success, unchanged, doubled]
     curves: [s_acc, self_bleu, g_score, d_acc]
 
 data:

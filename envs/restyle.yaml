@@ -28,3 +28,5 @@ dependencies:
   - tqdm>=4.66
   - transformers>=5.27
   - typer>=0.19
+  - pip:
+      - ctranslate2>=4.9

@@ -8,7 +8,7 @@ def rows(path, target):
 
 
 @pytest.mark.parametrize(
-    ("name", "target", "count", "metrics"), [("cpu", "Yelp", 17, 5), ("starter", "Products", 7, 4)]
+    ("name", "target", "count", "metrics"), [("cpu", "Yelp", 17, 5), ("starter", "Products", 7, 5)]
 )
 def test_the_readme_repeats_the_committed_table(name, target, count, metrics):
     committed = rows(ROOT / f"results/reference/{name}/tables/main.md", target)

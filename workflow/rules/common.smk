@@ -79,7 +79,8 @@ TRAINING = {
     "mem_mb": growing(EXPERIMENT.memory_mb),
     "runtime": growing(EXPERIMENT.minutes),
 }
-LIGHT = {"mem_mb": growing(2000), "runtime": growing(15)}
+LIGHT_MEMORY_MB = 2000
+LIGHT = {"mem_mb": growing(LIGHT_MEMORY_MB), "runtime": growing(15)}
 READING = {"mem_mb": growing(3000), "runtime": growing(30)}
 AGREEMENT = ["agreement", "agreement_systems", "agreement_unrated"] if PREDICTIONS.rated_targets else []
 
@@ -127,9 +128,23 @@ def training_inputs(wildcards):
     return inputs | SHARED.inputs[run.name]
 
 
-def training_memory(wildcards, attempt):
+def extra_memory(wildcards):
     extra = EXPERIMENT.settings(JOBS.rows[wildcards.run]).extra()
-    return (EXPERIMENT.memory_mb + (extra.memory_mb if extra else 0)) * attempt
+    return extra.memory_mb if extra else 0
+
+
+def training_memory(wildcards, attempt):
+    return (EXPERIMENT.memory_mb + extra_memory(wildcards)) * attempt
+
+
+def transfer_memory(wildcards, attempt):
+    return (LIGHT_MEMORY_MB + extra_memory(wildcards)) * attempt
+
+
+def shared_resources(job):
+    if not job.uses_device:
+        return LIGHT | {"device": "cpu"}
+    return TRAINING | {"mem_mb": growing(EXPERIMENT.memory_mb + job.more_memory_mb)}
 
 
 def as_options(inputs):

@@ -16,7 +16,7 @@ rule transfer_test:
         ENV
     threads: 1
     resources:
-        **LIGHT,
+        **(LIGHT | {"mem_mb": transfer_memory}),
     params:
         folder=lambda w: AT.run(w.run),
         code=stage_code("transfer"),

@@ -18,7 +18,7 @@ for job in {job.rule: job for job in all_shared_jobs().values()}.values():
             ENV
         threads: EXPERIMENT.threads if job.uses_device else 1
         resources:
-            **(TRAINING if job.uses_device else LIGHT | {"device": "cpu"}),
+            **shared_resources(job),
         params:
             **shared_params(job),
         shell:

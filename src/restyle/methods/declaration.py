@@ -36,6 +36,8 @@ class SharedJob:
     """Its place in an experiment's results, with `{name}` for each instance. Empty: under `shared/`."""
     opener: str = ""
     """`module:function` that opens its folder, if a metric borrows it as a judge."""
+    more_memory_mb: int = 0
+    """What it asks of a cluster on top of the experiment's `memory_mb`."""
 
     def __post_init__(self) -> None:
         if not re.fullmatch("[a-z][a-z0-9_]*", self.name) or self.name in (

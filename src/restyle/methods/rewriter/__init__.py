@@ -5,6 +5,9 @@ from restyle.methods.editor import FILLER
 from restyle.methods.editor.settings import EditorSettings
 from restyle.methods.rewriter.settings import RewriterSettings
 
+# The default model with its gradients, its optimiser and a checkpoint of them peaks at 8 GB.
+WRITERS_MEMORY_MB = 5000
+
 
 def _editing_settings(settings: RewriterSettings) -> dict[str, object]:
     editor = EditorSettings(
@@ -35,6 +38,7 @@ WRITER = SharedJob(
     "restyle.methods.rewriter.teaching:writer_job",
     depends_on=_writer_settings,
     reads=(EDITED_PAIRS, "data"),
+    more_memory_mb=WRITERS_MEMORY_MB,
     needed=lambda settings: not settings.rewriter.pairs,
 )
 PAIRED_WRITER = SharedJob(
@@ -42,6 +46,7 @@ PAIRED_WRITER = SharedJob(
     "restyle.methods.rewriter.teaching:paired_writer_job",
     depends_on=_paired_writer_settings,
     reads=("subset", "data"),
+    more_memory_mb=WRITERS_MEMORY_MB,
     needed=lambda settings: settings.rewriter.pairs,
 )
 

@@ -13,7 +13,7 @@ from restyle.networks.settings import OptimiserSettings, Precision
 from restyle.settings import Fraction, Probability, Strict
 
 # Of the default models on one core.
-SECONDS_A_WRITERS_STEP, SECONDS_A_CLASSIFIERS_STEP, SECONDS_A_REWRITE = 1.6, 0.3, 0.1
+SECONDS_A_WRITERS_STEP, SECONDS_A_CLASSIFIERS_STEP, SECONDS_A_REWRITE = 2, 0.3, 0.12
 
 
 class WriterSettings(Strict):
