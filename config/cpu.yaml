@@ -131,18 +131,16 @@ studies:
     groups:
       - {methods: [dast]}
       - {variants: ["", pretrained], seeds: [1, 2, 3]}
-      - {methods: [rewriter], seeds: [1, 2, 3]}
+      - {methods: [rewriter], seeds: [1, 2]}
       - {methods: [prompted]}
     confidence: true
     published: [dast, tsst, bart, nast, chatgpt, human]
     metrics: [s_acc, hbleu, g_score, success, self_bleu, perplexity, perplexity_pooled, unchanged, doubled]
     samples: 5
   beyond-domains:
-    title: Our own methods, with the settings for Yelp, on other targets
+    title: Our own method, with the settings for Yelp, on other targets
     methods: [dast, restyle]
-    groups:
-      - {methods: [dast, restyle, rewriter], targets: [amazon], fractions: [0.01]}
-      - {targets: [yahoo], fractions: [1]}
+    groups: [{targets: [amazon], fractions: [0.01]}, {targets: [yahoo], fractions: [1]}]
     metrics: [d_acc, s_acc, hbleu, g_score, self_bleu, unchanged, doubled]
     notes:
       - On Amazon the style judge is weak, so S-acc and G-score compare only among our own runs.
@@ -152,7 +150,7 @@ studies:
     groups:
       - variants: ["", no-source, no-counts, no-ranked-fluency, no-leftover, single-words, one-edit]
       - variants: [pretrained, pretrained-no-classifier, pretrained-no-language-model, pretrained-neither]
-      - {methods: [rewriter], variants: ["", no-classifier, no-hiding, greedy]}
+      - {methods: [rewriter], variants: ["", no-hiding, greedy]}
     metrics: &our-metrics [s_acc, hbleu, g_score, self_bleu, perplexity, perplexity_pooled, unchanged, doubled]
   pairs:
     title: Learning from pairs, on ParaDetox
@@ -491,7 +489,6 @@ variant_settings:
   pretrained-no-language-model: {<<: *pretrained, restyle: {pretrained: {language_model: {weight: 0}}}}
   pretrained-neither:
     {<<: *pretrained, restyle: {pretrained: {classifier: {weight: 0}, language_model: {weight: 0}}}}
-  no-classifier: {rewriter: {classifier: {weight: 0}}}
   no-hiding: {rewriter: {ranking: {tries: 2}}}
   # There is nothing to rank.
   greedy: {rewriter: {ranking: {tries: 1}, classifier: {weight: 0}}}

@@ -21,7 +21,7 @@ _REST = r"""(?:[^\s<>()\[\]"`]|\([^\s<>()]*\)|\[[^\s<>\[\]]*\])*(?<![.,;:!?'*_~\
 _OPENERS = r"(?:the|and|but|they|this|that|there|we|it|my|so|very|not|will|would|you|also)(?![\w/-])"
 
 LITERAL = rf"""
-    (?<![\w`])(?P<ticks>`+)(?!`)(?:(?!'')[^\n]){{1,2000}}?(?<!`)(?P=ticks)(?![\w`])  # code in Markdown
+    (?<![\w`])(?P<ticks>`+)(?!`)(?:(?!'')[^\n]){{1,300}}?(?<!`)(?P=ticks)(?![\w`])  # code in Markdown
     | (?<![^\n])\ *(?P<fence>```|~~~)(?s:.*?)\n\ *(?P=fence)
     | <(?P<element>(?i:code|pre|kbd|samp|script|style))\b(?s:.{{0,5000}}?)</(?i:(?P=element))>
     | <!--(?s:.{{0,5000}}?)-->

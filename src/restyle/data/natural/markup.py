@@ -53,15 +53,26 @@ class Passage:
         """Put the markup around a rewrite. Edits that would empty or cross an element are not made."""
         if not self.marks:
             return output + self.divider
-        edits = edits_between(self.plain, output)
-        offsets = [_moved(mark, edits, output) for mark in self.marks]
+        for _ in self.marks:
+            edits = edits_between(self.plain, output)
+            offsets = [_moved(mark, edits, output) for mark in self.marks]
+            if not (broken := self._broken(offsets, output)):
+                return self._marked(output, offsets)
+            first, last = broken
+            output = with_edits(self.plain, [edit for edit in edits if edit.end < first or edit.start > last])
+        return self._marked(self.plain, [mark.offset for mark in self.marks])
+
+    def _broken(self, offsets: list[int], output: str) -> tuple[int, int] | None:
+        """The plain text's offsets of the first two marks that have crossed, or have lost all their words."""
         for (first, start), (second, end) in pairwise(zip(self.marks, offsets, strict=True)):
             emptied = self.plain[first.offset : second.offset].strip() and not output[start:end].strip()
             if start > end or (emptied and first.opens and not second.opens):
-                kept = [edit for edit in edits if edit.end < first.offset or edit.start > second.offset]
-                return self.restore(with_edits(self.plain, kept))
+                return first.offset, second.offset
+        return None
+
+    def _marked(self, text: str, offsets: list[int]) -> str:
         insertions = (Edit(at, at, "", mark.text) for mark, at in zip(self.marks, offsets, strict=True))
-        return with_edits(output, insertions) + self.divider
+        return with_edits(text, insertions) + self.divider
 
 
 def _moved(mark: Mark, edits: Sequence[Edit], output: str) -> int:
