@@ -150,7 +150,7 @@ studies:
     groups:
       - variants: ["", no-source, no-counts, no-ranked-fluency, no-leftover, single-words, one-edit]
       - variants: [pretrained, pretrained-no-classifier, pretrained-no-language-model, pretrained-neither]
-      - {methods: [rewriter], variants: ["", no-hiding, greedy]}
+      - {methods: [rewriter], variants: ["", greedy]}
     metrics: &our-metrics [s_acc, hbleu, g_score, self_bleu, perplexity, perplexity_pooled, unchanged, doubled]
   pairs:
     title: Learning from pairs, on ParaDetox
@@ -489,7 +489,6 @@ variant_settings:
   pretrained-no-language-model: {<<: *pretrained, restyle: {pretrained: {language_model: {weight: 0}}}}
   pretrained-neither:
     {<<: *pretrained, restyle: {pretrained: {classifier: {weight: 0}, language_model: {weight: 0}}}}
-  no-hiding: {rewriter: {ranking: {tries: 2}}}
   # There is nothing to rank.
   greedy: {rewriter: {ranking: {tries: 1}, classifier: {weight: 0}}}
   no-source: {restyle: {source: false}}
