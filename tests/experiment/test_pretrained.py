@@ -44,7 +44,8 @@ def test_a_users_corpus_is_not_held_to_yelps_threshold(tmp_path):
 def test_without_the_extra_only_its_runs_are_skipped(without_extra, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     jobs = Jobs(load_experiment(shipped("cpu")))
-    assert set(jobs.named("missing")) == {name for name in jobs.rows if "+pretrained" in name}
+    needing = ("restyle+pretrained", "rewriter", "prompted")
+    assert set(jobs.named("missing")) == {name for name in jobs.rows if name.startswith(needing)}
     assert any(RUN in warning and "pip install transformers" in warning for warning in jobs.warnings)
     assert Jobs(load_experiment(shipped("config"))).named("missing") == []
 
@@ -65,5 +66,7 @@ def test_without_the_extra_train_stops_before_any_work(without_extra, tmp_path):
     (table := tmp_path / "mine.csv").write_text("text,label\nfine,a\npoor,b\n")
     (settings := tmp_path / "mine.yaml").write_text("training: {restyle: {pretrained: {}}}")
     with pytest.raises(RestyleError, match="pip install transformers"):
-        train([str(table)], "restyle", tmp_path / "model", configfile=settings)
+        train([str(table)], out=tmp_path / "model", configfile=settings)
+    with pytest.raises(RestyleError, match="pip install transformers"):
+        train([str(table)], out=tmp_path / "model", pairs=("text", "label"))
     assert set(tmp_path.iterdir()) == {table, settings}

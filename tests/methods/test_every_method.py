@@ -65,6 +65,7 @@ FROZEN = (
     "evaluator.vectors",
     "filler.",
     "guide.polarity",
+    "restraint.",
     "weight",
 )
 

@@ -94,3 +94,5 @@ class Registration:
     """The methods whose code it imports."""
     takes_pairs: bool = False
     """On a parallel target it learns from `material.target_pairs`, and has no source."""
+    is_default: bool = False
+    """`restyle train` takes it if no method is named: for pairs if it takes those, and else for labels."""

@@ -7,6 +7,7 @@ from typing import Any
 import yaml
 
 from restyle.errors import RestyleError
+from restyle.methods import method_names, registration
 
 TARGET, SOURCE = "corpus", "source"
 
@@ -40,8 +41,10 @@ def configuration(
 
 
 def default_method(paired: bool) -> str:
-    """Without pairs, it is the best method that needs no extra."""
-    return "rewriter" if paired else "restyle"
+    for name in method_names():
+        if registration(name).is_default and registration(name).takes_pairs == paired:
+            return name
+    raise RestyleError(f"The default method is not installed. Name one of {', '.join(method_names())}.")
 
 
 def _named(argument: str) -> tuple[str, str]:

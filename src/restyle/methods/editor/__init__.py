@@ -28,4 +28,5 @@ REGISTRATION = Registration(
     uses_source=True,
     stages=(FILLER,),
     source_styles=False,
+    is_default=True,
 )

@@ -59,4 +59,5 @@ REGISTRATION = Registration(
     source_styles=False,
     builds_on=("restyle",),
     takes_pairs=True,
+    is_default=True,
 )

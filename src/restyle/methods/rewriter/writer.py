@@ -11,7 +11,7 @@ import torch
 from restyle.errors import RestyleError
 from restyle.extras import PRETRAINED
 from restyle.files import read_lines, write_text
-from restyle.networks.hub import load_network, of_equal_length, save_network
+from restyle.networks.hub import load_network, save_network
 
 log = logging.getLogger(__name__)
 
@@ -119,8 +119,14 @@ class Generating:
     @torch.no_grad()
     def __call__(self, prompts: Sequence[list[int]], width: int) -> list[list[Hypothesis]]:
         found: dict[int, list[Hypothesis]] = {}
-        for places, batch in of_equal_length(prompts):
-            hypotheses = self._generate(batch.to(self._network.device), width)
+        order = sorted(range(len(prompts)), key=lambda place: len(prompts[place]))
+        size = max(HYPOTHESES // width, 1)
+        for start in range(0, len(order), size):
+            places = order[start : start + size]
+            batch = self._tokeniser.pad(
+                {"input_ids": [prompts[each] for each in places]}, return_tensors="pt"
+            )
+            hypotheses = self._generate(**batch.to(self._network.device), width=width)
             found |= {place: hypotheses[row * width : (row + 1) * width] for row, place in enumerate(places)}
         return [found[place] for place in range(len(prompts))]
 
@@ -131,13 +137,15 @@ class Generating:
         barred[self._tokeniser.convert_tokens_to_ids(allowed)] = False
         return lambda _, scores: scores.masked_fill(barred, -torch.inf).log_softmax(1)
 
-    def _generate(self, batch: torch.Tensor, width: int) -> list[Hypothesis]:
+    def _generate(
+        self, input_ids: torch.Tensor, attention_mask: torch.Tensor, width: int
+    ) -> list[Hypothesis]:
         beam = {"num_beams": width, "num_return_sequences": width, "length_penalty": 0.0}
         result = self._network.generate(
-            batch,
-            attention_mask=torch.ones_like(batch),
-            max_new_tokens=_limit(batch.shape[1]),
-            logits_processor=[self._restriction(batch)],
+            input_ids,
+            attention_mask=attention_mask,
+            max_new_tokens=_limit(input_ids.shape[1]),
+            logits_processor=[self._restriction(input_ids[attention_mask.bool()])],
             output_scores=True,
             return_dict_in_generate=True,
             **(beam if width > 1 else {}),
