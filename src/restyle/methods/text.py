@@ -10,7 +10,7 @@ from typing import Any, Generic, Self, TypeVar
 from torch import nn
 
 from restyle.data.corpus import Corpus, Dataset, Sentence
-from restyle.data.natural.proposals import Proposal, kept_share
+from restyle.data.natural.proposals import Proposal, proposal_for
 from restyle.data.subsets import stratified_order
 from restyle.data.vocabulary import Vocabulary
 from restyle.errors import RestyleError
@@ -104,12 +104,9 @@ class TextMethod(nn.Module, ABC, Generic[SettingsT]):
     def propose(
         self, sentences: Sequence[str], to: Sequence[str], alternatives: bool = False
     ) -> list[list[Proposal]]:
-        """What `transfer` gives for each sentence, with a confidence, and then any alternatives if asked.
-
-        A method that has no opinion of its own is the surer, the more of a changed sentence it has kept.
-        """
+        """What `transfer` gives for each sentence, with a confidence, and then any alternatives if asked."""
         return [
-            [Proposal(output, 0 if output == sentence else kept_share(sentence, output))]
+            [proposal_for(sentence, output)]
             for sentence, output in zip(sentences, self.transfer(sentences, to), strict=True)
         ]
 

@@ -8,6 +8,7 @@ from typing import Any
 import regex
 
 from restyle.data.natural.pieces import NUMBERS
+from restyle.data.text import squeeze
 from restyle.data.tokens import in_tokens, is_tokenised
 
 _FIRST_LETTER = regex.compile(r"^(\W*)(\p{Ll})")
@@ -58,7 +59,7 @@ def _is_shouted(text: str) -> bool:
 
 
 def conventional(text: str) -> str:
-    text = " ".join(text.split())
+    text = squeeze(text)
     if is_tokenised(text):
         text = from_tokens(text)
     if _is_shouted(text):

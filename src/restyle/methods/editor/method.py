@@ -6,7 +6,7 @@ import torch
 from torch import Tensor
 
 from restyle.data.batches import Batch, Example
-from restyle.data.natural.proposals import Proposal, kept_share
+from restyle.data.natural.proposals import Proposal, proposal_for
 from restyle.data.vocabulary import Vocabulary
 from restyle.methods.base import Material, Method
 from restyle.methods.editor.critics import Critics
@@ -77,14 +77,14 @@ class Editor(Method[EditorSettings]):
     def propose(
         self, sentences: Sequence[str], to: Sequence[str], alternatives: bool = False
     ) -> list[list[Proposal]]:
-        found: list[dict[str, float]] = [{} for _ in sentences]
+        found: list[dict[str, Proposal]] = [{} for _ in sentences]
         for factor in (1, *OTHER_STRENGTHS) if alternatives else (1,):
             with self.dialled(min(factor * self.strength, MAX_STRENGTH)):
                 outputs = self.transfer(sentences, to)
             chances = map(style_chance, self.odds(outputs, to))
             for own, given, output, chance in zip(found, sentences, outputs, chances, strict=True):
-                own.setdefault(output, 0 if output == given else chance * kept_share(given, output))
-        return [[Proposal(*each) for each in own.items()] for own in found]
+                own.setdefault(output, proposal_for(given, output, chance))
+        return [list(own.values()) for own in found]
 
     def rewrite(self, batch: Batch) -> list[list[int]]:
         search = self.settings.restyle.search

@@ -9,7 +9,7 @@ import torch
 from torch import Tensor
 
 from restyle.data.natural.conventions import conventional, from_tokens
-from restyle.data.natural.proposals import Proposal, kept_share
+from restyle.data.natural.proposals import Proposal, proposal_for
 from restyle.data.vocabulary import Vocabulary
 from restyle.errors import RestyleError
 from restyle.files import write_text
@@ -96,10 +96,7 @@ class Prompted(WritingMethod[PromptedSettings]):
         for style in sorted(set(to)):
             asked = list(dict.fromkeys(text for text, own in zip(texts, to, strict=True) if own == style))
             outputs |= zip(((text, style) for text in asked), self._answers(asked, style), strict=True)
-        written = [(text, outputs[text, style]) for text, style in zip(texts, to, strict=True)]
-        return [
-            [Proposal(output, 0 if output == text else kept_share(text, output))] for text, output in written
-        ]
+        return [[proposal_for(text, outputs[text, style])] for text, style in zip(texts, to, strict=True)]
 
     def write_weights(self, folder: Path) -> None:
         write_text(folder / EXAMPLES, json.dumps(self.examples, indent=1) + "\n")

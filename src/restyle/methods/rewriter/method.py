@@ -6,7 +6,6 @@ import torch
 from torch import Tensor
 
 from restyle.data.batches import TARGET, by_length, encode
-from restyle.data.natural.pieces import for_model
 from restyle.data.natural.proposals import Proposal
 from restyle.data.tokens import tokens_of
 from restyle.data.vocabulary import Vocabulary
@@ -16,7 +15,7 @@ from restyle.methods.editor.guide import Guide
 from restyle.methods.editor.learning import guide_phases
 from restyle.methods.editor.readers import Classifier
 from restyle.methods.editor.restraint import Restraint
-from restyle.methods.rewriter.prompts import Marker, Prompts
+from restyle.methods.rewriter.prompts import Marker, Prompts, word_numbers
 from restyle.methods.rewriter.ranking import Ranking, Request
 from restyle.methods.rewriter.settings import RewriterSettings
 from restyle.methods.rewriter.writer import NETWORK, Search, open_search
@@ -101,17 +100,15 @@ class Rewriter(WritingMethod[RewriterSettings]):
 
     @torch.no_grad()
     def _odds(self, requests: Sequence[Request]) -> list[float]:
-        known, styles = self.vocabulary.index, [to for _, to in requests]
-        words = [
-            self.vocabulary.encode(" ".join(for_model(token, known) for token in tokens_of(text)))
-            for text, _ in requests
-        ]
-        odds, share = self.guide.odds(words, styles), self.parts.classifier.weight
+        words = [word_numbers(tokens_of(text), self.vocabulary) for text, _ in requests]
+        styles = [to for _, to in requests]
+        odds = self.guide.odds(words, styles)
+        if not self.classifier:
+            return odds
         examples = [(each, to, TARGET) for each, to in zip(words, styles, strict=True)]
-        for places, batch in by_length(examples, SENTENCES) if self.classifier else ():
-            assert self.classifier
+        for places, batch in by_length(examples, SENTENCES):
             for place, theirs in zip(places, self.classifier(batch).tolist(), strict=True):
-                odds[place] += share * (theirs - odds[place])
+                odds[place] += self.parts.classifier.weight * (theirs - odds[place])
         return odds
 
     def style_number(self, style: str) -> int:

@@ -8,7 +8,8 @@ import torch
 
 from restyle.data.batches import padded
 from restyle.data.natural.pieces import for_model
-from restyle.data.tokens import is_word, tokens_of
+from restyle.data.text import squeeze
+from restyle.data.tokens import Token, is_word, tokens_of
 from restyle.data.vocabulary import UNKNOWN, Vocabulary
 from restyle.methods.editor.guide import Guide
 
@@ -17,6 +18,11 @@ Span = tuple[int, int]
 
 # No sentence of a corpus comes near this, and every model can read as many.
 MAX_PIECES = 200
+
+
+def word_numbers(tokens: Sequence[Token], vocabulary: Vocabulary) -> list[int]:
+    """Ordinary writing as the guides read it."""
+    return vocabulary.encode(" ".join(for_model(token, vocabulary.index) for token in tokens))
 
 
 @dataclass(frozen=True)
@@ -30,7 +36,7 @@ class Marker:
     def __call__(self, text: str, to: int, reach: float = 1) -> list[Span]:
         """With a `reach` above 1, a word needs that many times less evidence."""
         tokens = tokens_of(text)
-        words = self.vocabulary.encode(" ".join(for_model(token, self.vocabulary.index) for token in tokens))
+        words = word_numbers(tokens, self.vocabulary)
         evidence = (self.guide.evidence(padded([words]))[0] * (1 - 2 * to)).tolist()
         found, end = {}, 0
         for token, word, each in zip(tokens, words, evidence, strict=True):
@@ -62,7 +68,7 @@ class Prompts:
 
     def text(self, pieces: Sequence[int]) -> str:
         written = self.tokeniser.decode(pieces, skip_special_tokens=True, clean_up_tokenization_spaces=False)
-        return " ".join(written.split())
+        return squeeze(written)
 
     def prompt(self, text: str, to: int, hide: bool = False, reach: float = 1) -> list[int]:
         return self.marked(text, to, self.marker(text, to, reach) if self.marker else [], hide)

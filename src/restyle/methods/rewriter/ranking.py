@@ -40,10 +40,10 @@ class Candidate:
     text: str
     odds: float
     """The log odds of the wanted style."""
-    fluency: float = 0
+    fluency: float
     """Its log probability under the writer."""
-    pieces: int = 1
-    cost: float = 0
+    pieces: int
+    cost: float
     """Of the words that it has lost and added."""
 
     def confidence(self) -> float:

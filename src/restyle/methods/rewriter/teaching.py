@@ -120,8 +120,8 @@ class Loss:
         bias = getattr(network, "final_logits_bias", None)
         self.bias = None if bias is None else bias[0, written]
 
-    def _padded(self, rows: Sequence[Sequence[float]], value: int = 0) -> Tensor:
-        table = pad_sequence([torch.tensor(row) for row in rows], batch_first=True, padding_value=value)
+    def _padded(self, rows: Sequence[Sequence[float]]) -> Tensor:
+        table = pad_sequence([torch.tensor(row) for row in rows], batch_first=True)
         return send(table, self.vectors.device)
 
     def _states(self, prompts: Sequence[list[int]], rewrites: Sequence[list[int]]) -> Tensor:
