@@ -8,7 +8,7 @@ dependencies:
   - jinja2>=3.1
   - markdown-it-py>=3
   - matplotlib-base>=3.8
-  - nltk>=3.9
+  - nltk>=3.9.1
   - numpy>=1.26
   - openpyxl>=3.1
   - pandas>=2.2
@@ -28,5 +28,6 @@ dependencies:
   - tqdm>=4.66
   - transformers>=5.27
   - typer>=0.19
+  - urllib3>=2
   - pip:
       - ctranslate2>=4.9

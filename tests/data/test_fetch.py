@@ -1,7 +1,9 @@
 import hashlib
 import subprocess
 import threading
+import time
 import zipfile
+from email.utils import formatdate
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
@@ -27,9 +29,11 @@ def server(monkeypatch):
     class Handler(BaseHTTPRequestHandler):
         def do_GET(self):
             served.asked.append(self.path)
-            status, body = served.answers[min(len(served.asked), len(served.answers)) - 1]
+            status, body, *pause = served.answers[min(len(served.asked), len(served.answers)) - 1]
             self.send_response(status)
             self.send_header("Content-Length", str(len(BODY)))
+            for value in pause:
+                self.send_header("Retry-After", value)
             self.end_headers()
             self.wfile.write(body)
 
@@ -54,11 +58,21 @@ def test_a_busy_server_and_a_cut_transfer_are_retried(server, tmp_path):
     assert server.asked == ["/mirror/owner/repo/data/a%20b.txt"] * 3
 
 
+def test_it_waits_as_long_as_the_server_asks(server, tmp_path, monkeypatch):
+    waits = []
+    monkeypatch.setattr(time, "sleep", waits.append)
+    date = formatdate(time.time() + 600, usegmt=True)
+    server.answers = [(429, BODY, "37"), (503, BODY, date), (429, BODY, "soon"), (200, BODY)]
+    fetch(FILE, tmp_path / "out")
+    assert waits == [37, pytest.approx(600, abs=60), 0]
+
+
 @pytest.mark.parametrize(
     ("answer", "requests", "message"),
     [
         ((404, BODY), 1, "404.*Add the file to the mirror"),
         ((500, BODY), 4, "500"),
+        ((429, BODY, "3600"), 1, "429.*a pause of 60 minutes"),
         ((200, BODY.upper()), 1, "expected sha256:.*found sha256:.*discarded"),
     ],
 )

@@ -11,6 +11,7 @@ from urllib.parse import quote
 
 import requests
 import tenacity
+import urllib3
 
 from restyle.data.registry import Download
 from restyle.errors import RestyleError
@@ -22,6 +23,7 @@ GITHUB = "https://raw.githubusercontent.com"
 ATTEMPTS = 4
 FIRST_WAIT_SECONDS = 1.0
 TIMEOUT_SECONDS = 60
+LONGEST_WAIT_SECONDS = 900
 
 
 def checksum(data: bytes, kind: str) -> str:
@@ -84,11 +86,26 @@ def _may_pass(error: BaseException) -> bool:
     return isinstance(error, requests.RequestException)
 
 
+def _wait(state: tenacity.RetryCallState) -> float:
+    """Twice as long after each failure, and at least as long as the server asks in `Retry-After`."""
+    usual = tenacity.wait_exponential(FIRST_WAIT_SECONDS)(state)
+    error = state.outcome.exception() if state.outcome else None
+    if not isinstance(error, requests.HTTPError) or error.response is None:
+        return usual
+    try:
+        asked = urllib3.Retry().get_retry_after(error.response.raw) or 0
+    except urllib3.exceptions.InvalidHeader:
+        return usual
+    if asked > LONGEST_WAIT_SECONDS:
+        raise OSError(f"{error}. The server asks for a pause of {asked / 60:.0f} minutes.") from error
+    return max(usual, asked)
+
+
 def _get_with_retries(url: str, path: Path) -> None:
     for attempt in tenacity.Retrying(
         retry=tenacity.retry_if_exception(_may_pass),
         stop=tenacity.stop_after_attempt(ATTEMPTS),
-        wait=tenacity.wait_exponential(FIRST_WAIT_SECONDS),
+        wait=_wait,
         before_sleep=tenacity.before_sleep_log(log, logging.WARNING),
         reraise=True,
     ):
