@@ -1,9 +1,11 @@
+from functools import partial
+
 import pytest
 import torch
 from torch.nn.functional import linear, one_hot
 
 from restyle.data.vocabulary import START
-from restyle.networks import stepwise
+from restyle.networks import compiling, stepwise
 from restyle.networks.stepwise import Noise, decode
 
 SIZES = [4, 3, 3, 1]
@@ -55,6 +57,35 @@ def test_both_steps_compile_as_whole_graphs_with_the_same_result(monkeypatch):
         lambda step, device: torch.compile(step, dynamic=True, fullgraph=True, backend="aot_eager"),
     )
     torch.testing.assert_close(outcome(decode, *given), expected)
+
+
+def compile_with(backend, monkeypatch):
+    """As on a GPU, but with this backend."""
+    torch.compiler.reset()
+    monkeypatch.setattr(torch, "compile", partial(torch.compile, backend=backend))
+    monkeypatch.setattr(stepwise, "tuned", lambda step, device: compiling.Compiled(step))
+
+
+def test_no_cumulative_sum_is_compiled(monkeypatch):
+    graphs = []
+    compile_with(lambda graph, inputs: graphs.append(graph.code) or graph, monkeypatch)
+    outcome(decode, *problem())
+    assert "softmax" in graphs[0]
+    assert not any("cumsum" in code for code in graphs)
+
+
+def test_without_a_working_compiler_it_says_so_and_has_the_same_result(monkeypatch, caplog):
+    def broken(graph, inputs):
+        raise RuntimeError("Failed to find C compiler")
+
+    given = problem()
+    expected = outcome(decode, *given)
+    compile_with(broken, monkeypatch)
+    torch.testing.assert_close(outcome(decode, *given), expected)
+    assert [record.getMessage() for record in caplog.records if record.name == compiling.__name__] == [
+        f"Going on without compiling {step}, which is slower: Failed to find C compiler"
+        for step in ("forward_step", "backward_step")
+    ]
 
 
 def test_a_second_backward_pass_fails_and_gives_no_wrong_gradient():

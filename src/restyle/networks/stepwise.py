@@ -4,8 +4,7 @@ Autograd would make and add up a gradient of every weight at every position. Her
 product at the end. A position is one function in each direction, which CUDA runs compiled.
 """
 
-from collections.abc import Callable, Sequence
-from functools import cache
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import torch
@@ -13,6 +12,7 @@ from torch import Tensor
 from torch.nn.functional import linear, pad
 
 from restyle.data.vocabulary import START
+from restyle.networks.compiling import tuned
 from restyle.networks.devices import product_type
 from restyle.networks.gru import cell_, cell_backward_
 from restyle.networks.softmax import draw, likeliest
@@ -55,7 +55,7 @@ def forward_step(
     temperature: float,
     noise: Noise | None,
 ) -> tuple[Tensor, Tensor, Tensor, Memory, list[Tensor]]:
-    """The word, its softmax, the new state, and for the way back the cell's memory and each layer's input."""
+    """The logits, their softmax, the new state, the cell's memory and each layer's input."""
     seen: list[Tensor] = []
 
     def through_next_layer(values: Tensor) -> Tensor:
@@ -71,10 +71,18 @@ def forward_step(
         values = through_next_layer(values)
     logits = values.to(old.dtype)
     soft = (logits if temperature == 1 else logits / temperature).softmax(1)
-    chosen = (
-        draw(soft if temperature == 1 else logits.softmax(1), noise.points) if noise else likeliest(logits)
-    )
-    return chosen, soft, state, memory, seen
+    return logits, soft, state, memory, seen
+
+
+def choose(logits: Tensor, soft: Tensor, temperature: float, noise: Noise | None) -> Tensor:
+    """The word of each row. This is never compiled.
+
+    A compiled cumulative sum of over 8,192 words is split among blocks. That crashes in PyTorch 2.12, and
+    adds in no fixed order in 2.13.
+    """
+    if not noise:
+        return likeliest(logits)
+    return draw(soft if temperature == 1 else logits.softmax(1), noise.points)
 
 
 def backward_step(
@@ -107,12 +115,6 @@ def backward_step(
     )
 
 
-@cache
-def tuned(step: Callable[..., Any], device: str) -> Callable[..., Any]:
-    """On a GPU a position is many small kernels, and launching them takes longer than running them."""
-    return torch.compile(step, dynamic=True) if device == "cuda" else step
-
-
 class _Decode(torch.autograd.Function):
     @staticmethod
     def forward(
@@ -134,9 +136,10 @@ class _Decode(torch.autograd.Function):
         chosen, steps = torch.full((len(start),), START, device=start.device), []
         for size, each in zip(sizes, noises, strict=True):
             previous = chosen[:size]
-            chosen, soft, state, memory, seen = step(
+            logits, soft, state, memory, seen = step(
                 table.index_select(0, previous), state[:size], weights, biases, temperature, each
             )
+            chosen = choose(logits, soft, temperature, each)
             steps.append((previous, chosen, soft, memory, seen))
         all_previous, all_chosen, all_soft, ctx.memories, ctx.seen = zip(*steps, strict=True)
         ctx.sizes, ctx.temperature, ctx.noises, ctx.weights = sizes, temperature, noises, weights
