@@ -77,14 +77,33 @@ def slurm(tmp_path):
         yield
 
 
+def through_slurm(folder):
+    command = [sys.executable, "-m", "snakemake", "--profile", "cluster", "--directory", folder]
+    command += ["--configfile", folder / "tiny.yaml", "--default-resources", "slurm_partition=mine"]
+    command += ["--slurm-status-command", "squeue", "--slurm-no-account"]
+    return [
+        *command,
+        "--slurm-init-seconds-before-status-checks",
+        "2",
+        "--seconds-between-status-checks",
+        "2",
+    ]
+
+
+def test_a_job_is_given_a_gpu_and_fails_since_that_is_no_real_one(slurm, tmp_path):
+    write_experiment(tmp_path, device="auto")
+    command = [*through_slurm(tmp_path), "--retries", "0", "--until", "style_judge"]
+    assert subprocess.run(command, cwd=ROOT, timeout=900).returncode
+    assert "gave this job a GPU" in (tmp_path / "results/tiny/logs/judge/style_meals.log").read_text()
+    jobs = output("squeue", "-h", "--states=all", "-O", "State,tres-per-job,Comment:200").splitlines()
+    assert [line.split()[:2] for line in jobs if "style_judge" in line] == [["FAILED", "gres:gpu:1"]]
+
+
 def test_the_experiment_finishes_though_a_job_is_cancelled(slurm, tmp_path):
     # DAST gets enough steps to reach its first checkpoint.
     longer = [{"when": {"method": "dast"}, "set": {"reconstruction": {"steps": 7000}}}]
-    write_experiment(tmp_path, overrides=longer, device="auto")
-    command = [sys.executable, "-m", "snakemake", "--profile", "cluster", "--directory", tmp_path]
-    command += ["--configfile", tmp_path / "tiny.yaml", "--default-resources", "slurm_partition=mine"]
-    command += ["--slurm-status-command", "squeue", "--slurm-no-account"]
-    command += ["--slurm-init-seconds-before-status-checks", "2", "--seconds-between-status-checks", "2"]
+    write_experiment(tmp_path, overrides=longer)
+    command = through_slurm(tmp_path)
     results = tmp_path / "results/tiny"
     with ExitStack() as stack:
         workflow = stack.enter_context(subprocess.Popen(command, cwd=ROOT))
@@ -99,11 +118,8 @@ def test_the_experiment_finishes_though_a_job_is_cancelled(slurm, tmp_path):
 
     assert "Resuming phase" in (results / f"logs/train/{DAST}.log").read_text()
     assert {row["method"] for row in read_csv(results / "scores.csv")} == {"copy", "controlgen", "dast"}
-    columns = "State,TimeLimit,MinMemory,tres-per-job,Comment:200"
+    columns = "State,TimeLimit,MinMemory,Comment:200"
     jobs = output("squeue", "-h", "--states=all", "--sort=i", "-O", columns).splitlines()
-    attempts = [line.split()[:4] for line in jobs if "train_run" in line and DAST in line]
-    assert attempts == [
-        ["CANCELLED", "1:00:00", "4000M", "gres:gpu:1"],
-        ["COMPLETED", "2:00:00", "8000M", "gres:gpu:1"],
-    ]
+    attempts = [line.split()[:3] for line in jobs if "train_run" in line and DAST in line]
+    assert attempts == [["CANCELLED", "1:00:00", "4000M"], ["COMPLETED", "2:00:00", "8000M"]]
     assert not any("study_table" in line for line in jobs)

@@ -1,4 +1,5 @@
 import logging
+import os
 
 import pytest
 import torch
@@ -108,3 +109,25 @@ def test_asking_for_a_missing_gpu_is_an_error(monkeypatch):
     assert Hardware.choose("auto").device == CPU
     with pytest.raises(RestyleError, match="no CUDA device"):
         Hardware.choose("cuda")
+
+
+@pytest.mark.parametrize(
+    ("variables", "holds_a_gpu"),
+    [
+        ({"SLURM_JOB_ID": "7", "SLURM_JOB_GPUS": "0"}, True),
+        ({"SLURM_JOB_ID": "7", "CUDA_VISIBLE_DEVICES": "0"}, True),
+        ({"PBS_JOBID": "7.head", "CUDA_VISIBLE_DEVICES": "GPU-3f1c"}, True),
+        ({"SLURM_JOB_ID": "7"}, False),
+        ({"SLURM_JOB_ID": "7", "CUDA_VISIBLE_DEVICES": "NoDevFiles"}, False),
+        ({"CUDA_VISIBLE_DEVICES": "0"}, False),
+    ],
+)
+def test_a_cluster_job_never_holds_a_gpu_and_trains_on_the_cpu(monkeypatch, variables, holds_a_gpu):
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: False)
+    monkeypatch.setattr(os, "environ", variables)
+    assert Hardware.choose("cpu").device == CPU
+    if holds_a_gpu:
+        with pytest.raises(RestyleError, match=r"gave this job a GPU.*device: cpu"):
+            Hardware.choose("auto")
+    else:
+        assert Hardware.choose("auto").device == CPU

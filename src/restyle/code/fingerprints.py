@@ -26,6 +26,7 @@ HARMLESS = (
     "restyle.methods.shared.jobs",
     "restyle.metrics.judges.balance",
     "restyle.records",
+    "restyle.training.allocator",
     "restyle.training.gpus",
     "restyle.training.progress",
 )

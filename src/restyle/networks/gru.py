@@ -7,13 +7,14 @@ from torch import Tensor, nn
 from torch.nn.utils.rnn import PackedSequence
 
 from restyle.networks.devices import product_type
+from restyle.networks.recurrent import GruLayers
 
 
 class Gru(nn.Module):
     def __init__(self, input_size: int, size: int) -> None:
         super().__init__()
         self.size = size
-        self.layer = nn.GRU(input_size, size)
+        self.layer = GruLayers(input_size, size)
         _, recurrent, input_bias, recurrent_bias = self.weights()
         with torch.no_grad():
             for gate in recurrent.chunk(3):

@@ -62,6 +62,8 @@ def load_network(start: str | Path, kind: str = "AutoModel") -> Any:
             use_safetensors=True,
             dtype=float32,
             attn_implementation="eager",
+            # The library would otherwise fetch code for a GPU from the hub, and run it.
+            use_kernels=False,
             output_loading_info=True,
         )
     # The library would draw them at random. A pooler is a head, and is not used.

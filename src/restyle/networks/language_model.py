@@ -6,6 +6,7 @@ from torch import Tensor, nn
 from restyle.data.batches import Batch, for_each
 from restyle.networks.dropout import Dropout
 from restyle.networks.forcing import Forcing
+from restyle.networks.recurrent import GruLayers
 from restyle.networks.settings import LanguageModelSettings
 from restyle.networks.softmax import only_words
 
@@ -16,7 +17,7 @@ class LanguageModel(nn.Module):
     def __init__(self, vocabulary_size: int, embedding_size: int, settings: LanguageModelSettings) -> None:
         super().__init__()
         self.embedding = nn.Embedding(vocabulary_size, embedding_size)
-        self.layers = nn.GRU(embedding_size, settings.size, num_layers=2, batch_first=True)
+        self.layers = GruLayers(embedding_size, settings.size, num_layers=2, batch_first=True)
         self.dropout = Dropout(settings.dropout)
         self.output = nn.Linear(settings.size, vocabulary_size)
 

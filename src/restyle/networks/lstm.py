@@ -5,6 +5,7 @@ from torch import Tensor, nn
 from torch.nn.utils.rnn import pack_padded_sequence
 
 from restyle.networks.devices import send
+from restyle.networks.recurrent import LstmLayers
 
 # The state and the cell, each (batch, size).
 LstmState = tuple[Tensor, Tensor]
@@ -25,7 +26,7 @@ def reverse(values: Tensor, lengths: Tensor) -> Tensor:
 class Lstm(nn.Module):
     def __init__(self, input_size: int, size: int) -> None:
         super().__init__()
-        self.layer = nn.LSTM(input_size, size, batch_first=True)
+        self.layer = LstmLayers(input_size, size, batch_first=True)
         # The forget gate starts open, as in TensorFlow's cell, which the authors used.
         nn.init.ones_(self.layer.get_parameter("bias_ih_l0")[size : 2 * size])
 

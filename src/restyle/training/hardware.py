@@ -10,6 +10,7 @@ import torch
 
 from restyle.errors import RestyleError
 from restyle.networks.settings import Precision
+from restyle.training.allocator import keep_freed_memory
 from restyle.training.gpus import claim
 
 log = logging.getLogger(__name__)
@@ -23,13 +24,33 @@ def has_native_bf16(device: torch.device) -> bool:
     return bool(capabilities.get("avx512_bf16") or capabilities.get("amx_bf16"))
 
 
+def _given_a_gpu() -> bool:
+    """Whether this is a job of SLURM, PBS, LSF or Grid Engine that holds a GPU."""
+    if any(map(os.getenv, ("SLURM_JOB_GPUS", "SLURM_STEP_GPUS"))):
+        return True
+    in_job = any(map(os.getenv, ("SLURM_JOB_ID", "PBS_JOBID", "LSB_JOBID", "SGE_TASK_ID")))
+    return in_job and os.getenv("CUDA_VISIBLE_DEVICES", "") not in ("", "-1", "NoDevFiles")
+
+
+def _why_no_cuda() -> str:
+    if not torch.version.cuda:
+        return f"PyTorch {torch.__version__} is built without CUDA. See docs/cluster.md for other builds."
+    return (
+        f"PyTorch {torch.__version__} is built for CUDA {torch.version.cuda}, and `nvidia-smi` must show at "
+        "least that version. docs/cluster.md says how to install a build for an older driver."
+    )
+
+
 def find_device(name: str) -> torch.device:
     if not re.fullmatch(r"auto|cpu|cuda(:\d+)?", name):
         raise RestyleError(f"The device is '{name}', but must be auto, cpu, cuda, or one such as cuda:1.")
     if name == "auto":
         return torch.device("cuda" if torch.cuda.is_available() else "cpu")
     if name != "cpu" and not torch.cuda.is_available():
-        raise RestyleError(f"The device is set to {name}, but PyTorch finds no CUDA device. Use auto or cpu.")
+        raise RestyleError(
+            f"The device is set to {name}, but PyTorch finds no CUDA device. Use auto or cpu. "
+            + _why_no_cuda()
+        )
     return torch.device(name)
 
 
@@ -46,32 +67,50 @@ class Hardware:
     def choose(cls, device: str = "auto", precision: Precision = "auto", threads: int | None = None) -> Self:
         found = find_device(device)
         if device == "auto" and found.type == "cpu":
+            if _given_a_gpu():
+                raise RestyleError(
+                    f"The cluster gave this job a GPU, but PyTorch finds no CUDA device. {_why_no_cuda()} "
+                    "To work without a GPU, set `device: cpu`."
+                )
             log.info("There is no CUDA device, so this job runs on the CPU.")
+        hardware = cls.of(found, precision)
         if found.type == "cuda":
             visible = range(torch.cuda.device_count())
             torch.cuda.set_device(
                 claim(tuple(str(torch.cuda.get_device_properties(index).uuid) for index in visible))
             )
+        hardware.set_up(threads)
+        keep_freed_memory()
+        log.info("Hardware: %s", ", ".join(f"{key} {value}" for key, value in hardware.describe().items()))
+        return hardware
+
+    def set_up(self, threads: int | None) -> None:
+        """Set PyTorch's options, which hold for the whole process."""
+        if self.device.type == "cuda":
+            if self.device.index is not None:
+                torch.cuda.set_device(self.device)
             # Otherwise sums on a GPU have no fixed order, and the seed does not decide the result.
             os.environ.setdefault("CUBLAS_WORKSPACE_CONFIG", ":4096:8")
             torch.use_deterministic_algorithms(True, warn_only=True)
+            # By default cuDNN rounds the factors of an fp32 product to 10 bits.
+            torch.backends.cudnn.allow_tf32 = self.bf16
         if threads:
             torch.set_num_threads(threads)
         # Softmax tails and Adam's moments underflow, and processors are very slow on denormal numbers.
         torch.set_flush_denormal(True)
-        hardware = cls.of(found, precision)
-        log.info("Hardware: %s", ", ".join(f"{key} {value}" for key, value in hardware.describe().items()))
-        return hardware
 
     def autocast(self) -> torch.autocast:
         return torch.autocast(self.device.type, torch.bfloat16, enabled=self.bf16)
 
     def describe(self) -> dict[str, str | int]:
         cuda = self.device.type == "cuda"
-        return {
+        described: dict[str, str | int] = {
             "device": self.device.type,
             "processor": torch.cuda.get_device_name() if cuda else torch.cpu.get_capabilities()["cpu_name"],
             "precision": "bf16" if self.bf16 else "fp32",
             "threads": torch.get_num_threads(),
             "torch": str(torch.__version__),
         }
+        if cuda:
+            described["recurrent_precision"] = "tf32" if torch.backends.cudnn.allow_tf32 else "fp32"
+        return described

@@ -12,6 +12,7 @@ from restyle.methods.base import EXTRA_WORDS, Material, Method, by_style
 from restyle.methods.mds.settings import MdsParts, MdsSettings
 from restyle.networks.devices import send, take
 from restyle.networks.forcing import Forcing
+from restyle.networks.recurrent import GruLayers
 from restyle.networks.search import State, beam_search
 from restyle.networks.softmax import log_frequencies, only_words
 from restyle.training.phase import Losses, Phase, Update
@@ -24,7 +25,7 @@ class Decoder(nn.Module):
         super().__init__()
         size, width = settings.size, settings.embedding_size
         self.first = nn.Sequential(nn.Linear(size, size), nn.Tanh())
-        self.layer = nn.GRU(width + size, size, batch_first=True)
+        self.layer = GruLayers(width + size, size, batch_first=True)
         self.readout = nn.Sequential(nn.Linear(size + width + size, width), nn.Tanh())
         self.output = nn.Linear(width, vocabulary_size)
 
@@ -43,7 +44,7 @@ class Mds(Method[MdsSettings]):
         super().__init__(settings, vocabulary, styles)
         size, width = settings.mds.size, settings.mds.embedding_size
         self.encoder_embedding = nn.Embedding(len(vocabulary), width)
-        self.encoder = nn.GRU(width, size, batch_first=True)
+        self.encoder = GruLayers(width, size, batch_first=True)
         self.decoder_embedding = nn.Embedding(len(vocabulary), width, padding_idx=START)
         self.decoders = nn.ModuleList(Decoder(len(vocabulary), settings.mds) for _ in styles)
         self.adversary = nn.Sequential(nn.Linear(size, size, bias=False), nn.Linear(size, 2, bias=False))

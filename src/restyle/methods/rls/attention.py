@@ -9,6 +9,7 @@ from restyle.data.batches import Batch
 from restyle.data.vocabulary import END, PAD, UNKNOWN
 from restyle.networks.devices import send, take
 from restyle.networks.forcing import Forcing
+from restyle.networks.recurrent import GruLayers
 from restyle.networks.search import State, Step
 
 
@@ -31,8 +32,8 @@ class AttentionGenerator(nn.Module):
         super().__init__()
         self.encoder_embedding = nn.Embedding(vocabulary_size, embedding_size)
         self.decoder_embedding = nn.Embedding(vocabulary_size, embedding_size)
-        self.encoder = nn.GRU(embedding_size, size, batch_first=True)
-        self.decoder = nn.GRU(embedding_size, size, batch_first=True)
+        self.encoder = GruLayers(embedding_size, size, batch_first=True)
+        self.decoder = GruLayers(embedding_size, size, batch_first=True)
         self.attention = nn.Linear(size, size, bias=False)
         self.combine = nn.Linear(2 * size, size, bias=False)
         self.output = nn.Linear(size, vocabulary_size)

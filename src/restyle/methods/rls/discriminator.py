@@ -8,6 +8,7 @@ from restyle.data.batches import Batch
 from restyle.methods.rls.settings import DiscriminatorSettings
 from restyle.networks.devices import send
 from restyle.networks.packing import packed
+from restyle.networks.recurrent import GruLayers
 
 
 class AttentionClassifier(nn.Module):
@@ -16,7 +17,7 @@ class AttentionClassifier(nn.Module):
     def __init__(self, vocabulary_size: int, embedding_size: int, settings: DiscriminatorSettings) -> None:
         super().__init__()
         self.embedding = nn.Embedding(vocabulary_size, embedding_size)
-        self.layer = nn.GRU(embedding_size, settings.size, bidirectional=True)
+        self.layer = GruLayers(embedding_size, settings.size, bidirectional=True)
         self.attention = nn.Sequential(
             nn.Linear(2 * settings.size, settings.attention_size),
             nn.Tanh(),

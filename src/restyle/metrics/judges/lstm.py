@@ -5,6 +5,7 @@ from torch import Tensor, nn
 from restyle.data.batches import Batch
 from restyle.metrics.judges.settings import LstmSettings
 from restyle.networks.packing import packed
+from restyle.networks.recurrent import LstmLayers
 
 
 class LstmClassifier(nn.Module):
@@ -13,7 +14,7 @@ class LstmClassifier(nn.Module):
         table = nn.Embedding(vocabulary_size, settings.embedding_size)
         nn.init.uniform_(table.weight, -0.05, 0.05)
         self.embedding = nn.Sequential(table, nn.Dropout(settings.dropout))
-        self.layer = nn.LSTM(settings.embedding_size, settings.size)
+        self.layer = LstmLayers(settings.embedding_size, settings.size)
         self.output = nn.Sequential(nn.Dropout(settings.dropout), nn.Linear(settings.size, 1))
 
     def forward(self, batch: Batch) -> Tensor:
