@@ -11,9 +11,10 @@ from restyle.data.vocabulary import END, PAD, START
 from restyle.networks.devices import send, take
 from restyle.networks.dropout import Dropout
 from restyle.networks.gru import Gru
+from restyle.networks.output_loss import output_losses
 from restyle.networks.search import State, beam_search
 from restyle.networks.settings import NetworkSettings
-from restyle.networks.softmax import Shortlist, draw_candidates, likeliest, only_words
+from restyle.networks.softmax import Shortlist, draw_candidates, only_words, word_chooser
 from restyle.networks.stepwise import Noise, decode
 from restyle.networks.straight_through import Sample
 
@@ -100,8 +101,8 @@ class Seq2Seq(nn.Module):
         wanted = pad(batch.words, (0, 1), value=PAD)[rows, positions]
         wanted = send(words.place[wanted.masked_fill(wanted == PAD, END)], start.device)
         states = self.decoder(self._embed(inputs, words), sizes, start)
-        logits = linear(self.projection(self.dropout(states)), words.weight, words.bias + words.correction)
-        losses = nn.functional.cross_entropy(logits, wanted, reduction="none")
+        features = self.projection(self.dropout(states))
+        losses = output_losses(features, words.weight, words.bias + words.correction, wanted)
         return losses.new_zeros(len(start)).index_add(0, send(rows, start.device), losses), states
 
     def relax(
@@ -147,10 +148,11 @@ class Seq2Seq(nn.Module):
         """Greedy decoding over the whole vocabulary, up to `limits`. Finished sentences leave the batch."""
         output = torch.full((len(start), int(limits.max())), END, device=start.device)
         running, limits = torch.arange(len(start), device=start.device), send(limits, start.device)
-        previous, state, bias = torch.full_like(running, START), start, only_words(self.output_bias)
+        previous, state = torch.full_like(running, START), start
+        choose = word_chooser(self._output_table, self.output_bias)
         for position in range(output.shape[1]):
             state = self.decoder.step(self.embedding[previous], state)
-            previous = likeliest(linear(self.projection(state), self._output_table, bias))
+            previous = choose(self.projection(state))
             output[running, position] = previous
             [going] = torch.nonzero((previous != END) & (position + 1 < limits[running]), as_tuple=True)
             if not len(going):

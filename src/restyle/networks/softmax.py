@@ -1,7 +1,7 @@
 """The decoder's output layer, which is most of the arithmetic unless it is narrowed or sampled."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 import torch
@@ -9,6 +9,7 @@ from torch import Tensor
 
 from restyle.data.vocabulary import END, SPECIALS
 from restyle.networks.devices import send, take
+from restyle.networks.output_loss import output_losses
 
 # Matrix libraries build and cache a kernel for each shape, so shortlists come in few sizes.
 SIZE_STEP = 64
@@ -55,6 +56,15 @@ def likeliest(logits: Tensor) -> Tensor:
     return torch.from_numpy(logits.numpy().argmax(1)) if logits.is_cpu else logits.argmax(1)
 
 
+def word_chooser(table: Tensor, bias: Tensor) -> Callable[[Tensor], Tensor]:
+    """A function from features (rows, width) to each row's likeliest word or end symbol.
+
+    The bias joins the table as one more column, which spares a pass over all the logits.
+    """
+    joined = torch.cat([table[END:], bias[END:, None]], 1).t()
+    return lambda features: END + likeliest(torch.nn.functional.pad(features, (0, 1), value=1) @ joined)
+
+
 def draw(probabilities: Tensor, points: Tensor) -> Tensor:
     """A column of each row, given uniform `points` (rows, 1). `torch.multinomial` needs one for each cell."""
     cumulative = probabilities.cumsum(1)
@@ -70,5 +80,4 @@ def word_losses(features: Tensor, table: Tensor, bias: Tensor, wanted: Tensor, s
             wanted
         ]
         table, bias = take(table, words), take(bias, words) + send(correction, bias.device)
-    logits = torch.nn.functional.linear(features, table, bias).float()
-    return torch.nn.functional.cross_entropy(logits, send(wanted, bias.device), reduction="none")
+    return output_losses(features, table, bias, send(wanted, bias.device))

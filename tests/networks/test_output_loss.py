@@ -1,0 +1,33 @@
+import pytest
+import torch
+from torch.nn.functional import cross_entropy, linear
+
+from restyle.networks import output_loss
+from restyle.networks.output_loss import output_losses
+from restyle.networks.softmax import only_words, word_chooser
+
+WANTED = torch.tensor([2, 6, 6, 3])
+
+
+def layer(scale, dtype=torch.double):
+    features, weight, bias = (scale * torch.randn(shape, dtype=dtype) for shape in ((4, 3), (7, 3), (7,)))
+    return [each.requires_grad_() for each in (features, weight, only_words(bias))]
+
+
+@pytest.mark.parametrize("scale", [1, 100], ids=["ordinary", "so sure that probabilities underflow"])
+def test_values_and_gradients_equal_pytorchs(scale):
+    given, factors = layer(scale), torch.randn(4, dtype=torch.double)
+    both = output_losses(*given, WANTED), cross_entropy(linear(*given), WANTED, reduction="none")
+    torch.testing.assert_close(*([losses, *torch.autograd.grad(losses @ factors, given)] for losses in both))
+
+
+def test_under_autocast_the_softmax_is_given_fp32(monkeypatch):
+    monkeypatch.setattr(output_loss, "cross_entropy", lambda logits, *_, **__: logits)
+    with torch.autocast("cpu", torch.bfloat16):
+        assert output_losses(*layer(1, torch.float), WANTED).dtype == torch.float
+
+
+@torch.no_grad()
+def test_the_chosen_word_is_the_likeliest():
+    features, (_, weight, bias) = torch.randn(99, 3, dtype=torch.double), layer(1)
+    assert word_chooser(weight, bias)(features).equal(linear(features, weight, bias).argmax(1))
