@@ -3,7 +3,7 @@
 import torch
 from torch.nn.functional import one_hot
 
-from restyle.data.batches import TARGET
+from restyle.benchmarks.plain_search import next_symbols
 from restyle.data.vocabulary import END, START
 
 
@@ -52,5 +52,5 @@ def plain_fill(filler, left, fill, right, style):
     after, found = read(filler.leftward, right[::-1]), []
     for place, word in enumerate([*fill, END]):
         before = read(filler.rightward, [*left, *fill[:place]])
-        found.append(filler.next_symbols(before, after, torch.tensor([style]), TARGET)[0, word].item())
+        found.append(next_symbols(filler, before, after, torch.tensor([style]))[0, word].item())
     return found

@@ -7,8 +7,10 @@ from helpers import CPU, batch_of, load_experiment, read_csv
 
 from restyle.benchmarks import speed
 from restyle.benchmarks.baseline import WIDTH, Baseline
-from restyle.benchmarks.record import record
+from restyle.benchmarks.measure import alternate, compared
+from restyle.benchmarks.record import SPEED_COLUMNS, record
 from restyle.benchmarks.scale import scale_rows
+from restyle.benchmarks.workload import Workload
 from restyle.data.corpus import Dataset
 from restyle.data.vocabulary import END, Vocabulary
 from restyle.methods.dast.method import Dast
@@ -51,14 +53,13 @@ def test_the_baseline_decodes_the_same_words(model):
     assert Baseline(model).decode(BATCH) == ours
 
 
-def test_each_benchmark_has_two_rows_which_replace_only_this_machines(tmp_path, monkeypatch):
-    monkeypatch.setattr(speed, "matrix_peak", lambda hardware: 1e9)
+def test_each_benchmark_has_two_rows_which_replace_only_this_machines(tmp_path):
     examples = [([4, 5, 6][: style + 2], style, domain) for style in (0, 1) for domain in (0, 1)]
-    load = speed.Workload(VOCABULARY, ("negative", "positive"), examples, examples, SMALL)
+    load = Workload(VOCABULARY, ("negative", "positive"), examples, examples, SMALL)
     rows = list(speed.speed_rows(load, NetworkSettings(tie_embeddings=True), Hardware(CPU, False), 1))
     path = tmp_path / "speed.csv"
     for each in (rows, [rows[0] | {"processor": "another"}], rows):
-        record(path, each, ("processor",))
+        record(path, each, ("processor",), SPEED_COLUMNS)
     assert path.read_text().startswith(
         "benchmark,device,processor,exact,baseline_per_second,restyle_per_second,ratio,"
     )
@@ -67,6 +68,18 @@ def test_each_benchmark_has_two_rows_which_replace_only_this_machines(tmp_path, 
     assert [(row["benchmark"], row["exact"]) for row in own] == [
         (name, exact) for name in ("reconstruction", "style", "decode") for exact in ("true", "false")
     ]
+
+
+def test_the_sides_take_turns_and_a_slow_round_leaves_the_ratio_alone():
+    clock = iter([6, 2, 60, 20, 8, 2])
+    times = alternate([clock.__next__] * 2, 3)
+    assert compared(times, 80) == {
+        "baseline_per_second": 10,
+        "restyle_per_second": 40,
+        "ratio": 3,
+        "ratio_low": 3,
+        "ratio_high": 4,
+    }
 
 
 def test_scale_prepares_two_sizes_and_trains_once(finished, tmp_path):

@@ -1,6 +1,7 @@
 """Our own method, against plain loops and hand-worked values."""
 
 import math
+import random
 from itertools import pairwise, product
 
 import pytest
@@ -10,12 +11,15 @@ from hypothesis import given
 from hypothesis import strategies as st
 from plain import plain_fill
 
+from restyle.benchmarks.plain_search import PlainSearch
 from restyle.data.batches import SOURCE, TARGET
-from restyle.data.vocabulary import UNKNOWN
+from restyle.data.vocabulary import END, UNKNOWN
+from restyle.methods.editor.beam import highest
 from restyle.methods.editor.filler import Filler
+from restyle.methods.editor.gaps import best_in_each
 from restyle.methods.editor.guide import Guide
 from restyle.methods.editor.learning import aligned, filler_phase, polarities
-from restyle.methods.editor.search import Search, best_in_each
+from restyle.methods.editor.search import Search
 from restyle.methods.editor.settings import FillerSettings, GuideSettings, SearchSettings
 
 SIZE = 9
@@ -63,6 +67,32 @@ def test_a_wide_search_finds_the_best_of_all_edits_by_the_documented_score(netwo
         assert max(scored)[0] > 0
         wanted.append(max(scored)[1])
     assert Search(filler, guide, settings, 4).edit(batch_of(*sentences, styles=[to] * 3)) == wanted
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_a_narrow_search_writes_what_the_released_one_does(seed):
+    torch.manual_seed(seed)
+    rng, size = random.Random(seed), 400
+    filler, guide = Filler(size, FILLER), Guide(size, GuideSettings(embedding_size=4, filters=3))
+    guide.polarity[4:] = 6 * torch.randn(size - 4)
+    filler.bias.data = 4 * torch.randn(size)
+    filler.bias.data[END] = 10
+    for embedding in (filler.embedding, *(member.embedding for member in guide.members)):
+        torch.nn.init.normal_(embedding.weight)
+    sizes = {"span": rng.randint(1, 4), "fill": rng.randint(1, 3), "gaps": 3, "width": rng.randint(1, 9)}
+    settings = SearchSettings(**sizes, fluency=rng.random(), cost=rng.random(), writing=rng.random())
+    sentences = [rng.choices([UNKNOWN, *range(4, 14)], k=rng.randint(1, 9)) for _ in range(20)]
+    batch = batch_of(*sentences, [UNKNOWN], styles=[0, 1, 1] * 7)
+    parts = filler.eval().requires_grad_(False), guide.eval().requires_grad_(False), settings, 3
+    assert Search(*parts)(batch) == PlainSearch(*parts)(batch) != [words for words, _, _ in batch.examples()]
+    assert Search(*parts)(batch_of([UNKNOWN])) == PlainSearch(*parts)(batch_of([UNKNOWN]))
+
+
+@pytest.mark.parametrize("size", [5, 256, 300, 3996])
+def test_the_highest_values_are_those_of_topk(size):
+    values = torch.randn(50, size)
+    values[0, -1] = 9
+    torch.testing.assert_close(tuple(highest(values, 8)), tuple(values.topk(min(8, size))))
 
 
 def test_a_second_word_of_the_old_style_takes_a_second_edit(networks):

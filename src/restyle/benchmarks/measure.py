@@ -2,8 +2,9 @@
 
 import ctypes
 import gc
+import statistics
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 import torch
@@ -18,6 +19,25 @@ def seconds(work: Callable[[], object], device: torch.device) -> float:
     work()
     wait()
     return time.perf_counter() - began
+
+
+def alternate(sides: Sequence[Callable[[], float]], rounds: int) -> list[list[float]]:
+    """Each side's seconds in each round. The sides take turns, so that a slow spell slows them alike."""
+    times = [[side() for side in sides] for _ in range(rounds)]
+    return [list(own) for own in zip(*times, strict=True)]
+
+
+def compared(times: Sequence[Sequence[float]], items: int) -> dict[str, object]:
+    """From the baseline's times and ours: the median speeds, and the median and range of a round's ratio."""
+    baseline, ours = times
+    ratios = [theirs / own for theirs, own in zip(baseline, ours, strict=True)]
+    return {
+        "baseline_per_second": round(items / statistics.median(baseline), 1),
+        "restyle_per_second": round(items / statistics.median(ours), 1),
+        "ratio": round(statistics.median(ratios), 2),
+        "ratio_low": round(min(ratios), 2),
+        "ratio_high": round(max(ratios), 2),
+    }
 
 
 def reset_peak_memory(device: torch.device) -> None:
@@ -38,7 +58,7 @@ def peak_memory_mb(device: torch.device) -> int:
     return round(int(kibibytes) * 1024 / 1e6)
 
 
-def matrix_peak(hardware: Hardware, size: int = 2048) -> float:
-    """Operations a second in the best of ten large square products."""
+def matrix_peak(hardware: Hardware, size: int) -> float:
+    """Operations a second in the best of five large square products."""
     matrix = torch.randn(size, size, device=hardware.device, dtype=torch.bfloat16 if hardware.bf16 else None)
-    return 2 * size**3 / min(seconds(lambda: matrix @ matrix, hardware.device) for _ in range(10))
+    return 2 * size**3 / min(seconds(lambda: matrix @ matrix, hardware.device) for _ in range(5))

@@ -2,13 +2,17 @@
 
 import csv
 import logging
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from functools import partial
 from pathlib import Path
 
 import yaml
 
+from restyle.benchmarks.editor import editor_row
+from restyle.benchmarks.rewriter import rewriter_row
 from restyle.benchmarks.scale import scale_rows
-from restyle.benchmarks.speed import Workload, speed_rows
+from restyle.benchmarks.speed import speed_rows
+from restyle.benchmarks.workload import Workload
 from restyle.data.corpus import Dataset
 from restyle.errors import RestyleError
 from restyle.experiment.experiment import Experiment
@@ -23,15 +27,26 @@ from restyle.training.hardware import Hardware
 log = logging.getLogger(__name__)
 
 SPEED_KEY = ("benchmark", "device", "processor", "threads")
+SPEED_COLUMNS = (
+    "benchmark",
+    "device",
+    "processor",
+    "exact",
+    "baseline_per_second",
+    "restyle_per_second",
+    "ratio",
+)
 
 
-def record(path: Path, rows: Iterable[dict[str, object]], key: tuple[str, ...]) -> None:
+def record(
+    path: Path, rows: Iterable[dict[str, object]], key: tuple[str, ...], first: tuple[str, ...] = ()
+) -> None:
     """Replace the rows that have a new row's values in the `key` columns, and keep the others."""
     new = [row | {"format_version": FORMATS["benchmark"]} for row in rows]
     old = list(csv.DictReader(read_lines(path))) if path.is_file() else []
     replaced = {tuple(str(row[column]) for column in key) for row in new}
     kept = [row for row in old if tuple(map(row.get, key)) not in replaced]
-    columns = list(dict.fromkeys(column for row in [*old, *new] for column in row))
+    columns = list(dict.fromkeys(column for row in [*old, first, *new] for column in row))
     write_rows(path, columns, ([row.get(column) for column in columns] for row in [*kept, *new]), sep=",")
 
 
@@ -54,15 +69,15 @@ def _wmd_rows(experiment: Experiment, rounds: int) -> list[dict[str, object]]:
     return [wmd_row(*real_rollouts(settings, target, stages), rounds)]
 
 
-def _rewriter_rows(experiment: Experiment, threads: int | None, rounds: int) -> list[dict[str, object]]:
-    """None unless one of the experiment's runs of the rewriter is trained. The first of those is timed."""
+def _model_rows(
+    experiment: Experiment, method: str, measure: Callable[[Path, Dataset], dict[str, object]]
+) -> list[dict[str, object]]:
+    """None unless one of the experiment's runs of the method is trained. The first of those is timed."""
     layout = Layout(experiment.name)
     for run in experiment.runs():
         model = Path(layout.run(run.name, "model"))
-        if run.method == "rewriter" and not run.variant and model.is_dir():
-            from restyle.benchmarks.rewriter import rewriter_row
-
-            return [rewriter_row(model, Dataset(Path(layout.data(run.target))), threads, rounds)]
+        if run.method == method and not run.variant and model.is_dir():
+            return [measure(model, Dataset(Path(layout.data(run.target))))]
     return []
 
 
@@ -70,15 +85,17 @@ def run_benchmarks(
     config: Path, folder: Path, device: str, threads: int | None, rounds: int, only: str | None = None
 ) -> None:
     experiment = Experiment.load(yaml.safe_load(config.read_bytes()), config.with_name("datasets.yaml"))
+    editor, rewriter = (partial(each, threads=threads, rounds=rounds) for each in (editor_row, rewriter_row))
     needing_a_model = {
         "wmd": (lambda: _wmd_rows(experiment, rounds), "rls", "pre-trained generator"),
-        "rewriter": (lambda: _rewriter_rows(experiment, threads, rounds), "rewriter", "trained model"),
+        "editor": (lambda: _model_rows(experiment, "restyle", editor), "restyle", "trained model"),
+        "rewriter": (lambda: _model_rows(experiment, "rewriter", rewriter), "rewriter", "trained model"),
     }
     for name, (measure, method, needed) in needing_a_model.items():
         if only not in (None, name):
             continue
         if rows := measure():
-            record(folder / "speed.csv", rows, SPEED_KEY)
+            record(folder / "speed.csv", rows, SPEED_KEY, SPEED_COLUMNS)
         elif only:
             raise RestyleError(f"The benchmark {name} needs a run of {method} in {config}, and its {needed}.")
         else:
@@ -97,6 +114,6 @@ def run_benchmarks(
     hardware = Hardware.choose(device, settings.precision, threads)
     if only != "scale":
         speed = speed_rows(Workload.of(target, source), settings.network, hardware, rounds)
-        record(folder / "speed.csv", speed, SPEED_KEY)
+        record(folder / "speed.csv", speed, SPEED_KEY, SPEED_COLUMNS)
     if only != "dast":
         record(folder / "scale.csv", scale_rows(experiment, run, target, source), ("processor",))

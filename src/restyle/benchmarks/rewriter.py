@@ -1,12 +1,10 @@
 """The rewriter beside the plain `generate` of transformers, with the same model and the same search."""
 
 import logging
-import statistics
+from functools import partial
 from pathlib import Path
 
-import torch
-
-from restyle.benchmarks.measure import peak_memory_mb, reset_peak_memory, seconds
+from restyle.benchmarks.measure import alternate, compared, peak_memory_mb, reset_peak_memory, seconds
 from restyle.data.corpus import Dataset
 from restyle.data.natural.conventions import conventional, from_tokens
 from restyle.methods import store
@@ -40,20 +38,14 @@ def rewriter_row(model: Path, target: Dataset, threads: int | None, rounds: int)
     timed(None)
     our_memory = peak_memory_mb(hardware.device)
     plain = Generating(method.writer, method.ranking().prompts.tokeniser, hardware.device)
-    times = [(timed(plain), timed(None)) for _ in range(rounds)]
-    baseline, ours = map(statistics.median, zip(*times, strict=True))
+    times = alternate([partial(timed, plain), partial(timed, None)], rounds)
     same = sum(first == second for first, second in zip(*outputs.values(), strict=True))
     log.info("rewriter: %d of %d outputs are the same on both sides", same, len(asked))
     return {
         "benchmark": "rewriter",
-        "device": "cpu",
-        "processor": hardware.describe()["processor"],
+        **hardware.describe(),
         "exact": "false",
-        "baseline_per_second": round(len(asked) / baseline, 1),
-        "restyle_per_second": round(len(asked) / ours, 1),
-        "ratio": round(baseline / ours, 2),
+        **compared(times, len(asked)),
         "restyle_peak_mb": our_memory,
         "precision": "int8",
-        "threads": torch.get_num_threads(),
-        "torch": torch.__version__,
     }

@@ -1,7 +1,6 @@
 """Our word mover's distance beside gensim's, on the rollouts of a pre-trained RLS generator."""
 
 import logging
-import statistics
 from collections.abc import Callable, Mapping
 from functools import partial
 from pathlib import Path
@@ -9,7 +8,7 @@ from pathlib import Path
 import torch
 from gensim.models import KeyedVectors
 
-from restyle.benchmarks.measure import seconds
+from restyle.benchmarks.measure import alternate, compared, seconds
 from restyle.data.batches import Sampler, encode
 from restyle.data.corpus import Dataset
 from restyle.data.vectors.table import Vectors
@@ -63,17 +62,14 @@ def wmd_row(pairs: list[Pair], vectors: Vectors, rounds: int) -> dict[str, objec
     if difference > TOLERANCE:
         raise RestyleError(f"A word mover's distance differs from gensim's by {difference:g}.")
     cpu = Hardware(torch.device("cpu"), False)
-    times = [[seconds(work, cpu.device) for work in works] for _ in range(rounds)]
-    baseline, ours = map(statistics.median, zip(*times, strict=True))
+    times = alternate([partial(seconds, work, cpu.device) for work in works], rounds)
     log.info("wmd: %d pairs, which differ from gensim's by at most %.1e", len(pairs), difference)
     return {
         "benchmark": "wmd",
         "device": "cpu",
         "processor": cpu.describe()["processor"],
         "exact": "true",
-        "baseline_per_second": round(len(pairs) / baseline, 1),
-        "restyle_per_second": round(len(pairs) / ours, 1),
-        "ratio": round(baseline / ours, 2),
+        **compared(times, len(pairs)),
         "precision": "fp64",
         "threads": 1,
     }

@@ -28,6 +28,10 @@ def padded(sentences: Sequence[list[int]]) -> Tensor:
     return torch.from_numpy(table)
 
 
+def unpadded(words: Tensor) -> list[list[int]]:
+    return [[word for word in row if word != PAD] for row in words.tolist()]
+
+
 @dataclass(frozen=True)
 class Batch:
     """Sentences from longest to shortest, so that those still running at any position are the first rows.
@@ -49,6 +53,11 @@ class Batch:
             styles=torch.tensor(styles),
             domains=torch.tensor(domains),
         )
+
+    def only(self, rows: Tensor) -> Self:
+        """The sentences at these `rows`, which ascend."""
+        lengths = self.lengths[rows]
+        return type(self)(self.words[rows, : lengths[0]], lengths, self.styles[rows], self.domains[rows])
 
     def rows(self, domain: int) -> Tensor:
         return torch.nonzero(self.domains == domain)[:, 0]

@@ -69,7 +69,7 @@ class Filler(nn.Module):
             states.append(gru(vectors, sizes, vectors.new_zeros(len(words), gru.size)))
         return Sides(states[0], states[1], sizes.cumsum(0) - sizes, batch.lengths)
 
-    def _features(self, before: Tensor, after: Tensor, styles: Tensor, domains: Tensor) -> Tensor:
+    def features_of(self, before: Tensor, after: Tensor, styles: Tensor, domains: Tensor) -> Tensor:
         condition = take(self.styles.weight, styles) + take(self.domains.weight, domains)
         hidden = self.hidden(self.dropout(torch.cat([before, after], 1))) + condition
         return self.features(nn.functional.gelu(hidden))
@@ -83,15 +83,23 @@ class Filler(nn.Module):
         missing = torch.empty(len(rows)).geometric_(CLOSING).long() - 1
         ends = (places + missing).minimum(batch.lengths[rows])
         following = nn.functional.pad(self.known(batch.words), (0, 1))[rows, places]
-        features = self._features(
+        features = self.features_of(
             sides.before(rows, places), sides.after(rows, ends), batch.styles[rows], batch.domains[rows]
         )
         wanted = following.masked_fill(ends == places, END)
         return word_losses(features, self.embedding.weight, self.bias, wanted, self.sampled).mean()
 
-    def next_symbols(self, before: Tensor, after: Tensor, styles: Tensor, domain: int) -> Tensor:
-        """log p (gaps, words). The end symbol closes the gap."""
-        features = self._features(before, after, styles, torch.full_like(styles, domain))
+    def term_of_before(self, before: Tensor) -> Tensor:
+        """The hidden layer's input is a sum, so a search can compute each side's term once for many gaps."""
+        return nn.functional.linear(before, self.hidden.weight.chunk(2, 1)[0])
+
+    def term_of_after(self, after: Tensor, domain: int) -> Tensor:
+        constant = self.hidden.bias + self.domains.weight[domain]
+        return nn.functional.linear(after, self.hidden.weight.chunk(2, 1)[1], constant)
+
+    def symbols_from(self, terms: Tensor, styles: Tensor) -> Tensor:
+        """log p (gaps, words), from the sum of both sides' terms. The end symbol closes the gap."""
+        features = self.features(nn.functional.gelu(terms + take(self.styles.weight, styles)))
         return nn.functional.linear(features, self.embedding.weight, only_words(self.bias)).log_softmax(1)
 
     def write(self, words: Tensor, before: Tensor) -> Tensor:

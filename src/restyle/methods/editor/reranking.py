@@ -1,25 +1,27 @@
 """The search with pretrained networks. They are slow, so they see only the edits that it ranks best."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 import torch
 from torch import Tensor
 
-from restyle.data.batches import Batch
+from restyle.data.batches import Batch, unpadded
 from restyle.methods.editor.critics import Critics
-from restyle.methods.editor.search import Edits, Search, best_in_each
+from restyle.methods.editor.gaps import best_in_each
+from restyle.methods.editor.search import Edits, Search
 
 
 @dataclass(frozen=True)
 class Reranking(Search):
     critics: Critics
 
-    def shifts(self, sentences: Sequence[list[int]], styles: Tensor) -> Tensor:
+    needs_only_the_best = False
+
+    def shifts(self, words: Tensor, styles: Tensor) -> Tensor:
         if not (share := self.critics.settings.classifier.weight):
-            return super().shifts(sentences, styles)
-        theirs = self.critics.ask(self.critics.classifier, sentences, styles)
-        return share * (theirs - self.read(sentences, styles)[0])
+            return super().shifts(words, styles)
+        theirs = self.critics.ask(self.critics.classifier, unpadded(words), styles)
+        return share * (theirs - self.read(words, styles)[0])
 
     def scored(self, batch: Batch, now: Tensor, edits: Edits, gains: Tensor) -> tuple[Edits, Tensor]:
         edits = edits.only(self._shortlist(edits, gains + edits.rest))
@@ -40,7 +42,7 @@ class Reranking(Search):
     def _shortlist(self, edits: Edits, scores: Tensor) -> Tensor:
         """Several edits can give one sentence, and only the best of them counts."""
         numbers: dict[tuple[int, ...], int] = {}
-        pairs = zip(edits.rows.tolist(), edits.words, strict=True)
+        pairs = zip(edits.rows.tolist(), edits.words.tolist(), strict=True)
         sentences = torch.tensor([numbers.setdefault((row, *words), len(numbers)) for row, words in pairs])
         distinct = best_in_each(sentences, scores, 1)
         scores = scores.masked_fill(~distinct, -torch.inf)
@@ -49,7 +51,7 @@ class Reranking(Search):
     def _fluency(self, batch: Batch, edits: Edits) -> Tensor:
         """What each edit gains in the language model's log probability, given the wanted style."""
         critics, settings, examples = self.critics, self.critics.settings.language_model, batch.examples()
-        both = edits.words + [examples[row][0] for row in edits.rows.tolist()]
+        both = unpadded(edits.words) + [examples[row][0] for row in edits.rows.tolist()]
         found = critics.ask(critics.language_model, both, batch.styles[edits.rows].repeat(2))
         after, before = (found + settings.word * torch.tensor([len(words) for words in both])).chunk(2)
         return (after - before).clamp(max=settings.most)

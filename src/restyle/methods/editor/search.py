@@ -1,15 +1,19 @@
 """The search for a sentence's edits. docs/method.md has the score that it raises."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
-from itertools import compress, pairwise
+from functools import cached_property
+from typing import ClassVar
 
 import torch
-from torch import Tensor, nn
+from torch import Tensor
+from torch.nn.functional import logsigmoid, pad
 
-from restyle.data.batches import TARGET, Batch, by_length, padded
-from restyle.data.vocabulary import END, SPECIALS, UNKNOWN
+from restyle.data.batches import TARGET, Batch, by_length, unpadded
+from restyle.data.vocabulary import END, PAD, UNKNOWN
+from restyle.methods.editor.beam import Filling
 from restyle.methods.editor.filler import Filler
+from restyle.methods.editor.gaps import Gaps, best_in_each, doubles
 from restyle.methods.editor.guide import Guide
 from restyle.methods.editor.settings import SearchSettings
 
@@ -17,40 +21,15 @@ from restyle.methods.editor.settings import SearchSettings
 NOISE = 0.5
 # A sentence with less than this to gain in style is finished.
 WORTH = 1.5
-# Words tried after each unfinished fill.
-BRANCHES = 8
 # Sentences that are edited, and words that the guide reads, at a time.
 SENTENCES, WORDS = 32, 8192
-
-
-def best_in_each(groups: Tensor, scores: Tensor, count: int) -> Tensor:
-    """A mask of the `count` highest scores of each group."""
-    order = scores.argsort(descending=True, stable=True)
-    order = order[groups[order].argsort(stable=True)]
-    ranks = torch.arange(len(order)) - torch.searchsorted(groups[order], groups[order])
-    return torch.zeros_like(order, dtype=torch.bool).index_put_((order,), ranks < count)
-
-
-def _doubles(words: list[int]) -> int:
-    return sum(first == second for first, second in pairwise(words))
-
-
-@dataclass(frozen=True)
-class Gaps:
-    """Spans that an edit may replace. An empty one is a place to insert."""
-
-    rows: Tensor
-    starts: Tensor
-    ends: Tensor
-    hopes: Tensor
-    """What hiding the span gains in style, less its cost."""
 
 
 @dataclass(frozen=True)
 class Edits:
     rows: Tensor
-    words: list[list[int]]
-    """Each one's whole sentence."""
+    words: Tensor
+    """Each one's whole sentence, padded."""
     rest: Tensor
     """All of its score but the gain in style."""
 
@@ -59,7 +38,7 @@ class Edits:
         return (gains + self.rest).masked_fill(gains <= 0, -torch.inf)
 
     def only(self, kept: Tensor) -> "Edits":
-        return Edits(self.rows[kept], list(compress(self.words, kept.tolist())), self.rest[kept])
+        return Edits(self.rows[kept], self.words[kept], self.rest[kept])
 
 
 @dataclass(frozen=True)
@@ -69,6 +48,9 @@ class Search:
     settings: SearchSettings
     weight: float
     """Of style, against fluency and the cost of removed words."""
+
+    needs_only_the_best: ClassVar[bool] = True
+    """Fills that cannot beat a sentence's best edit so far are then not followed up."""
 
     def __call__(self, batch: Batch) -> list[list[int]]:
         """Make the best edit of each sentence, again and again, while one raises its score."""
@@ -82,125 +64,96 @@ class Search:
                     outputs[place] = edited or outputs[place]
         return outputs
 
-    def read(self, sentences: Sequence[list[int]], styles: Tensor) -> tuple[Tensor, Tensor]:
-        """The guide's log odds of each sentence's wanted style, and the evidence left for the other."""
-        words, odds, leftovers = padded(sentences), [], []
-        size = max(WORDS // words.shape[1], 1)
-        for part, signs in zip(words.split(size), (2 * styles - 1).split(size), strict=True):
-            evidence = self.guide.evidence(part).cpu() * signs[:, None]
-            odds.append(evidence.sum(1))
-            leftovers.append((-evidence - NOISE).relu().sum(1))
-        return torch.cat(odds), torch.cat(leftovers)
+    @cached_property
+    def _tabulated(self) -> Callable[[Tensor], Tensor]:
+        return self.guide.tabulated()
 
-    def style(self, sentences: Sequence[list[int]], styles: Tensor, shifts: Tensor) -> Tensor:
+    def evidence(self, words: Tensor) -> Tensor:
+        return self._tabulated(words)
+
+    def read(self, words: Tensor, styles: Tensor) -> tuple[Tensor, Tensor]:
+        """The guide's log odds of each sentence's wanted style, and the evidence left for the other."""
+        parts = words.split(max(WORDS // words.shape[1], 1))
+        evidence = torch.cat([self.evidence(part) for part in parts]) * (2 * styles - 1)[:, None]
+        return evidence.sum(1), (-evidence - NOISE).relu().sum(1)
+
+    def style(self, words: Tensor, styles: Tensor, shifts: Tensor) -> Tensor:
         """The score's term for style, which is at most 0."""
-        odds, leftovers = self.read(sentences, styles)
-        enough = nn.functional.logsigmoid(odds + shifts - self.settings.margin)
+        odds, leftovers = self.read(words, styles)
+        enough = logsigmoid(odds + shifts - self.settings.margin)
         return self.weight * (enough - self.settings.leftover * leftovers)
 
-    def shifts(self, sentences: Sequence[list[int]], styles: Tensor) -> Tensor:
+    def shifts(self, words: Tensor, styles: Tensor) -> Tensor:
         """What a second opinion adds to the guide's log odds."""
-        return torch.zeros(len(sentences))
+        return torch.zeros(len(words))
 
     def edit(self, batch: Batch) -> list[list[int]]:
         """Each sentence after its best edit. No words where there is none."""
-        sentences = [words for words, _, _ in batch.examples()]
-        shifts = self.shifts(sentences, batch.styles)
-        now = self.style(sentences, batch.styles, shifts)
-        best: list[tuple[float, list[int]]] = [(0, [])] * len(sentences)
-        if (gaps := self._gaps(sentences, batch.styles, now, shifts)) and (
-            edits := self._edits(batch, sentences, gaps)
-        ):
-            gains = self.style(edits.words, batch.styles[edits.rows], shifts[edits.rows]) - now[edits.rows]
+        shifts = self.shifts(batch.words, batch.styles)
+        now = self.style(batch.words, batch.styles, shifts)
+        edited: list[list[int]] = [[] for _ in now]
+        [going] = torch.nonzero(now < -WORTH, as_tuple=True)
+        if not len(going):
+            return edited
+        batch, now = batch.only(going), now[going]
+        edits, gains = self._edits(batch, now, shifts[going])
+        if len(gains):
             edits, scores = self.scored(batch, now, edits, gains)
-            for row, words, score in zip(edits.rows.tolist(), edits.words, scores.tolist(), strict=True):
-                if score > best[row][0]:
-                    best[row] = score, words
-        return [words for _, words in best]
+            best = edits.only(best_in_each(edits.rows, scores, 1) & (scores > 0))
+            for row, words in zip(going[best.rows].tolist(), unpadded(best.words), strict=True):
+                edited[row] = words
+        return edited
 
     def scored(self, batch: Batch, now: Tensor, edits: Edits, gains: Tensor) -> tuple[Edits, Tensor]:
         """The edits that are still in the running, and their scores."""
         return edits, edits.scores(gains)
 
-    def _edits(self, batch: Batch, sentences: list[list[int]], gaps: Gaps) -> Edits | None:
-        """Those that change a sentence, leave some of it, and double no word."""
-        settings, found = self.settings, []
-        spans = torch.stack([gaps.rows, gaps.starts, gaps.ends], 1).tolist()
-        for number, fill, fluency in self._fills(batch, gaps):
-            row, start, end = spans[number]
-            given = sentences[row]
-            words = given[:start] + fill + given[end:]
-            if words not in ([], given) and _doubles(words) <= _doubles(given):
-                cost = settings.cost * (end - start) + settings.writing * len(fill)
-                found.append((row, words, settings.fluency * fluency - cost))
-        if not found:
-            return None
-        rows, edited, rest = zip(*found, strict=True)
-        return Edits(torch.tensor(rows), list(edited), torch.tensor(rest))
-
-    def _gaps(self, sentences: list[list[int]], styles: Tensor, now: Tensor, shifts: Tensor) -> Gaps | None:
-        """Unknown words stay, since nothing is known of their style."""
-        spans = [
-            (row, start, end)
-            for row, words in enumerate(sentences)
-            if now[row] < -WORTH
-            for start in range(len(words) + 1)
-            for end in range(start, min(start + self.settings.span, len(words)) + 1)
-            if UNKNOWN not in words[start:end]
-        ]
-        if not spans:
-            return None
-        hidden = [
-            sentences[row][:start] + [UNKNOWN] * (end > start) + sentences[row][end:]
-            for row, start, end in spans
-        ]
-        rows, starts, ends = torch.tensor(spans).T
+    def _gaps(self, batch: Batch, now: Tensor, shifts: Tensor) -> tuple[Gaps, Tensor]:
+        """The spans that are most worth replacing, and all places to insert. Each comes with its hope."""
+        gaps = Gaps.all_of(batch, self.settings.span)
+        empty, hopes = gaps.sizes == 0, torch.zeros(len(gaps.rows))
+        spans = gaps.only(~empty)
+        hidden = spans.filled(batch.words, torch.full((len(spans.rows), 1), UNKNOWN))
+        gains = self.style(hidden, batch.styles[spans.rows], shifts[spans.rows]) - now[spans.rows]
         # Removed words are seldom likely, so the filler pays back about half of their cost.
-        gains = self.style(hidden, styles[rows], shifts[rows]) - now[rows]
-        hopes = gains - self.settings.cost / 2 * (ends - starts)
-        empty = starts == ends
-        kept = empty | best_in_each(rows, hopes.masked_fill(empty, -torch.inf), self.settings.gaps)
-        return Gaps(rows[kept], starts[kept], ends[kept], hopes[kept])
+        hopes[~empty] = gains - self.settings.cost / 2 * spans.sizes
+        kept = empty | best_in_each(gaps.rows, hopes.masked_fill(empty, -torch.inf), self.settings.gaps)
+        return gaps.only(kept), hopes[kept]
 
-    def _fills(self, batch: Batch, gaps: Gaps) -> Iterator[tuple[int, list[int], float]]:
-        """A gap's number, words for it, and their fluency. All gaps of a sentence share one beam."""
-        settings, sides = self.settings, self.filler.read(batch)
-        before, after = sides.before(gaps.rows, gaps.starts), sides.after(gaps.rows, gaps.ends)
-        replaced = settings.replaced * self._as_it_is(batch, gaps, before, after)
-        numbers, so_far = torch.arange(len(before)), torch.zeros(len(before))
-        fills = torch.zeros(len(before), 0, dtype=torch.long)
+    def _edits(self, batch: Batch, now: Tensor, shifts: Tensor) -> tuple[Edits, Tensor]:
+        """The edits that the beam finds, and what each gains in style."""
+        settings, (gaps, hopes) = self.settings, self._gaps(batch, now, shifts)
+        filling = Filling(self.filler, batch, gaps, hopes)
+        prices = settings.fluency * settings.replaced * filling.as_it_is() + settings.cost * gaps.sizes
+        bars = torch.full_like(now, 0 if self.needs_only_the_best else -torch.inf)
+        beam, found = filling.first(), []
         for length in range(settings.fill + 1):
-            rows, hopes = gaps.rows[numbers], gaps.hopes[numbers] + so_far
-            symbols = self.filler.next_symbols(before, after[numbers], batch.styles[rows], TARGET).cpu()
-            closing = symbols[:, END]
-            idle = (gaps.starts == gaps.ends)[numbers] & (length == 0)
-            done = best_in_each(rows, (hopes + closing).masked_fill(idle, -torch.inf), settings.width)
-            # Closing counts twice: it is what says that the fill fits the words after it.
-            fluencies = so_far + 2 * closing - replaced[numbers]
-            yield from zip(
-                numbers[done].tolist(), fills[done].tolist(), fluencies[done].tolist(), strict=True
-            )
+            own = gaps.only(beam.numbers)
+            words = pad(own.filled(batch.words, beam.fills), (0, settings.fill - length), value=PAD)
+            # Further words and the closing can only lower this, and no edit gains more than `-now` in style.
+            rest = settings.fluency * beam.so_far - prices[beam.numbers] - settings.writing * length
+            # A hopeless fill stays while its sentence has another, since it takes up room in the beam.
+            kept = torch.isin(own.rows, own.rows[rest - now[own.rows] > bars[own.rows]])
+            beam, edits = beam.only(kept), Edits(own.rows, words, rest).only(kept)
+            gains = self.style(edits.words, batch.styles[edits.rows], shifts[edits.rows]) - now[edits.rows]
             if length == settings.fill:
-                return
-            gains, words = symbols[:, len(SPECIALS) :].topk(min(BRANCHES, symbols.shape[1] - len(SPECIALS)))
-            parents = torch.arange(len(rows))[:, None].expand_as(words)
-            kept = best_in_each(rows[parents].flatten(), (hopes[:, None] + gains).flatten(), settings.width)
-            parents, gains, words = (each.flatten()[kept] for each in (parents, gains, words + len(SPECIALS)))
-            numbers, so_far = numbers[parents], so_far[parents] + gains
-            fills = torch.cat([fills[parents], words[:, None]], 1)
-            before = self.filler.write(words, before[parents])
+                kept = gains + edits.rest > bars[edits.rows]
+                beam, edits, gains = beam.only(kept), edits.only(kept), gains[kept]
+            symbols = filling.next_symbols(beam)
+            # Closing counts twice: it is what says that the fill fits the words after it.
+            edits = Edits(edits.rows, edits.words, edits.rest + 2 * settings.fluency * symbols[:, END])
+            done = filling.closed(beam, symbols, settings.width) & _sound(edits, batch)
+            found.append((edits.rows[done], edits.words[done], edits.rest[done], gains[done]))
+            if self.needs_only_the_best:
+                bars = bars.scatter_reduce(0, edits.rows[done], edits.scores(gains)[done], "amax")
+            if length < settings.fill:
+                beam = filling.extended(beam, symbols, settings.width)
+        rows, words, rest, gains = map(torch.cat, zip(*found, strict=True))
+        return Edits(rows, words, rest), gains
 
-    def _as_it_is(self, batch: Batch, gaps: Gaps, before: Tensor, after: Tensor) -> Tensor:
-        """log p of the words that stand in each gap now, in the old style."""
-        words = nn.functional.pad(self.filler.known(batch.words), (0, self.settings.span + 1))
-        total, styles = torch.zeros(len(before)), 1 - batch.styles[gaps.rows]
-        for offset in range(self.settings.span + 1):
-            places = gaps.starts + offset
-            wanted, going = (
-                words[gaps.rows, places].masked_fill(places >= gaps.ends, END),
-                places <= gaps.ends,
-            )
-            symbols = self.filler.next_symbols(before[going], after[going], styles[going], TARGET).cpu()
-            total[going] += symbols.gather(1, wanted[going, None])[:, 0]
-            before = self.filler.write(wanted, before)
-        return total
+
+def _sound(edits: Edits, batch: Batch) -> Tensor:
+    """A mask of the edits that change their sentence, leave some of it, and double no word."""
+    given = pad(batch.words, (0, edits.words.shape[1] - batch.words.shape[1]), value=PAD)[edits.rows]
+    changed = (edits.words != given).any(1)
+    return changed & (edits.words[:, 0] != PAD) & (doubles(edits.words) <= doubles(given))
