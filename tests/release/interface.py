@@ -91,7 +91,10 @@ def python():
 
 
 def targets():
-    text = "".join(path.read_text() for path in [ROOT / "Snakefile", *ROOT.glob("workflow/rules/*.smk")])
+    text = "".join(
+        path.read_text()
+        for path in [*ROOT.glob("workflow/Snakefile"), ROOT / "Snakefile", *ROOT.glob("workflow/rules/*.smk")]
+    )
     found = {f"rule {name}": "name" for name in re.findall(r"^ *rule (\w+):", text, re.MULTILINE)}
     found |= {f"rule {job.rule}": "name" for job in all_shared_jobs().values()}
     for name in ("config", "cpu", "gpu", "paper"):

@@ -1,5 +1,5 @@
 import atexit
-import re
+import gc
 import sys
 import time
 from pathlib import Path
@@ -7,9 +7,9 @@ from pathlib import Path
 from snakemake.exceptions import WorkflowError
 from snakemake.settings.types import DeploymentMethod
 
-ROOT = Path(workflow.basedir)
+CHECKOUT = Path(str(workflow.current_basedir)).parents[1]
 
-sys.path.insert(0, str(ROOT / "src"))
+sys.path.insert(0, str(CHECKOUT / "src"))
 
 from restyle.contents import BY_CONTENT, require_named_files
 from restyle.experiment.experiment import Experiment
@@ -23,6 +23,7 @@ from restyle.experiment.planning.claims import claim_inputs, claim_plan
 from restyle.experiment.planning.dates import remember_dates, restore_dates
 from restyle.experiment.planning.jobs import Jobs
 from restyle.experiment.planning.own_files import check_corpora, downloads_among
+from restyle.experiment.planning.patterns import one_of
 from restyle.experiment.planning.plans import corpus_plan, judge_plan, load_printed, study_plan
 from restyle.experiment.planning.report import report_plan
 from restyle.experiment.planning.reruns import code_warnings, remember_code, stage_code
@@ -33,7 +34,12 @@ from restyle.metrics.success.heads import fingerprint as success_fingerprint
 from restyle.data.registry import RewriteFiles
 from restyle.running.failures import failures
 
+# As a module from a remote repository, the workflow has no files beside it, and takes the package's.
+ROOT = CHECKOUT if (CHECKOUT / "config").is_dir() else PACKAGE / "packaged"
+
 use_this_checkout()
+# A plan is millions of objects that all stay, so looking for garbage as often as usual only slows it.
+gc.set_threshold(100_000)
 
 if DeploymentMethod.CONDA in workflow.deployment_settings.deployment_method:
     shell.prefix(conda_prefix())
@@ -69,18 +75,13 @@ def growing(amount):
     return lambda wildcards, attempt: amount * attempt
 
 
-def one_of(names):
-    return "|".join(re.escape(str(name)) for name in names) or "(?!)"
-
-
 TRAINING = {
     "device": EXPERIMENT.device,
     "gpu": int(EXPERIMENT.device != "cpu"),
     "mem_mb": growing(EXPERIMENT.memory_mb),
     "runtime": growing(EXPERIMENT.minutes),
 }
-LIGHT_MEMORY_MB = 2000
-LIGHT = {"mem_mb": growing(LIGHT_MEMORY_MB), "runtime": growing(15)}
+LIGHT = {"mem_mb": growing(2000), "runtime": growing(15)}
 READING = {"mem_mb": growing(3000), "runtime": growing(30)}
 AGREEMENT = ["agreement", "agreement_systems", "agreement_unrated"] if PREDICTIONS.rated_targets else []
 
@@ -135,10 +136,6 @@ def extra_memory(wildcards):
 
 def training_memory(wildcards, attempt):
     return (EXPERIMENT.memory_mb + extra_memory(wildcards)) * attempt
-
-
-def transfer_memory(wildcards, attempt):
-    return (LIGHT_MEMORY_MB + extra_memory(wildcards)) * attempt
 
 
 def shared_resources(job):
@@ -208,7 +205,7 @@ def judges_of(wildcards):
 
 def further_inputs(wildcards):
     target = JOBS.rows[wildcards.run].target
-    judges = {f"{kind}_judge": AT.judge(kind, target) for kind in EXPERIMENT.extra_judges(target)}
+    judges = {f"{kind}_judge": AT.judge(kind, target) for kind in JOBS.extra_judges[target]}
     if JOBS.needs_all_references(wildcards.run):
         judges["all_references"] = AT.all_references(target)
     return judges | JOBS.borrowed[wildcards.run] | PREDICTIONS.input_of(wildcards.run)

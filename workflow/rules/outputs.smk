@@ -14,14 +14,14 @@ rule transfer_test:
         run=one_of(JOBS.named("train", "transfer")),
     conda:
         ENV
-    threads: 1
+    threads: EXPERIMENT.threads
     resources:
-        **(LIGHT | {"mem_mb": transfer_memory}),
+        **(TRAINING | {"mem_mb": training_memory}),
     params:
         folder=lambda w: AT.run(w.run),
         code=stage_code("transfer"),
     shell:
-        stage("transfer {input.model:q} --data {input.data:q} --out {params.folder:q}")
+        stage("transfer {input.model:q} --data {input.data:q} --out {params.folder:q}", device=True)
 
 
 rule take_over:

@@ -38,7 +38,7 @@ rule score_run:
     params:
         folder=lambda w: AT.run(w.run),
         options=lambda w: as_options(further_inputs(w)),
-        coefficients=lambda w: success_fingerprint(),
+        coefficients=success_fingerprint(),
         code=lambda w: stage_code("score", *metric_modules(), *openers(w)),
     shell:
         stage(

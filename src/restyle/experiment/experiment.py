@@ -100,11 +100,12 @@ class Experiment(Strict):
     """Data sets, added to those in `config/datasets.yaml`."""
 
     _settings: dict[Run, MethodSettings] = PrivateAttr(default_factory=dict)
+    _runs: dict[str, list[Run]] = PrivateAttr(default_factory=dict)
 
     def model_copy(self, *, update: Mapping[str, Any] | None = None, deep: bool = False) -> Self:
         """A copy may have other settings, so it remembers none of ours."""
         copy = super().model_copy(update=update, deep=deep)
-        copy._settings = {}
+        copy._settings, copy._runs = {}, {}
         return copy
 
     @field_validator("name")
@@ -214,8 +215,13 @@ class Experiment(Strict):
     def runs(self, study: Study | None = None) -> list[Run]:
         """The runs that one study, or all of them, train."""
         studies = [study] if study else self.studies.values()
-        groups = ((each, group) for each in studies for group in each.groups or [each])
-        return list(dict.fromkeys(run for pair in groups for run in self._expand(*pair)))
+        return list(dict.fromkeys(run for each in studies for run in self._runs_of(each)))
+
+    def _runs_of(self, study: Study) -> list[Run]:
+        key = study.model_dump_json()
+        if key not in self._runs:
+            self._runs[key] = [run for group in study.groups or [study] for run in self._expand(study, group)]
+        return self._runs[key]
 
     def directions(self, study: Study, target: str) -> list[str]:
         """Those that get rows of their own: styles to transfer to, or `both`."""

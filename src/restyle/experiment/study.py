@@ -16,6 +16,7 @@ def _installed(name: str) -> str:
 
 
 MetricName = Annotated[str, AfterValidator(_installed)]
+_KEYS = tuple(Run.model_fields)
 
 
 def among(value: object, values: object) -> bool:
@@ -34,12 +35,12 @@ class Match(Strict):
     seed: int | list[int] | None = None
 
     def wanted(self) -> dict[str, list[object]]:
-        given = self.model_dump(include=set(Run.model_fields), exclude_none=True)
+        given = self.model_dump(include=set(_KEYS), exclude_none=True)
         return {key: value if isinstance(value, list) else [value] for key, value in given.items()}
 
     def __call__(self, run: Run) -> bool:
-        asked = ((getattr(run, key), getattr(self, key)) for key in Run.model_fields)
-        return all(values is None or among(value, values) for value, values in asked)
+        asked = ((key, getattr(self, key)) for key in _KEYS)
+        return all(among(getattr(run, key), values) for key, values in asked if values is not None)
 
 
 class Axes(Strict):

@@ -1,16 +1,16 @@
 from pathlib import Path
 
 from restyle.cli.options import ContentJudge, FluencyJudge, StrengthJudge
-from restyle.cli.stages.options import AllReferences, Data, Out, Predictions, Threads, app, settings
+from restyle.cli.stages.options import AllReferences, Data, Device, Out, Predictions, Threads, app, settings
 
 
 @app.command()
-def transfer(model: Path, data: Data, out: Out) -> None:
+def transfer(model: Path, data: Data, out: Out, device: Device = "cpu", threads: Threads = None) -> None:
     """Transfer the test set with a model."""
     from restyle.data.corpus import Dataset
     from restyle.runs.transfer import transfer_test
 
-    transfer_test(model, Dataset(data), out)
+    transfer_test(model, Dataset(data), out, device, threads)
 
 
 @app.command()

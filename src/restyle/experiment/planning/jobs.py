@@ -30,6 +30,9 @@ class Jobs:
         }
         self.routes = {name: self._route(run) for name, run in self.rows.items()}
         self.shared = Shared(experiment)
+        targets = {run.target for run in self.rows.values()}
+        self.extra_judges = {target: experiment.extra_judges(target) for target in targets}
+        self._showing_all_references = set(filter(self._shows_all_references, targets))
         self.borrowed: dict[str, dict[str, str]] = defaultdict(dict)
         """For each row, the folders of the shared jobs that score it, by name."""
         for study in studies:
@@ -88,11 +91,15 @@ class Jobs:
 
     def needs_all_references(self, name: str) -> bool:
         """Only then are they downloaded. The first set's own row has nothing else to be scored against."""
-        experiment, target = self.experiment, self.rows[name].target
-        studies = [study for study in experiment.studies.values() if target in experiment.targets_of(study)]
-        shown = any("all_references" in metric(each).needs for study in studies for each in study.shown())
+        target = self.rows[name].target
         is_reference = name in self.releases and self.releases[name].is_reference
-        return bool(experiment.datasets[target].all_references) and (shown or is_reference)
+        wanted = target in self._showing_all_references or is_reference
+        return bool(self.experiment.datasets[target].all_references) and wanted
+
+    def _shows_all_references(self, target: str) -> bool:
+        experiment = self.experiment
+        studies = [study for study in experiment.studies.values() if target in experiment.targets_of(study)]
+        return any("all_references" in metric(each).needs for study in studies for each in study.shown())
 
     def trained_models(self) -> list[str]:
         """The folders of the models that are here and have the configured settings."""
