@@ -1,9 +1,13 @@
-PYTHON ?= python3
+# The first Python from 3.11 to 3.13. Later ones cannot install gensim.
+SUITS := import sys; sys.exit(not (3, 11) <= sys.version_info < (3, 14))
+PYTHON ?= $(shell for each in python3 python3.13 python3.12 python3.11; do \
+	$$each -c '$(SUITS)' 2> /dev/null && echo $$each && break; done)
 CORES ?= all
+DEVICE ?= cuda
 BIN := .venv/bin
 INSTALL := $(BIN)/pip install --disable-pip-version-check --quiet --constraint envs/requirements.txt --editable
 
-.PHONY: starter setup pretrained benchmark test test-slurm lint lock
+.PHONY: starter setup pretrained benchmark test test-gpu test-slurm lint lock
 
 starter: setup
 	$(BIN)/snakemake --cores $(CORES) --quiet rules
@@ -11,6 +15,7 @@ starter: setup
 setup: .venv/installed
 
 .venv/installed: envs/requirements.txt pyproject.toml
+	$(if $(PYTHON),,$(error restyle needs Python 3.11, 3.12 or 3.13. Install one, or name it: make PYTHON=/path/to/python))
 	$(PYTHON) -m venv .venv
 	$(INSTALL) '.[dev]'
 	touch $@
@@ -20,11 +25,15 @@ pretrained: setup
 
 benchmark: setup
 	$(BIN)/snakemake results/cpu/sources/imdb_yelp results/cpu/runs/rls+before-rl_yelp_100pct_seed1/model \
-		--cores $(CORES) --quiet rules --configfile config/cpu.yaml
+		results/cpu/runs/restyle_imdb_yelp_1pct_seed1/model --cores $(CORES) --quiet rules --configfile config/cpu.yaml
 	$(BIN)/restyle benchmark
 
 test: lint
 	$(BIN)/pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder
+
+# Needs no Snakemake, so it does not install anything. See docs/cluster.md.
+test-gpu:
+	$(firstword $(wildcard $(BIN)/python) $(PYTHON) python3) tests/gpu/check.py --device $(DEVICE)
 
 # Needs root and Debian's slurm-wlm. See docs/cluster.md.
 test-slurm: setup

@@ -1,7 +1,9 @@
 import fcntl
+from contextlib import nullcontext
 
 import pytest
 import torch
+from gpu.pretend import pretended_gpu
 from grammar import write_experiment
 from helpers import snakemake
 from hypothesis import settings
@@ -16,6 +18,19 @@ def seeded():
     torch.manual_seed(0)
     # Choosing hardware turns this on for the whole process, and Hypothesis then refuses to draw floats.
     torch.set_flush_denormal(False)
+
+
+def pytest_addoption(parser):
+    parser.addoption("--pretend-cuda", action="store_true", help="Run the CUDA tests on a pretended device.")
+
+
+@pytest.fixture(autouse=True)
+def cuda_if_marked(request):
+    lacking = request.node.get_closest_marker("cuda") and not torch.cuda.is_available()
+    if lacking and not request.config.getoption("--pretend-cuda"):
+        pytest.skip("no CUDA device")
+    with pretended_gpu() if lacking else nullcontext():
+        yield
 
 
 @pytest.fixture(scope="session")

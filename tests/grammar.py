@@ -26,13 +26,13 @@ def sentence(rng, domain, style):
     return tuple(" ".join(filter(None, [*start, ADJECTIVES[each][index], end])) for each in (style, other))
 
 
-def write_domain(folder: Path, domain: str, train: int = 600):
+def write_domain(folder: Path, domain: str, train: int = 600, held_out: int = 40):
     """Write one domain's files, and return its registry entry. Some test and dev lines leak into train."""
     rng = random.Random(domain)
     folder.mkdir(parents=True, exist_ok=True)
     parts = {"train": [], "dev": [], "test": [], "references": []}
     for style in STYLES:
-        sizes = {"train": train, "dev": 40, "test": 40}
+        sizes = {"train": train, "dev": held_out, "test": held_out}
         pairs = {split: [sentence(rng, domain, style) for _ in range(size)] for split, size in sizes.items()}
         lines = {split: [text for text, _ in each] for split, each in pairs.items()}
         lines["train"] += [lines["test"][0], lines["dev"][0].upper()]

@@ -23,7 +23,7 @@ ROOT = Path(__file__).parents[1]
 CPU = torch.device("cpu")
 
 needs_mirror = pytest.mark.skipif(not os.getenv("RESTYLE_MIRROR"), reason="RESTYLE_MIRROR is not set")
-needs_cuda = pytest.mark.skipif(not torch.cuda.is_available(), reason="no CUDA device")
+needs_cuda = pytest.mark.cuda
 
 
 def load_experiment(config):

@@ -231,8 +231,9 @@ class Fatal(Checkpoint):
 
 
 @pytest.mark.parametrize("name", METHODS)
-def test_a_job_killed_in_every_phase_ends_with_the_same_weights(trained, name, tmp_path):
-    hardware, deaths, resumed = Hardware(CPU, False), 0, None
+@pytest.mark.parametrize("device", ["cpu", pytest.param("cuda", marks=needs_cuda)])
+def test_a_job_killed_in_every_phase_ends_with_the_same_weights(trained, name, device, tmp_path):
+    hardware, deaths, resumed = Hardware.choose(device, "fp32"), 0, None
     while resumed is None:
         try:
             resumed, _ = trained(name, hardware, checkpoint=Fatal(tmp_path / "model", "same"))

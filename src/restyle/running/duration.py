@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 from restyle.data.corpus import Splits
@@ -38,14 +38,14 @@ def announcement(experiment: Experiment, run: Run, splits: Splits) -> str:
     )
 
 
-def _shortened(settings: Mapping[str, Any], factor: float) -> dict[str, Any]:
-    """Only the numbers of steps, however deep they stand. None that is above 0 becomes 0."""
+def changed_steps(settings: Mapping[str, Any], change: Callable[[int], int]) -> dict[str, Any]:
+    """Only the numbers of steps, however deep they stand, each after the change."""
     found: dict[str, Any] = {}
     for key, value in settings.items():
-        if isinstance(value, Mapping) and (inner := _shortened(value, factor)):
+        if isinstance(value, Mapping) and (inner := changed_steps(value, change)):
             found[key] = inner
         elif key.endswith("steps") and isinstance(value, int):
-            found[key] = math.ceil(factor * value)
+            found[key] = change(value)
     return found
 
 
@@ -53,6 +53,7 @@ def quickened(config: Mapping[str, Any], experiment: Experiment, run: Run, sente
     """The configuration with all its run's steps cut by one factor, and with brief judges and checks."""
     settings = experiment.settings(run)
     factor = min(QUICK_SECONDS / max(settings.rough_seconds(sentences), 1), 1)
-    changes = _shortened(settings.model_dump(), factor) | {"selection": {"sentences": QUICK_DEV_SENTENCES}}
+    changes = changed_steps(settings.model_dump(), lambda steps: math.ceil(factor * steps))
+    changes |= {"selection": {"sentences": QUICK_DEV_SENTENCES}}
     overrides = [*config.get("overrides", []), {"when": {"method": run.method}, "set": changes}]
     return merge({"judges": QUICK_JUDGES}, config) | {"overrides": overrides}

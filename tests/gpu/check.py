@@ -1,0 +1,85 @@
+"""`make test-gpu`: all that can be learnt about a GPU in ten minutes, as a report that a user can send."""
+
+import argparse
+import os
+import platform
+import signal
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+ROOT = Path(__file__).parents[2]
+SECONDS = 570
+DESCRIBE = """
+import sys, torch
+from restyle.errors import RestyleError
+from restyle.runs.train import current_commit
+from restyle.training.hardware import Hardware
+try:
+    found = Hardware.choose(sys.argv[1]).describe()
+except RestyleError as error:
+    sys.exit(f"{error} To rehearse without a GPU, add DEVICE=cpu.")
+found |= {"cuda": torch.version.cuda, "cudnn": torch.backends.cudnn.version(), "commit": current_commit()}
+print(*(f"- {key}: {value}" for key, value in found.items()), sep="\\n")
+"""
+
+
+def parts(device):
+    """Each has a title, the share of the remaining time that it may take, and its arguments for Python."""
+    tests = ["-m", "pytest", "tests/methods/test_every_method.py", "-m", "cuda", "-q", "-rfE", "--tb=no"]
+    return [
+        ("Every method at its paper's sizes", 0.5, ["-m", "gpu.full_size", "methods", device]),
+        ("Speed, beside plain PyTorch", 0.45, ["-m", "gpu.full_size", "speed", device]),
+        ("The CUDA tests", 1, [*tests, "--pretend-cuda"] if device == "cpu" else tests),
+    ]
+
+
+def python(arguments, seconds):
+    """The exit status, which is None if the time ran out, and what was printed until then."""
+    paths = [str(ROOT / "src"), str(ROOT / "tests"), *filter(None, [os.getenv("PYTHONPATH")])]
+    with subprocess.Popen(
+        [sys.executable, "-u", *arguments],
+        cwd=ROOT,
+        env=os.environ | {"PYTHONPATH": os.pathsep.join(paths)},
+        stdout=subprocess.PIPE,
+        text=True,
+        start_new_session=True,
+    ) as process:
+        try:
+            printed = process.communicate(timeout=seconds)[0]
+            return process.returncode, printed.strip()
+        except subprocess.TimeoutExpired:
+            os.killpg(process.pid, signal.SIGKILL)
+            return None, process.communicate()[0].strip()
+        except KeyboardInterrupt:
+            os.killpg(process.pid, signal.SIGKILL)
+            raise
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--device", choices=["cuda", "cpu"], default="cuda")
+    parser.add_argument("--out", type=Path, default=ROOT / "results/gpu-report.md")
+    given, deadline = parser.parse_args(), time.monotonic() + SECONDS
+    status, machine = python(["-c", DESCRIBE, given.device], 60)
+    if status != 0:
+        sys.exit(1)
+    title = "restyle on a GPU" if given.device == "cuda" else "A rehearsal without a GPU"
+    report, statuses = f"# {title}\n\n{machine}\n- python: {platform.python_version()}\n", []
+    given.out.parent.mkdir(parents=True, exist_ok=True)
+    for heading, share, arguments in parts(given.device):
+        print(f"{heading} ...", flush=True)
+        began = time.monotonic()
+        status, printed = python(arguments, share * (deadline - began))
+        verdict = {0: "passed", None: "RAN OUT OF TIME"}.get(status, "FAILED")
+        shown = f"```\n{printed}\n```" if "pytest" in arguments else printed
+        report += f"\n## {heading}: {verdict}, in {time.monotonic() - began:.0f} seconds\n\n{shown}\n"
+        given.out.write_text(report)
+        statuses.append(status)
+    print(f"\n{report}\nThis report is in {given.out}.")
+    sys.exit(any(status != 0 for status in statuses))
+
+
+if __name__ == "__main__":
+    main()
