@@ -95,7 +95,8 @@ class PretendedGpu(TorchFunctionMode):
         if device and device.type == "meta":
             return tensor.to(device, dtype)
         there = device.type == "cuda" if device else on_gpu(tensor)
-        if on_gpu(tensor) and not there:
+        # Clipping learns the real device from C++, and sends its one factor there.
+        if on_gpu(tensor) and not there and (tensor.dim() or name == "cpu"):
             self._wait(name)
         moved = tensor.to(dtype or tensor.dtype, copy=copy or there != on_gpu(tensor))
         return marked(moved) if there else moved

@@ -29,3 +29,13 @@ def test_values_and_gradients_equal_pytorchs(lengths):
 
 def test_bf16_products_stay_near_fp32():
     torch.testing.assert_close(*both_ways([7, 4, 4, 1], torch.float32, autocast=True), atol=0.05, rtol=0.05)
+
+
+@torch.no_grad()
+def test_without_gradients_the_states_are_pytorchs_too():
+    gru, state = Gru(3, 5), torch.randn(3, 5)
+    torch.nn.init.normal_(gru.layer.bias_hh_l0)
+    packed = pack_sequence([torch.randn(length, 3) for length in (6, 4, 1)])
+    torch.testing.assert_close(
+        gru(packed.data, packed.batch_sizes, state), gru.layer(packed, state[None])[0].data
+    )

@@ -28,6 +28,8 @@ def test_under_autocast_the_softmax_is_given_fp32(monkeypatch):
 
 
 @torch.no_grad()
-def test_the_chosen_word_is_the_likeliest():
-    features, (_, weight, bias) = torch.randn(99, 3, dtype=torch.double), layer(1)
+@pytest.mark.parametrize("size", [7, 130, 300])
+def test_the_chosen_word_is_the_likeliest(size):
+    features, weight = torch.randn(999, 30, dtype=torch.double), torch.randn(size, 30, dtype=torch.double)
+    bias = only_words(torch.randn(size, dtype=torch.double))
     assert word_chooser(weight, bias)(features).equal(linear(features, weight, bias).argmax(1))

@@ -25,6 +25,8 @@ def _doubles(words: list[int]) -> int:
 
 
 class PlainSearch(Search):
+    sentences, words = 32, 8192
+
     def evidence(self, words: Tensor) -> Tensor:
         return self.guide.evidence(words)
 

@@ -35,11 +35,28 @@ class Gru(nn.Module):
         """
         if inputs.is_cuda:
             return self.layer(PackedSequence(inputs, sizes), state[None].contiguous())[0].data
+        if self._only_reads(inputs):
+            return torch.cat(
+                [state := self.step(part, state[: len(part)]) for part in inputs.split(sizes.tolist())]
+            )
         return _Recurrence.apply(sizes.tolist(), inputs, state, *self.weights())
 
     def step(self, inputs: Tensor, state: Tensor) -> Tensor:
         """One position: (batch, input) and (batch, size) to (batch, size)."""
-        return torch.gru_cell(inputs, state, *self.weights())
+        input_weight, weight, input_bias, bias = self.weights()
+        if self._only_reads(inputs):
+            return cell_(
+                _by_columns(inputs, input_weight, input_bias), _by_columns(state, weight, bias), state
+            )
+        return torch.gru_cell(inputs, state, input_weight, weight, input_bias, bias)
+
+    def _only_reads(self, inputs: Tensor) -> bool:
+        return inputs.is_cpu and not (torch.is_grad_enabled() or torch.is_autocast_enabled("cpu"))
+
+
+def _by_columns(inputs: Tensor, weight: Tensor, bias: Tensor) -> Tensor:
+    """`linear`, with a column of memory for each row. MKL shares that form far better among its threads."""
+    return torch.addmm(bias[:, None], weight, inputs.t()).t()
 
 
 def cell_(from_input: Tensor, from_state: Tensor, old: Tensor) -> Tensor:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 import torch
 from torch import Tensor
+from torch.nn.functional import pad
 
 from restyle.data.vocabulary import END, SPECIALS
 from restyle.networks.devices import send, take
@@ -13,6 +14,7 @@ from restyle.networks.output_loss import output_losses
 
 # Matrix libraries build and cache a kernel for each shape, so shortlists come in few sizes.
 SIZE_STEP = 64
+BLOCK = 128
 
 
 @dataclass(frozen=True)
@@ -59,10 +61,21 @@ def likeliest(logits: Tensor) -> Tensor:
 def word_chooser(table: Tensor, bias: Tensor) -> Callable[[Tensor], Tensor]:
     """A function from features (rows, width) to each row's likeliest word or end symbol.
 
-    The bias joins the table as one more column, which spares a pass over all the logits.
+    The bias joins the table as one more column, which spares a pass over all the logits. A maximum is quicker
+    to find than its place, so the place is looked for only within the best block of words.
     """
-    joined = torch.cat([table[END:], bias[END:, None]], 1).t()
-    return lambda features: END + likeliest(torch.nn.functional.pad(features, (0, 1), value=1) @ joined)
+    # Copies of the last word fill the last block.
+    words = torch.arange(END, len(table) + -(len(table) - END) % BLOCK, device=table.device).clamp(
+        max=len(table) - 1
+    )
+    joined = torch.cat([table, bias[:, None]], 1).index_select(0, words)
+
+    def choose(features: Tensor) -> Tensor:
+        logits = (joined @ pad(features.t(), (0, 0, 0, 1), value=1)).unflatten(0, (-1, BLOCK))
+        blocks, rows = logits.amax(1).argmax(0), torch.arange(len(features), device=features.device)
+        return words[blocks * BLOCK + logits[blocks, :, rows].argmax(1)]
+
+    return choose
 
 
 def draw(probabilities: Tensor, points: Tensor) -> Tensor:

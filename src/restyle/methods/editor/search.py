@@ -21,8 +21,6 @@ from restyle.methods.editor.settings import SearchSettings
 NOISE = 0.5
 # A sentence with less than this to gain in style is finished.
 WORTH = 1.5
-# Sentences that are edited, and words that the guide reads, at a time.
-SENTENCES, WORDS = 32, 8192
 
 
 @dataclass(frozen=True)
@@ -49,6 +47,9 @@ class Search:
     weight: float
     """Of style, against fluency and the cost of removed words."""
 
+    sentences: ClassVar[int] = 128
+    words: ClassVar[int] = 16384
+    """So many sentences are edited, and so many words are read by the guide, at a time."""
     needs_only_the_best: ClassVar[bool] = True
     """Fills that cannot beat a sentence's best edit so far are then not followed up."""
 
@@ -56,8 +57,10 @@ class Search:
         """Make the best edit of each sentence, again and again, while one raises its score."""
         examples = batch.examples()
         outputs = [words for words, _, _ in examples]
+        # A sentence's candidates take memory by the square of its length.
+        size = min(self.sentences, max(self.words // (4 * batch.words.shape[1]), 1))
         for _ in range(self.settings.edits):
-            for places, part in list(by_length(examples, SENTENCES)):
+            for places, part in list(by_length(examples, size)):
                 for place, edited in zip(places, self.edit(part), strict=True):
                     # Without words, a finished sentence is in no later batch.
                     examples[place] = edited, examples[place][1], TARGET
@@ -73,7 +76,7 @@ class Search:
 
     def read(self, words: Tensor, styles: Tensor) -> tuple[Tensor, Tensor]:
         """The guide's log odds of each sentence's wanted style, and the evidence left for the other."""
-        parts = words.split(max(WORDS // words.shape[1], 1))
+        parts = words.split(max(self.words // words.shape[1], 1))
         evidence = torch.cat([self.evidence(part) for part in parts]) * (2 * styles - 1)[:, None]
         return evidence.sum(1), (-evidence - NOISE).relu().sum(1)
 
