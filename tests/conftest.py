@@ -1,4 +1,5 @@
 import fcntl
+import shutil
 from contextlib import nullcontext
 
 import pytest
@@ -46,6 +47,27 @@ def finished(tmp_path_factory, worker_id):
             write_experiment(folder)
             (folder / "printed.txt").write_text(snakemake(folder))
     return folder
+
+
+@pytest.fixture
+def open_page():
+    """Opens a file in Chromium. An error in its scripts, or a request for another file, fails the test."""
+    if not (chromium := shutil.which("chromium")):
+        pytest.skip("chromium is not installed")
+    from playwright.sync_api import sync_playwright
+
+    problems = []
+    with sync_playwright() as playwright, playwright.chromium.launch(executable_path=chromium) as browser:
+
+        def opened(path, width=1400):
+            page = browser.new_page(viewport={"width": width, "height": 900})
+            page.on("pageerror", lambda error: problems.append(error))
+            page.on("request", lambda request: request.url.startswith("http") and problems.append(request))
+            page.goto(path.as_uri())
+            return page
+
+        yield opened
+    assert not problems
 
 
 def pytest_collection_modifyitems(items):

@@ -8,7 +8,6 @@ import re
 import shutil
 import subprocess
 import sys
-from html import unescape
 
 import pytest
 import yaml
@@ -18,12 +17,6 @@ from helpers import ROOT, read_csv
 MOODS = {"negative": "grantig", "positive": "fröhlich <b>"}
 HOSTILE = "</script><img/src/onerror=document.title='broken'>"
 TINY = {"judges": {"style": CLASSIFIER}, "training": {"swap_steps": 60}, "device": "cpu"}
-SEARCH = """<script>
-const box = document.getElementById("search");
-box.value = "ONERROR";
-box.dispatchEvent(new Event("input"));
-onload = () => document.body.dataset.widths = [...document.images].map((each) => each.naturalWidth);
-</script>"""
 
 
 @pytest.fixture(scope="module")
@@ -124,17 +117,14 @@ def test_train_writes_a_model_that_transfer_loads(folder, restyle, tmp_path):
     assert written in [f"Zoë\u2019s soup was {word}!\n" for word in ADJECTIVES["negative"]]
 
 
-@pytest.mark.skipif(not shutil.which("chromium"), reason="chromium is not installed")
-def test_the_report_stands_alone_searches_and_keeps_text_as_text(folder, tmp_path):
-    page = tmp_path / "report.html"
-    page.write_text((folder / "results/own/report.html").read_text().replace("</body>", f"{SEARCH}</body>"))
-    quiet = ["gpu", "quic", "background-networking", "component-update", "sync"]
-    command = ["chromium", "--headless", "--no-first-run", *(f"--disable-{name}" for name in quiet)]
-    command += ["--no-sandbox"] * (os.geteuid() == 0) + [f"--user-data-dir={tmp_path / 'profile'}"]
-    shown = subprocess.check_output([*command, "--dump-dom", page.as_uri()], text=True, timeout=120)
-    assert "<title>restyle: own</title>" in shown
-    assert "1 of 31 sentences" in shown
-    assert HOSTILE in map(unescape, re.findall("<mark>(.*?)</mark>", shown))
-    assert "Meals {x} &amp; &lt;i&gt;$more$ 100%</td>" in shown
-    assert "Input, to fröhlich &lt;b&gt;" in shown
-    assert re.search(r'data-widths="[1-9]\d+,[1-9]\d+"', shown)
+def test_the_report_stands_alone_and_keeps_text_as_text(folder, open_page):
+    page = open_page(folder / "results/own/report.html")
+    page.get_by_label("Beside").select_option(label="All the others")
+    page.get_by_label("Search").fill("ONERROR")
+    assert page.title() == "restyle: own"
+    assert page.inner_text("#count") == "1 of 31 sentences"
+    assert HOSTILE in page.locator("ins").all_inner_texts()
+    assert "Meals {x} & <i>$more$ 100%" in page.locator("td").all_inner_texts()
+    assert "Meals {x} & <i>$more$ 100%" in page.locator(".findings dt").all_inner_texts()
+    assert "To fröhlich <b>:" in page.inner_text("#sentences")
+    assert page.evaluate("[...document.images].map((each) => each.naturalWidth > 99)") == [True, True]

@@ -35,6 +35,21 @@ class Plan(Strict):
     samples: int = 0
     data: dict[str, str] = Field(default_factory=dict)
     """The prepared folder of each target whose references the samples show."""
+    variants: dict[str, list[str]] = Field(default_factory=dict)
+    """Those of each method in the whole experiment, so that all its figures draw a variant alike."""
+    released: list[str] = Field(default_factory=list)
+    """The same for the systems whose outputs come from elsewhere."""
+
+
+class Section(Strict):
+    """A table of the report."""
+
+    name: str
+    files: list[str]
+    """The table as Markdown and in its other formats, and then its figures."""
+    metrics: list[str] = Field(default_factory=list)
+    entrants: dict[str, str] = Field(default_factory=dict)
+    """The runs among which it names a leader, each with the direction that counts."""
 
 
 class ReportPlan(Strict):
@@ -43,10 +58,11 @@ class ReportPlan(Strict):
     scores: str
     folders: dict[str, str]
     """Of the runs that exist, by name."""
-    sections: dict[str, list[str]]
-    """Each one's table as Markdown, then its figures."""
+    sections: list[Section]
     shown: list[str] = Field(default_factory=list)
-    """The metrics that any study shows."""
+    """The metrics that are given for each output."""
+    unranked: list[str] = Field(default_factory=list)
+    """The methods whose rows are yardsticks, and so are never the best."""
 
 
 class JudgeRow(Strict):

@@ -1,6 +1,5 @@
 """A verdict on each claim of the papers."""
 
-from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -10,11 +9,11 @@ import pandas as pd
 from restyle import metrics
 from restyle.experiment.plans import ClaimPlan, Comparison, Contender
 from restyle.files import read_record
-from restyle.metrics.bootstrap import SAMPLES, Columns, System, compare, margins
+from restyle.metrics.bootstrap import SAMPLES, System, compare, margins
 from restyle.metrics.means import columns_of
+from restyle.reporting.collect import read_sentences
 from restyle.reporting.fairness import objections
 from restyle.reporting.render import Table
-from restyle.results import SENTENCES
 
 HEADER = [
     *("Claim", "Where", "Data", "Metric", "Best rival", "Printed", "Ours", "95% interval", "Covers"),
@@ -47,13 +46,6 @@ _VERDICTS = {
 }
 
 
-@cache
-def _read(folder: str, direction: str) -> Columns:
-    frame = pd.read_csv(Path(folder) / SENTENCES, dtype={"to": str}, keep_default_na=False)
-    frame = frame if direction == "both" else frame[frame["to"] == direction]
-    return {name: frame[name].to_numpy(float) for name in frame.columns.drop("to")}
-
-
 def verdict(low: float, high: float) -> str:
     return "holds" if low > 0 else "reversed" if high < 0 else "cannot be told"
 
@@ -61,7 +53,7 @@ def verdict(low: float, high: float) -> str:
 def _margin(metric: str, contenders: list[Contender], folders: list[list[str]]) -> dict[str, Any]:
     """The first contender's lead over its best rival, from each one's folders. Empty if it is not scored."""
     systems = [
-        System(each.direction, [_read(folder, each.direction) for folder in own])
+        System(each.direction, [read_sentences(folder, each.direction) for folder in own])
         for each, own in zip(contenders, folders, strict=True)
     ]
     tables = [table for system in systems for table in system.seeds]

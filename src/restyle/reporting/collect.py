@@ -1,6 +1,7 @@
 """Reading score files, and summarising them over seeds."""
 
 from collections.abc import Sequence
+from functools import cache
 from pathlib import Path
 
 import pandas as pd
@@ -9,7 +10,9 @@ from restyle.errors import RestyleError
 from restyle.experiment.plans import Plan
 from restyle.experiment.run import COPY, PUBLISHED, percent
 from restyle.files import FORMATS, write_text
+from restyle.metrics.bootstrap import Columns
 from restyle.metrics.columns import FIRST, score_columns
+from restyle.results import SENTENCES
 
 KEYS = ("method", "variant", "source", "target", "fraction")
 
@@ -28,6 +31,14 @@ def read_scores(paths: Sequence[Path]) -> pd.DataFrame:
     return pd.concat([pd.DataFrame(columns=score_columns(), dtype=str), *frames], ignore_index=True).fillna(
         ""
     )
+
+
+@cache
+def read_sentences(folder: str, direction: str = "both") -> Columns:
+    """A run's values for each test sentence of a direction."""
+    frame = pd.read_csv(Path(folder) / SENTENCES, dtype={"to": str}, keep_default_na=False)
+    frame = frame if direction == "both" else frame[frame["to"] == direction]
+    return {name: frame[name].to_numpy(float) for name in frame.columns.drop("to")}
 
 
 def collect(paths: Sequence[Path], destination: Path) -> None:

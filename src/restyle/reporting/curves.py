@@ -19,7 +19,8 @@ from restyle.reporting.collect import (
     summarise_systems,
     system_label,
 )
-from restyle.reporting.figures import colour, marker, save_figure, tidy
+from restyle.reporting.figures import save_figure, tidy
+from restyle.reporting.looks import Look, Looks
 
 # A method, a variant and a source. Released outputs share the look of our run of the same system.
 System = tuple[str, str, str]
@@ -38,6 +39,8 @@ def draw(plan: Plan, scores: pd.DataFrame) -> Figure:
             (method.removeprefix(PUBLISHED), variant, source), system_label(plan, method, variant, source)
         )
     summary["method"] = summary["method"].str.removeprefix(PUBLISHED)
+    look_of = Looks(plan)
+    looks = {system: look_of(*system) for system in labels}
     targets = list(dict.fromkeys(summary["target"]))
 
     width = max(3.3 * len(plan.curves), 8)
@@ -49,12 +52,12 @@ def draw(plan: Plan, scores: pd.DataFrame) -> Figure:
         targets, figure.subplots(len(targets), len(plan.curves), squeeze=False), strict=True
     ):
         for metric, panel in zip(plan.curves, panels, strict=True):
-            _panel(panel, summary[summary["target"] == target], metric, list(labels))
+            _panel(panel, summary[summary["target"] == target], metric, looks)
             panel.set_xlabel(f"{plan.data_labels[target]} training data (%)")
 
     legend = [
-        Line2D([], [], color=colour(index), marker=marker(index), label=label)
-        for index, label in enumerate(labels.values())
+        Line2D([], [], color=look.colour, marker=look.marker, linestyle=look.line, label=labels[system])
+        for system, look in looks.items()
     ]
     if summary["released"].any():
         legend.append(Line2D([], [], color="grey", linestyle="--", label="Released outputs, our judges"))
@@ -76,15 +79,16 @@ def _lines(summary: pd.DataFrame) -> "pd.Series[str]":
     return variants
 
 
-def _panel(panel: Axes, summary: pd.DataFrame, metric: str, systems: list[System]) -> None:
+def _panel(panel: Axes, summary: pd.DataFrame, metric: str, systems: dict[System, Look]) -> None:
     for (*system, released), rows in summary.groupby(["method", "variant", "source", "released"], sort=False):
-        index = systems.index(tuple(system))  # type: ignore[arg-type]
-        shade, found = colour(index), rows.dropna(subset=metric).sort_values("fraction")
+        index = list(systems).index(tuple(system))  # type: ignore[arg-type]
+        shade, shape, line = list(systems.values())[index]
+        found = rows.dropna(subset=metric).sort_values("fraction")
         x, y, spread = 100 * found["fraction"], found[metric], found[f"{metric}_sd"]
         if released:
             panel.plot(x, y, "--", color=shade, linewidth=1.1, marker=".", markersize=3)
         else:
-            panel.plot(x, y, color=shade, linewidth=1.8, marker=marker(index), markersize=5, zorder=3)
+            panel.plot(x, y, color=shade, linestyle=line, linewidth=1.8, marker=shape, markersize=5, zorder=3)
         if spread.notna().any():
             panel.fill_between(
                 x, y - spread.fillna(0), y + spread.fillna(0), color=shade, alpha=0.2, linewidth=0

@@ -8,9 +8,10 @@ from matplotlib.figure import Figure
 
 from restyle import metrics
 from restyle.experiment.plans import Plan
-from restyle.experiment.run import percent
+from restyle.experiment.run import PUBLISHED, percent
 from restyle.reporting.collect import summarise_systems, system_label
-from restyle.reporting.figures import colour, marker, save_figure, tidy
+from restyle.reporting.figures import save_figure, tidy
+from restyle.reporting.looks import Looks
 
 
 @mpl.rc_context({"text.parse_math": False, "font.size": 10})
@@ -21,7 +22,8 @@ def draw(plan: Plan, scores: pd.DataFrame) -> Figure:
     for (target, rows), [panel] in zip(targets, figure.subplots(len(targets), squeeze=False), strict=True):
         content = "hbleu" if rows["hbleu"].notna().any() else "self_bleu"
         systems = rows.dropna(subset="s_acc").groupby(["method", "source", "fraction"], sort=False)
-        for index, ((method, source, _), points) in enumerate(systems):
+        looks = Looks(plan)
+        for (method, source, fraction), points in systems:
             label = (
                 f"{system_label(plan, str(method), '', str(source))}, {percent(points['fraction'].max())}%"
             )
@@ -34,8 +36,11 @@ def draw(plan: Plan, scores: pd.DataFrame) -> Figure:
                 points = points.assign(dial=points["variant"].map(dials)).sort_values("dial")
                 for x, y, dial in points[[content, "s_acc", "dial"]].to_numpy():
                     panel.annotate(f"{dial:g}", (x, y), (5, 4), textcoords="offset points", fontsize=8)
-            look = marker(index) + ("-" if dials else "")
-            panel.plot(points[content], points["s_acc"], look, color=colour(index), label=label)
+            # A system's other fractions get other marks, as its other sources do.
+            shade, shape, _ = looks(str(method), "", f"{source} {fraction}")
+            fill = "white" if str(method).startswith(PUBLISHED) else shade
+            form = shape + ("-" if dials else "")
+            panel.plot(points[content], points["s_acc"], form, color=shade, markerfacecolor=fill, label=label)
         panel.set(title=plan.data_labels[str(target)], xlabel=metrics.metric(content).label, ylabel="S-acc")
         if len(systems):
             panel.legend(frameon=False, fontsize=8, loc="upper left", bbox_to_anchor=(1, 1))

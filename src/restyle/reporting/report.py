@@ -2,103 +2,168 @@
 
 import base64
 import io
+import mimetypes
 from collections import defaultdict
+from collections.abc import Collection
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 import matplotlib as mpl
+import pandas as pd
 from jinja2 import Environment, PackageLoader, StrictUndefined
-from markdown_it import MarkdownIt
-from markupsafe import Markup
 from matplotlib.figure import Figure
 
-from restyle.data.corpus import Dataset
-from restyle.experiment.plans import Plan, ReportPlan
-from restyle.experiment.run import COPY, Run, percent
-from restyle.files import read_rows, write_text
+from restyle.experiment.plans import ReportPlan, Section
+from restyle.experiment.run import COPY, PUBLISHED, Run, percent
+from restyle.files import write_text
 from restyle.metrics import metric
 from restyle.reporting.collect import read_scores, summarise, system_label
-from restyle.reporting.overview import style_against_content, training
-from restyle.reporting.samples import drawn_order, mark_changes
-from restyle.results import HISTORY, OUTPUT_COLUMNS
+from restyle.reporting.html.findings import Finding, findings
+from restyle.reporting.html.grids import read_grid
+from restyle.reporting.html.outputs import MAX_SENTENCES, Sentences
+from restyle.reporting.html.overview import style_against_content, training
+from restyle.results import HISTORY
 
-# Of each target. More would make the page of a large experiment too heavy to open.
-MAX_SENTENCES = 1000
+# A figure with more systems than this shows a method's variants only if it has no run of the method itself.
+CROWD = 12
+FORMATS = {".md": "Markdown", ".csv": "CSV", ".tex": "LaTeX", ".png": "PNG", ".pdf": "PDF", ".svg": "SVG"}
 
 
-def _address(data: bytes, kind: str) -> str:
-    return f"data:image/{kind};base64,{base64.b64encode(data).decode()}"
+@dataclass(frozen=True)
+class Download:
+    name: str
+    format: str
+    address: str
+
+    @classmethod
+    def of(cls, name: str, data: bytes) -> "Download":
+        kind = mimetypes.guess_type(name)[0] or "text/plain"
+        return cls(name, FORMATS[Path(name).suffix], f"data:{kind};base64,{base64.b64encode(data).decode()}")
 
 
-def _drawn(figure: Figure) -> str:
-    """The browser sets the text, since it has fonts for every script."""
+@dataclass(frozen=True)
+class Picture:
+    label: str
+    files: list[Download]
+    """The first is shown."""
+    notes: list[str] = field(default_factory=list)
+
+
+def _drawn(label: str, name: str, figure: Figure, notes: dict[str, Any]) -> Picture:
+    """The browser sets the text, since it has fonts for every script. The `notes` that apply are kept."""
     with mpl.rc_context({"svg.fonttype": "none", "svg.hashsalt": "restyle"}):
         figure.savefig(drawing := io.BytesIO(), format="svg", metadata={"Date": None})
-    return _address(drawing.getvalue(), "svg+xml")
+    return Picture(
+        label, [Download.of(f"{name}.svg", drawing.getvalue())], [note for note in notes if notes[note]]
+    )
 
 
-def _table(path: Path) -> Markup:
-    """Its Markdown has users' text escaped, and this parser makes no link and passes no HTML."""
-    parser = MarkdownIt("zero").enable(["table", "heading", "list", "escape", "entity"])
-    return Markup(parser.render(path.read_text(encoding="utf-8")))
+def _uncrowded(systems: Collection[tuple[str, str, str]]) -> set[tuple[str, str, str]]:
+    """Of these methods, variants and sources."""
+    plain = {method for method, variant, _ in systems if not variant}
+    return {each for each in systems if len(systems) <= CROWD or not each[1] or each[0] not in plain}
 
 
-def _label(plan: Plan, run: Run) -> str:
-    return system_label(plan, run.method, run.variant, run.source)
+def _scatters(report: ReportPlan, summary: pd.DataFrame) -> list[Picture]:
+    pictures = []
+    for target, rows in summary[summary["runs"] > 0].groupby("target", sort=False):
+        systems = list(zip(rows["method"], rows["variant"], rows["source"], strict=True))
+        kept = _uncrowded(set(systems))
+        rows = rows[[each in kept for each in systems]]
+        notes = {
+            "Better is up and to the right.": True,
+            "A line joins one system's shares of the training data, and a larger mark had more.": (
+                rows["fraction"].nunique() > 1
+            ),
+            "Hollow marks are outputs from elsewhere.": rows["method"].str.startswith(PUBLISHED).any(),
+            "A system with several seeds is shown by their mean.": rows["runs"].max() > 1,
+            "Variants are left out.": len(rows) < len(systems),
+        }
+        figure, label = style_against_content(report.plan, rows), report.plan.data_labels[str(target)]
+        pictures.append(_drawn(label, f"style-and-content_{target}", figure, notes))
+    return pictures
 
 
-def _comparison(plan: Plan, target: str, folders: dict[Run, Path]) -> dict[str, Any]:
-    """Each system's outputs, with the places of their changed words."""
-    inputs = read_rows(folders[Run(method=COPY, target=target)] / "outputs.tsv", OUTPUT_COLUMNS)
-    lines = sorted(drawn_order(len(inputs))[:MAX_SENTENCES])
-    outputs = {
-        f"{_label(plan, run)}, {percent(run.fraction or 1)}%": [
-            row[2] for row in read_rows(folder / "outputs.tsv", OUTPUT_COLUMNS)
-        ]
-        for run, folder in folders.items()
-        if run.target == target and run.method != COPY
-    }
-    if target in plan.data:
-        outputs["Human"] = Dataset(Path(plan.data[target])).references()[0]
+def _trainings(report: ReportPlan, runs: list[Run]) -> list[Picture]:
+    groups: dict[tuple[str, str], dict[Run, Path]] = defaultdict(dict)
+    for run in runs:
+        if (path := Path(report.folders[run.name]) / HISTORY).is_file():
+            groups[run.target, percent(run.fraction or 1)][run] = path
+    pictures = []
+    for (target, share), paths in groups.items():
+        kept = _uncrowded({(run.method, run.variant, run.source) for run in paths})
+        shown = {run: path for run, path in paths.items() if (run.method, run.variant, run.source) in kept}
+        label, figure = f"{report.plan.data_labels[target]} {share}%", training(report.plan, shown)
+        notes = {"Variants are left out.": len(shown) < len(paths)}
+        pictures.append(_drawn(label, f"training_{target}_{share}pct", figure, notes))
+    return pictures
+
+
+def _section(report: ReportPlan, section: Section) -> dict[str, Any]:
+    files: dict[str, list[Download]] = defaultdict(list)
+    for path in map(Path, section.files):
+        files[path.stem if path.suffix in (".png", ".pdf") else ""].append(
+            Download.of(path.name, path.read_bytes())
+        )
+    unranked = [report.plan.labels[method] for method in report.unranked]
+    grid = read_grid(section.name, Path(section.files[0]), unranked)
     return {
-        "label": plan.data_labels[target],
-        "inputs": [inputs[line][:2] for line in lines],
-        "systems": [
-            [name, [[each[line], mark_changes(inputs[line][0], each[line]).bold] for line in lines]]
-            for name, each in outputs.items()
-        ],
+        "name": section.name,
+        "grid": grid,
+        "downloads": files.pop(""),
+        "pictures": [Picture(grid.title, own) for own in files.values()],
+        "findings": findings(report, section),
     }
+
+
+def _comparisons(report: ReportPlan, runs: list[Run], leads: list[Finding]) -> dict[str, Any]:
+    """What the page's script reads at once, and each block that it reads only when that is shown."""
+    plan, targets = report.plan, []
+    blocks: dict[str, Any] = {}
+    for target in dict.fromkeys(run.target for run in runs):
+        own = [run for run in runs if run.target == target and run.method != COPY]
+        if not own:
+            continue
+        sentences = Sentences(report, target)
+        blocks |= {f"inputs of {target}": sentences.inputs()} | {
+            run.name: sentences.outputs(run) for run in own
+        }
+        systems = {
+            run.name: system_label(plan, run.method, run.variant, run.source)
+            + (f", {percent(run.fraction)}%" if run.fraction else "")
+            for run in own
+        }
+        best = [run.name for lead in leads for run in lead.leaders if run.name in systems]
+        first = list(dict.fromkeys([*best, *systems]))[:2]
+        targets.append(
+            {"name": target, "label": plan.data_labels[target], "systems": [*systems.items()], "first": first}
+        )
+    shown = {name: metric(name) for name in report.shown}
+    described = [[name, each.label, each.explanation(), each.better] for name, each in shown.items()]
+    return {"index": {"targets": targets, "metrics": described}, **blocks}
 
 
 def write_report(report: ReportPlan, destination: Path) -> None:
-    plan = report.plan
-    summary = summarise(plan, read_scores([Path(report.scores)]))
     first_seeds: dict[Run, Run] = {}
-    for run in (row.run for row in plan.rows if row.run.name in report.folders):
+    for run in (row.run for row in report.plan.rows if row.run.name in report.folders):
         first_seeds.setdefault(run.model_copy(update={"seed": None}), run)
-    folders = {run: Path(report.folders[run.name]) for run in first_seeds.values()}
-    histories: dict[str, dict[str, Path]] = defaultdict(dict)
-    for run, folder in folders.items():
-        if (folder / HISTORY).is_file():
-            group = f"{plan.data_labels[run.target]} {percent(run.fraction or 1)}%"
-            histories[group][_label(plan, run)] = folder / HISTORY
-    scored = summary[summary["runs"] > 0].groupby("target", sort=False)
+    runs = list(first_seeds.values())
+    sections = [_section(report, section) for section in report.sections]
     templates = Environment(
         loader=PackageLoader("restyle.reporting", "page"), autoescape=True, undefined=StrictUndefined
     )
+    templates.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "ensure_ascii": False}
     page = templates.get_template("report.html").render(
-        title=plan.title,
-        sections=[
-            (name, _table(Path(table)), [_address(Path(path).read_bytes(), "png") for path in figures])
-            for name, (table, *figures) in report.sections.items()
+        title=report.plan.title,
+        sections=sections,
+        deciding=[
+            metric(name)
+            for name in dict.fromkeys(name for each in sections[0]["findings"] for name in each.leads)
         ],
-        definitions={metric(name).label: metric(name).explanation() for name in report.shown},
-        scatters={
-            plan.data_labels[str(target)]: _drawn(style_against_content(plan, rows))
-            for target, rows in scored
-        },
-        trainings={group: _drawn(training(each)) for group, each in histories.items()},
-        comparisons=[_comparison(plan, str(target), folders) for target, _ in scored],
+        scatters=_scatters(report, summarise(report.plan, read_scores([Path(report.scores)]))),
+        trainings=_trainings(report, runs),
+        blocks=_comparisons(report, runs, [each for section in sections for each in section["findings"]]),
         limit=f"{MAX_SENTENCES:,}",
     )
     write_text(destination, page)

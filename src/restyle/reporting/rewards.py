@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 import matplotlib as mpl
 import pandas as pd
@@ -10,7 +11,8 @@ from matplotlib.lines import Line2D
 
 from restyle.experiment.plans import Plan
 from restyle.reporting.collect import system_label
-from restyle.reporting.figures import DEV_LABELS, colour, save_figure, tidy
+from restyle.reporting.figures import DEV_LABELS, save_figure, tidy
+from restyle.reporting.looks import Looks
 from restyle.results import HISTORY
 
 NOTE = (
@@ -39,6 +41,15 @@ def draw(plan: Plan, folders: Sequence[Path]) -> Figure:
         name: name.replace("reward_", "Reward: ") for name in history.columns if name.startswith("reward_")
     }
     titles, systems = rewards | DEV_LABELS, list(dict.fromkeys(history["system"]))
+    look_of, runs = Looks(plan), [row.run for row in plan.rows]
+    looks = {
+        system_label(plan, run.method, run.variant, run.source): look_of(run.method, run.variant)
+        for run in runs
+    }
+    lines: dict[str, dict[str, Any]] = {
+        system: {"color": looks[system].colour, "marker": looks[system].marker, "markersize": 4}
+        for system in systems
+    }
     groups = list(history.groupby(["data", "phase"], sort=False))
     figure = Figure(figsize=(max(2.8 * len(titles), 8), 2.6 * len(groups) + 1), layout="constrained")
     if not groups:
@@ -47,16 +58,16 @@ def draw(plan: Plan, folders: Sequence[Path]) -> Figure:
     grid = figure.subplots(len(groups), len(titles), squeeze=False)
     for ((data, phase), rows), panels in zip(groups, grid, strict=True):
         for (column, title), panel in zip(titles.items(), panels, strict=True):
-            for index, system in enumerate(systems):
+            for system, line in lines.items():
                 own = rows[rows["system"] == system].dropna(subset=column).groupby("step")[column].mean()
                 if list(own.index) == [0]:
-                    panel.axhline(own[0], color=colour(index), linestyle=":")
+                    panel.axhline(own[0], linestyle=":", **line)
                 else:
-                    panel.plot(own.index, own, color=colour(index), linewidth=1.3)
+                    panel.plot(own.index, own, linewidth=1.3, markevery=0.2, **line)
             panel.set(title=title, xlabel="Step")
             tidy(panel)
         panels[0].set_ylabel(f"{data}, {phase}")
-    legend = [Line2D([], [], color=colour(index), label=label) for index, label in enumerate(systems)]
+    legend = [Line2D([], [], label=system, **line) for system, line in lines.items()]
     figure.legend(handles=legend, loc="outside upper center", ncols=len(titles) + 1, frameon=False)
     figure.supxlabel(NOTE, fontsize=7, color="#444444")
     return figure

@@ -65,6 +65,10 @@ def study_plan(experiment: Experiment, study: Study, printed: Printed) -> Plan:
         ],
         styles={name: experiment.datasets[name].styles for name in names},
         samples=study.samples,
+        variants=_variants(experiment, {run.method for run in settings}),
+        released=list(
+            dict.fromkeys(each.method for name in names for each in experiment.datasets[name].published)
+        ),
         pool_notes=data_notes(experiment, runs),
         departures=departing,
         data={
@@ -90,6 +94,14 @@ def study_plan(experiment: Experiment, study: Study, printed: Printed) -> Plan:
             *_departure_notes(study, departing),
         ],
     )
+
+
+def _variants(experiment: Experiment, methods: set[str]) -> dict[str, list[str]]:
+    found: dict[str, list[str]] = {}
+    for method, variant in dict.fromkeys((run.method, run.variant) for run in experiment.runs()):
+        if variant and method in methods:
+            found.setdefault(method, []).append(variant)
+    return found
 
 
 def judge_plan(experiment: Experiment, printed: Printed) -> JudgePlan:

@@ -4,8 +4,10 @@ from collections.abc import Mapping
 
 from restyle.experiment.planning.jobs import Jobs
 from restyle.experiment.planning.plans import study_plan
-from restyle.experiment.plans import Plan, ReportPlan, Row
+from restyle.experiment.plans import Plan, ReportPlan, Row, Section
 from restyle.experiment.printed import Printed
+from restyle.experiment.run import COPY
+from restyle.experiment.study import Study
 
 
 def report_plan(jobs: Jobs, printed: Printed, sections: Mapping[str, list[str]]) -> ReportPlan:
@@ -23,14 +25,32 @@ def report_plan(jobs: Jobs, printed: Printed, sections: Mapping[str, list[str]])
         data={name: layout.data(name) for name in sorted(targets) if experiment.datasets[name].references},
         paper_sizes={},
         notes=[],
+        variants={key: variants for plan in plans for key, variants in plan.variants.items()},
+        released=list(dict.fromkeys(name for plan in plans for name in plan.released)),
     )
+    references = [name for name, release in jobs.releases.items() if release.is_reference]
     return ReportPlan(
         plan=everything,
-        shown=list(dict.fromkeys(name for study in experiment.studies.values() for name in study.shown())),
+        shown=next(iter(experiment.studies.values())).metrics,
         scores=layout.file("scores.csv"),
         folders={name: layout.run(name) for name in jobs.available()},
-        sections={
-            name: [path for path in files if path.endswith((".md", ".png"))]
-            for name, files in sections.items()
-        },
+        sections=[_section(jobs, name, files) for name, files in sections.items()],
+        unranked=[COPY, *sorted({jobs.rows[name].method for name in references})],
     )
+
+
+def _section(jobs: Jobs, name: str, files: list[str]) -> Section:
+    if not (study := jobs.experiment.studies.get(name)):
+        return Section(name=name, files=files)
+    return Section(name=name, files=files, metrics=study.metrics, entrants=_entrants(jobs, study))
+
+
+def _entrants(jobs: Jobs, study: Study) -> dict[str, str]:
+    """Our runs and the user's outputs. Released outputs compete only in a study that has none of those."""
+    names = [name for name in jobs.available(study) if jobs.rows[name].method != COPY]
+    own = [name for name in names if name not in jobs.releases or jobs.releases[name].own]
+    entrants = {}
+    for name in own or [name for name in names if not jobs.releases[name].is_reference]:
+        first, *others = jobs.experiment.directions(study, jobs.rows[name].target)
+        entrants[name] = "both" if others else first
+    return entrants

@@ -6,22 +6,28 @@ from typing import Any
 
 import matplotlib as mpl
 import pandas as pd
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
 from restyle import metrics
 from restyle.experiment.plans import Plan
-from restyle.experiment.run import COPY, PUBLISHED
+from restyle.experiment.run import PUBLISHED, Run
 from restyle.reporting.collect import system_label
-from restyle.reporting.figures import COLOURS, DEV_LABELS, colour, marker, tidy
+from restyle.reporting.figures import DEV_LABELS, tidy
+from restyle.reporting.looks import Looks
 
 STYLE: Any = {"text.parse_math": False, "font.size": 10}
-LINES = ("-", "--", ":", "-.")
 
 
 def _legend(figure: Figure, handles: Sequence[Line2D]) -> None:
     figure.legend(
-        handles=handles, loc="outside right upper", frameon=False, fontsize=8, ncols=-(-len(handles) // 24)
+        handles=handles,
+        loc="outside right upper",
+        frameon=False,
+        fontsize=8,
+        handlelength=3,
+        ncols=-(-len(handles) // 24),
     )
 
 
@@ -30,17 +36,16 @@ def style_against_content(plan: Plan, summary: pd.DataFrame) -> Figure:
     """Of one target's rows. A line joins a system's shares of the data, and a larger mark has more."""
     content = "hbleu" if summary["hbleu"].notna().any() else "self_bleu"
     fractions = sorted(set(summary["fraction"].fillna(1)))
-    figure = Figure(figsize=(11, 5), layout="constrained")
+    figure, looks = Figure(figsize=(11, 5), layout="constrained"), Looks(plan)
     panel, handles = figure.subplots(), []
-    systems = summary.groupby(["method", "variant", "source"], sort=False)
-    for index, ((method, variant, source), rows) in enumerate(systems):
-        rows = rows.sort_values("fraction")
-        shade, shape = ("#777777", "*") if method == COPY else (colour(index), marker(index))
-        fill = "white" if str(method).startswith(PUBLISHED) else shade
+    for key, rows in summary.groupby(["method", "variant", "source"], sort=False):
+        (method, variant, source), rows = map(str, key), rows.sort_values("fraction")
+        shade, shape, _ = looks(method, variant, source)
+        fill = "white" if method.startswith(PUBLISHED) else shade
         sizes = [80 * (1 + fractions.index(each)) / len(fractions) for each in rows["fraction"].fillna(1)]
         panel.plot(rows[content], rows["s_acc"], color=shade, linewidth=0.7, alpha=0.5)
         panel.scatter(rows[content], rows["s_acc"], sizes, fill, marker=shape, edgecolors=shade, zorder=3)
-        label = system_label(plan, str(method), str(variant), str(source))
+        label = system_label(plan, method, variant, source)
         handles.append(
             Line2D([], [], color=shade, marker=shape, markerfacecolor=fill, linestyle="", label=label)
         )
@@ -50,32 +55,45 @@ def style_against_content(plan: Plan, summary: pd.DataFrame) -> Figure:
     return figure
 
 
-def _history(path: Path) -> pd.DataFrame:
-    """With the steps of all phases counted on, and the first update's loss as `loss`."""
-    history = pd.read_csv(path, sep="\t")
-    lengths = history.groupby("phase", sort=False)["step"].max()
-    history["step"] += history["phase"].map(lengths.cumsum() - lengths)
-    history = history.reindex(columns=["phase", "step", "loss", "loss_1", *DEV_LABELS])
-    return history.assign(loss=history["loss"].fillna(history["loss_1"]))
+def _history(path: Path) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """The steps of all phases counted on, and the weights of style that were then tried on dev."""
+    history = pd.read_csv(path, sep="\t").reindex(
+        columns=["phase", "step", "loss", "loss_1", "weight", *DEV_LABELS]
+    )
+    tried = history["weight"].notna()
+    steps = history[~tried].assign(loss=history["loss"].fillna(history["loss_1"]))
+    lengths = steps.groupby("phase", sort=False)["step"].max()
+    steps["step"] += steps["phase"].map(lengths.cumsum() - lengths)
+    return steps, history[tried]
+
+
+def _panels(figure: Figure, rows: int, row: int, titles: Mapping[str, str], label: str) -> dict[str, Axes]:
+    panels = {}
+    for place, (column, title) in enumerate(titles.items(), 3 * row + 4 - len(titles)):
+        panels[column] = figure.add_subplot(rows, 3, place, title=title, xlabel=label)
+        tidy(panels[column])
+    return panels
 
 
 @mpl.rc_context(STYLE)
-def training(histories: Mapping[str, Path]) -> Figure:
-    """By each run's label."""
-    figure = Figure(figsize=(12, max(3.2, 0.2 * min(len(histories), 24))), layout="constrained")
-    titles, handles = {"loss": "Loss", **DEV_LABELS}, []
-    panels = dict(zip(titles, figure.subplots(1, len(titles)), strict=True))
-    for index, (label, path) in enumerate(histories.items()):
-        history = _history(path)
-        look: dict[str, Any] = {"color": colour(index), "ls": LINES[index // len(COLOURS) % len(LINES)]}
-        for column, panel in panels.items():
-            for _, rows in history.dropna(subset=column).groupby("phase"):
-                panel.plot(rows["step"], rows[column], lw=1.2, marker="." * (column in DEV_LABELS), **look)
-        handles.append(Line2D([], [], label=label, **look))
-    for column, panel in panels.items():
-        panel.set(title=titles[column], xlabel="Step")
-        tidy(panel)
-    panels["loss"].set_yscale("symlog", linthresh=1)
-    panels["loss"].yaxis.set_major_formatter("{x:.3g}")
+def training(plan: Plan, paths: Mapping[Run, Path]) -> Figure:
+    histories, looks, handles = {run: _history(path) for run, path in paths.items()}, Looks(plan), []
+    rows = 2 if any(len(weights) for _, weights in histories.values()) else 1
+    figure = Figure(figsize=(12, max(3.2 * rows, 0.2 * min(len(histories), 24))), layout="constrained")
+    by_step = _panels(figure, rows, 0, {"loss": "Loss", **DEV_LABELS}, "Training step")
+    by_weight = (
+        _panels(figure, rows, 1, DEV_LABELS, "Weight of style, tried after training") if rows > 1 else {}
+    )
+    for run, (steps, weights) in histories.items():
+        look = looks(run.method, run.variant, run.source)
+        line: dict[str, Any] = {"color": look.colour, "linestyle": look.line, "linewidth": 1.2}
+        for column, panel in by_step.items():
+            for _, own in steps.dropna(subset=column).groupby("phase"):
+                panel.plot(own["step"], own[column], marker="." if column in DEV_LABELS else "", **line)
+        for column, panel in by_weight.items():
+            panel.plot(weights["weight"], weights[column], marker=".", **line)
+        handles.append(Line2D([], [], label=system_label(plan, run.method, run.variant, run.source), **line))
+    by_step["loss"].set_yscale("symlog", linthresh=1)
+    by_step["loss"].yaxis.set_major_formatter("{x:.3g}")
     _legend(figure, handles)
     return figure

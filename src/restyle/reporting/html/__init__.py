@@ -1,0 +1,1 @@
+"""The parts of the HTML report. Its template, style sheet and scripts are in `page/`."""

@@ -1,0 +1,112 @@
+"""A study's result in plain words: which system leads, by how much, and whether that is beyond noise."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+from pathlib import Path
+
+from restyle.experiment.plans import ReportPlan, Section
+from restyle.experiment.run import COPY, PUBLISHED, Run, percent
+from restyle.files import read_record
+from restyle.metrics import metric
+from restyle.metrics.bootstrap import System, compare, scores
+from restyle.metrics.means import columns_of
+from restyle.reporting.collect import read_sentences, system_label
+from restyle.reporting.fairness import objections
+
+# These weigh style and content together, so that no system leads by giving one of them up.
+VERDICTS = ("g_score", "overall", "success")
+
+
+@dataclass(frozen=True)
+class Finding:
+    data: str
+    """What the systems were trained and tested on."""
+    leads: dict[str, str]
+    """For each metric that decides, who leads."""
+    cautions: list[str]
+    leaders: list[Run]
+    """The first seed of the two best systems."""
+
+
+@dataclass(frozen=True)
+class _Entrant:
+    label: str
+    runs: list[Run]
+    system: System
+
+    def score(self, name: str) -> float:
+        return float(scores(name, self.system)[0])
+
+    def has(self, name: str) -> bool:
+        return all(columns_of(name, seed) for seed in self.system.seeds)
+
+
+def findings(report: ReportPlan, section: Section) -> list[Finding]:
+    """One for each target and fraction. The authors' released outputs compete only where we ran nothing."""
+    runs = {row.run.name: row.run for row in report.plan.rows}
+    groups: dict[tuple[str, float | None, str], dict[Run, list[Run]]] = defaultdict(lambda: defaultdict(list))
+    for name, direction in section.entrants.items():
+        run = runs[name]
+        groups[run.target, run.fraction, direction][run.model_copy(update={"seed": None})].append(run)
+    found = []
+    for (target, fraction, direction), systems in groups.items():
+        data = report.plan.data_labels[target] + (f" {percent(fraction)}%" if fraction else "")
+        data += "" if direction == "both" else f", to {direction}"
+        entrants = [_entrant(report, own, direction, list(systems)) for own in systems.values()]
+        copy = _entrant(report, [Run(method=COPY, target=target)], direction, [])
+        if finding := _finding(report, data, entrants, copy, section.metrics):
+            found.append(finding)
+    return found
+
+
+def _entrant(report: ReportPlan, runs: list[Run], direction: str, rivals: list[Run]) -> _Entrant:
+    first = runs[0]
+    has_rival_sources = len({each.source for each in rivals if each.source}) > 1
+    label = system_label(report.plan, first.method, first.variant, first.source * has_rival_sources)
+    seeds = [read_sentences(report.folders[run.name], direction) for run in runs]
+    return _Entrant(label, runs, System(direction, seeds))
+
+
+def _finding(
+    report: ReportPlan, data: str, entrants: list[_Entrant], copy: _Entrant, shown: list[str]
+) -> Finding | None:
+    usable = [name for name in shown if metric(name).better and all(each.has(name) for each in entrants)]
+    if not (names := [name for name in VERDICTS if name in usable][:2] or usable[:1]):
+        return None
+    ranked = _ranked(names[0], entrants)
+    leads = {name: _lead(name, _ranked(name, entrants)) for name in names}
+    if copy.has(names[0]) and _ranked(names[0], [ranked[0], copy])[0] is copy:
+        leads[names[0]] += " Copying the input scores better still."
+    cautions = _cautions(report, ranked[0], ranked[1]) if len(ranked) > 1 else []
+    return Finding(data, leads, cautions, [each.runs[0] for each in ranked[:2]])
+
+
+def _ranked(name: str, entrants: list[_Entrant]) -> list[_Entrant]:
+    return sorted(entrants, key=lambda each: each.score(name), reverse=metric(name).better == "higher")
+
+
+def _lead(name: str, ranked: list[_Entrant]) -> str:
+    label, form, leader = metric(name).label, f"z.{metric(name).decimals}f", ranked[0]
+    if len(ranked) == 1:
+        return f"{leader.label} is the only system here, with {leader.score(name):{form}} in {label}."
+    place, lead, low, high = compare(name, [each.system for each in ranked])
+    verdict = "beyond noise" if low > 0 else "within noise"
+    return (
+        f"{leader.label} leads in {label} with {leader.score(name):{form}}, which is {lead:{form}} ahead of "
+        f"{ranked[place].label}. That is {verdict} (95% interval: {low:{form}} to {high:{form}})."
+    )
+
+
+def _cautions(report: ReportPlan, *best: _Entrant) -> list[str]:
+    if any(each.runs[0].method.startswith(PUBLISHED) for each in best):
+        return []
+    found = []
+    if min(len(each.runs) for each in best) == 1:
+        found.append("Training with another seed could change the order.")
+    recorded = [
+        (each.label, [read_record(Path(report.folders[each.runs[0].name]) / "run.json", "run")])
+        for each in best
+    ]
+    if reasons := objections(recorded):
+        found.append(f"Comparing {best[0].label} with {best[1].label} may be unfair: {'; '.join(reasons)}.")
+    return found

@@ -1,0 +1,81 @@
+"""What each column of the workflow's tables means. A metric's column is explained by its declaration."""
+
+from restyle.metrics import metric, metric_names
+
+_EVERYWHERE = {
+    "Data": "The corpus that was rewritten. A percent is the share of its training set that was learnt from.",
+    "To": "The style that the outputs should have.",
+    "Sentences": "The training sentences that there were to learn from.",
+    "Method": "The system that wrote the outputs. Its variant or its source is in parentheses.",
+    "Seeds": "How often it was trained, each time with other random numbers. More make the row surer.",
+    "Read": "Target sentences drawn in training, repeats included. A fair comparison has equal figures here.",
+    "Threshold": "The S-acc on the dev set that a checkpoint needed in order to be chosen.",
+    "Width": "The width of the network that writes.",
+    "Remarks": "What else to know about the row. The notes under the table explain each remark.",
+    "Runs": "The runs that the row is about.",
+    "Departures": "How those runs differ from their papers.",
+    "Metric": "What is measured.",
+}
+_BY_TABLE = {
+    "judges": {
+        "Judge": "What the model tells. A judge only scores, and no method learns from it.",
+        "Data": "The corpus that it learnt from.",
+        "Larger class": "The accuracy of always giving the commoner answer. A judge must beat this.",
+        "Dev": "Its accuracy on the dev set. Higher is better. The notes explain other kinds of figure.",
+        "Test": "The same on the test set.",
+        "Test, in the paper": "The accuracy that the paper prints for its own judge.",
+        "Test, by label": "Its accuracy on the test sentences of each label. Higher is better.",
+    },
+    "judges_corpora": {
+        "Data": "The corpus.",
+        "Train": "Sentences to learn from.",
+        "Dev": "Sentences on which checkpoints and settings are chosen.",
+        "Test": "Sentences that are only scored.",
+        "Train by style": "The training sentences of each style.",
+        "Distinct words": "The different words of the training sentences.",
+        "Pairs": "Training sentences that come with a rewrite.",
+    },
+    "claims": {
+        "Claim": "What the paper says.",
+        "Where": "The place in the paper.",
+        "Best rival": "The strongest of our runs that the claimed system has to beat.",
+        "Printed": "The claimed system's lead in the paper's own table. Above 0 supports the claim.",
+        "Ours": "Its lead in our runs. Above 0 supports the claim.",
+        "95% interval": "Where our lead plausibly lies. If this includes 0, the lead may be noise.",
+        "Covers": "The kinds of chance that the interval allows for.",
+        "Verdict": "Whether the claim holds in our runs, or why that was not decided.",
+        "Released outputs": "The same lead between the authors' own outputs, under our judges.",
+    },
+    "agreement": {
+        **{
+            question: f"Spearman's correlation with people's ratings of {question}. Higher is better."
+            for question in ("style", "content", "grammar")
+        },
+        "AUC": "How well it tells the outputs that people accept. Higher is better, and 0.5 is chance.",
+    },
+    "agreement_systems": {
+        "System": "The system whose outputs people rated.",
+        "people": "The percent of its outputs that people accepted. Higher is better.",
+        "predicted": "The percent that a model predicts. The nearer to people's, the better the prediction.",
+    },
+    "agreement_unrated": {
+        "Run": "The name of the run's folder.",
+        "Rated sources": "Predicted success on the test sentences that people rated. Higher is better.",
+        "Other sources": "The same on the other test sentences.",
+    },
+}
+_PAPER = " (paper)"
+
+
+def metric_of(header: str) -> str | None:
+    return next((name for name in metric_names() if metric(name).label == header.removesuffix(_PAPER)), None)
+
+
+def definition(table: str, header: str) -> str:
+    """A header may start with the name of a data set and a colon."""
+    own, name = _BY_TABLE.get(table, _EVERYWHERE), header.removesuffix(_PAPER)
+    if table not in _BY_TABLE and (shown := metric_of(header)):
+        text = metric(shown).explanation()
+    else:
+        text = (_EVERYWHERE | own)[name.rpartition(": ")[2]]
+    return text if name == header else f"{text} The paper's figure is in parentheses."

@@ -1,0 +1,59 @@
+"""How a system is drawn. It looks the same in every figure of an experiment."""
+
+from collections import defaultdict
+from typing import Any, NamedTuple
+
+import numpy as np
+from matplotlib.colors import to_hex, to_rgb
+
+from restyle.experiment.plans import Plan
+from restyle.experiment.run import COPY, PUBLISHED
+from restyle.methods import method_names
+
+# Okabe and Ito's colours, and then Paul Tol's. Within each set they stay apart for colour-blind readers.
+COLOURS = (
+    *("#0072B2", "#E69F00", "#009E73", "#D55E00", "#CC79A7", "#56B4E9", "#999933", "#882255"),
+    *("#44AA99", "#332288", "#AA4499", "#117733", "#CC6677", "#8C510A", "#EE3377", "#6699CC"),
+)
+GREY = "#666666"
+MARKERS = "os^DvP<>Xphd"
+LINES = ("-", (0, (1, 1)), (0, (5, 1, 1, 1)), (0, (8, 2)), (0, (3, 1, 1, 1, 1, 1)))
+# A variant has its method's colour, mixed with this much white, or below 0 with black.
+SHADES = (0, 0.45, -0.55, 0.25, -0.3, 0.6, -0.85)
+
+
+class Look(NamedTuple):
+    colour: str
+    marker: str
+    line: Any
+
+
+def _shaded(colour: str, shade: float) -> str:
+    red, green, blue = (1 - abs(shade)) * np.array(to_rgb(colour)) + max(shade, 0)
+    return to_hex((red, green, blue))
+
+
+class Looks:
+    """For one figure. Released outputs look like our run of the same method, or are grey if we have none."""
+
+    def __init__(self, plan: Plan) -> None:
+        self._variants, self._released = plan.variants, plan.released
+        self._sources: dict[tuple[str, str], list[str]] = defaultdict(list)
+
+    def __call__(self, method: str, variant: str = "", source: str = "") -> Look:
+        """Where a figure shows a system with several sources, the later ones get other marks and lines."""
+        name = method.removeprefix(PUBLISHED)
+        if name == COPY:
+            return Look(GREY, "*", "-")
+        sources = self._sources[method, variant]
+        if source not in sources:
+            sources.append(source)
+        variants = ["", *self._variants.get(name, [])]
+        number = variants.index(variant) if variant in variants else len(variants)
+        shift = number + sources.index(source)
+        if name in method_names():
+            place = method_names().index(name)
+            colour = _shaded(COLOURS[place % len(COLOURS)], SHADES[number % len(SHADES)])
+        else:
+            place, colour = [*self._released, name].index(name), GREY
+        return Look(colour, MARKERS[(place + shift) % len(MARKERS)], LINES[shift % len(LINES)])
