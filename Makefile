@@ -7,7 +7,7 @@ DEVICE ?= cuda
 BIN := .venv/bin
 INSTALL := $(BIN)/pip install --disable-pip-version-check --quiet --constraint envs/requirements.txt --editable
 
-.PHONY: starter setup pretrained benchmark test test-gpu test-slurm lint lock
+.PHONY: starter setup pretrained docs benchmark test test-gpu test-slurm lint lock
 
 starter: setup
 	$(BIN)/snakemake --cores $(CORES) --quiet rules
@@ -23,6 +23,10 @@ setup: .venv/installed
 pretrained: setup
 	$(INSTALL) '.[pretrained]'
 
+docs: setup
+	$(INSTALL) '.[docs]'
+	NO_MKDOCS_2_WARNING=1 $(BIN)/mkdocs build
+
 benchmark: setup
 	$(BIN)/snakemake results/cpu/sources/imdb_yelp results/cpu/runs/rls+before-rl_yelp_100pct_seed1/model \
 		results/cpu/runs/restyle_imdb_yelp_1pct_seed1/model --cores $(CORES) --quiet rules --configfile config/cpu.yaml
@@ -31,11 +35,11 @@ benchmark: setup
 test: lint
 	$(BIN)/pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder
 
-# Needs no Snakemake, so it does not install anything. See docs/cluster.md.
+# Needs no Snakemake, so it does not install anything. See docs/how-to/cluster.md.
 test-gpu:
 	$(firstword $(wildcard $(BIN)/python) $(PYTHON) python3) tests/gpu/check.py --device $(DEVICE)
 
-# Needs root and Debian's slurm-wlm. See docs/cluster.md.
+# Needs root and Debian's slurm-wlm. See docs/how-to/cluster.md.
 test-slurm: setup
 	$(BIN)/pytest tests/slurm.py
 
@@ -47,7 +51,7 @@ lint: setup
 	$(BIN)/snakefmt --check Snakefile workflow
 	$(BIN)/snakemake --lint
 
-# Locks what is installed in .venv, which should include the extra.
+# Locks what is installed in .venv, which should include the extras.
 # The "+cpu" of a torch build is dropped, so that any build satisfies it.
 lock:
 	$(BIN)/pip freeze --exclude-editable | sed 's/+cpu$$//' > envs/requirements.txt

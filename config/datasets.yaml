@@ -1,4 +1,4 @@
-# Every file that the workflow downloads, and the data sets made of them. See docs/data.md.
+# Every file that the workflow downloads, and the data sets made of them. See docs/reference/data.md.
 
 origins:
   li:
@@ -773,7 +773,7 @@ datasets:
     label: Enron
     styles: [informal, formal]
     paper_size: 6000
-    on_request: The paper's labels were never released; docs/data.md says how to lay out your own.
+    on_request: The paper's labels were never released; docs/reference/data.md says how to lay out your own.
     pools:
       own:
         note: your own sentences, not the paper's

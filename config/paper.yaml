@@ -1,5 +1,5 @@
 # The papers' own setting: their corpora, sizes and steps, with three seeds. It needs GPUs.
-# Every training setting that is not named here has its paper's value: see docs/settings.md.
+# Every training setting that is not named here has its paper's value: see docs/reference/settings.md.
 name: paper
 
 methods: [crossalign, delete-retrieve, cyclerl, smae, controlgen, finetune, dast-c, dast]

@@ -1,2 +1,2 @@
 class RestyleError(Exception):
-    """A problem that the user can fix. The command line prints its message without a traceback."""
+    """A problem that the user can fix, such as a bad file. The command line prints it without a traceback."""

@@ -11,11 +11,15 @@ from restyle.errors import RestyleError
 
 @dataclass(frozen=True)
 class Explanation:
+    """What `Model.explain` says about one text."""
+
     source: str
     output: str
+    """What `Model.transfer` gives for it."""
     confidence: float
     """From 0 to 1, in the model's best rewrite. It is 0 if the model changed nothing."""
     edits: list[Edit]
+    """Each has `start`, `end`, `old` and `new`: the output has `new` in place of `source[start:end]`."""
     alternatives: list[str]
     """Other rewrites, the best first. One that was too unsure to be the output leads them."""
 

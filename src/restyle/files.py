@@ -14,7 +14,7 @@ from typing import Any
 from restyle.decoding import decode
 from restyle.errors import RestyleError
 
-# The version of each stored format. Raising one needs a migration: see docs/formats.md.
+# The version of each stored format. Raising one needs a migration: see docs/reference/formats.md.
 FORMATS = {
     "dataset": 1,
     "model": 1,

@@ -41,6 +41,8 @@ def _checked(sentences: Iterable[str]) -> list[str]:
 
 
 class Model:
+    """A trained model. `restyle.load` and `restyle.train` return one."""
+
     def __init__(
         self, folder: Path, beam: int | None = None, strength: float | None = None, device: str = "cpu"
     ) -> None:

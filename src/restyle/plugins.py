@@ -1,4 +1,4 @@
-"""What a method or a metric in another package builds on. See docs/extending.md.
+"""What a method or a metric in another package builds on. See docs/how-to/extending.md.
 
 The names that need torch are imported when they are first used, so that a declaration loads quickly.
 """

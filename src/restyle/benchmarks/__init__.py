@@ -1,1 +1,1 @@
-"""Speed and memory, measured by `restyle benchmark`. docs/speed.md gives the method."""
+"""Speed and memory, measured by `restyle benchmark`. docs/explanation/speed.md gives the method."""

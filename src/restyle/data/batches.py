@@ -54,11 +54,6 @@ class Batch:
             domains=torch.tensor(domains),
         )
 
-    def only(self, rows: Tensor) -> Self:
-        """The sentences at these `rows`, which ascend."""
-        lengths = self.lengths[rows]
-        return type(self)(self.words[rows, : lengths[0]], lengths, self.styles[rows], self.domains[rows])
-
     def rows(self, domain: int) -> Tensor:
         return torch.nonzero(self.domains == domain)[:, 0]
 

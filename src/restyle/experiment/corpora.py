@@ -68,7 +68,7 @@ def _by_style(files: dict[str, Path], styles: tuple[str, ...], key: str) -> list
 
 class OwnCorpus(Strict):
     train: Files
-    """A [table](own-corpus.md#files), or `{STYLE: FILE, STYLE: FILE}` with one text a line."""
+    """A [table](input-files.md), or `{STYLE: FILE, STYLE: FILE}` with one text a line."""
     dev: HeldOut = None
     """Files as for `train`, or how many sentences to draw from it. Empty: a tenth, up to 1,000."""
     test: HeldOut = None

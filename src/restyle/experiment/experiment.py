@@ -63,7 +63,7 @@ class Experiment(Strict):
     surveys: dict[Name, Survey] = Field(default_factory=dict)
     """Human evaluations by name, for the targets `sheets` and `ratings`."""
     agreement: list[Name] = Field(default_factory=list)
-    """Targets with human ratings, for the [table](success.md) of how far each metric agrees with people."""
+    """Targets with human ratings, to see [how far metrics agree with people](../explanation/success.md)."""
     corpora: dict[Name, OwnCorpus] = Field(default_factory=dict)
     """Your own corpora by name, to use as targets or sources."""
     outputs: dict[Name, OwnOutputs] = Field(default_factory=dict)

@@ -1,4 +1,4 @@
-"""Prints docs/settings.md from the settings' declarations."""
+"""Prints docs/reference/settings.md from the settings' declarations."""
 
 import json
 from collections.abc import Iterator

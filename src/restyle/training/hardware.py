@@ -34,10 +34,12 @@ def _given_a_gpu() -> bool:
 
 def _why_no_cuda() -> str:
     if not torch.version.cuda:
-        return f"PyTorch {torch.__version__} is built without CUDA. See docs/cluster.md for other builds."
+        return (
+            f"PyTorch {torch.__version__} is built without CUDA. See docs/how-to/cluster.md for other builds."
+        )
     return (
         f"PyTorch {torch.__version__} is built for CUDA {torch.version.cuda}, and `nvidia-smi` must show at "
-        "least that version. docs/cluster.md says how to install a build for an older driver."
+        "least that version. docs/how-to/cluster.md says how to install a build for an older driver."
     )
 
 

@@ -10,7 +10,7 @@ from restyle.code import fingerprints
 from restyle.errors import RestyleError
 from restyle.files import write_text
 
-_KEEP = "run the target keep_training with --touch first, as docs/workflow.md explains"
+_KEEP = "run the target keep_training with --touch first, as docs/how-to/workflow.md explains"
 
 
 @cache

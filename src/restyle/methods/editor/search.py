@@ -1,4 +1,4 @@
-"""The search for a sentence's edits. docs/method.md has the score that it raises."""
+"""The search for a sentence's edits. docs/explanation/editor.md has the score that it raises."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -98,7 +98,8 @@ class Search:
         [going] = torch.nonzero(now < -WORTH, as_tuple=True)
         if not len(going):
             return edited
-        batch, now = batch.only(going), now[going]
+        examples, now = batch.examples(), now[going]
+        batch = Batch.of([examples[row] for row in going.tolist()])
         edits, gains = self._edits(batch, now, shifts[going])
         if len(gains):
             edits, scores = self.scored(batch, now, edits, gains)

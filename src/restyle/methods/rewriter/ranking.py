@@ -1,4 +1,4 @@
-"""Choosing among the writer's hypotheses. docs/rewriter.md has the score."""
+"""Choosing among the writer's hypotheses. docs/explanation/rewriter.md has the score."""
 
 import math
 import re

@@ -1,1 +1,1 @@
-"""A prediction of whether a person would accept a rewrite. See docs/success.md."""
+"""A prediction of whether a person would accept a rewrite. See docs/explanation/success.md."""
