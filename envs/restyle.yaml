@@ -5,7 +5,7 @@ channels:
 dependencies:
   - python=3.11
   - gensim>=4.4
-  - jinja2>=3.1
+  - jinja2>=3.1.6
   - markdown-it-py>=3
   - matplotlib-base>=3.8
   - nltk>=3.9.1

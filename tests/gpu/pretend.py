@@ -146,6 +146,7 @@ def pretended_gpu():
         "current_device": 0,
         "get_device_name": "Pretended GPU",
         "get_device_properties": SimpleNamespace(uuid="pretended"),
+        "is_current_stream_capturing": False,
         "set_device": None,
         "synchronize": None,
     }
@@ -159,6 +160,10 @@ def pretended_gpu():
         )
         patch.setattr(torch.backends.cudnn, "is_acceptable", lambda tensor: False)
         patch.setattr(torch.backends.cudnn, "allow_tf32", True)
+        # In a PyTorch that is built for CUDA, this would ask the driver.
+        patch.setattr(
+            torch.optim.Optimizer, "_accelerator_graph_capture_health_check", lambda optimiser: None
+        )
         patch.setattr(BackwardCFunction, "apply", checked_backward)
         patch.setattr(compiling, "Compiled", lambda function: function)
         patch.setenv("CUBLAS_WORKSPACE_CONFIG", ":4096:8")

@@ -86,10 +86,10 @@ def _may_pass(error: BaseException) -> bool:
     return isinstance(error, requests.RequestException)
 
 
-def _wait(state: tenacity.RetryCallState) -> float:
+def _wait(retry_state: tenacity.RetryCallState) -> float:
     """Twice as long after each failure, and at least as long as the server asks in `Retry-After`."""
-    usual = tenacity.wait_exponential(FIRST_WAIT_SECONDS)(state)
-    error = state.outcome.exception() if state.outcome else None
+    usual = tenacity.wait_exponential(FIRST_WAIT_SECONDS)(retry_state)
+    error = retry_state.outcome.exception() if retry_state.outcome else None
     if not isinstance(error, requests.HTTPError) or error.response is None:
         return usual
     try:
