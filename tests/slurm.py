@@ -101,7 +101,7 @@ def test_a_job_is_given_a_gpu_and_fails_since_that_is_no_real_one(slurm, tmp_pat
 
 def test_the_experiment_finishes_though_a_job_is_cancelled(slurm, tmp_path):
     # DAST gets enough steps to reach its first checkpoint.
-    longer = [{"when": {"method": "dast"}, "set": {"reconstruction": {"steps": 7000}}}]
+    longer = [{"when": {"method": "dast"}, "set": {"reconstruction": {"steps": 15000}}}]
     write_experiment(tmp_path, overrides=longer)
     command = through_slurm(tmp_path)
     results = tmp_path / "results/tiny"

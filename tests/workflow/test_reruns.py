@@ -39,7 +39,7 @@ EDITS = {
     ),
     "a stage's command": (
         "cli/stages/outputs.py",
-        "(model, Dataset(data), out)",
+        "(model, Dataset(data), out, device, threads)",
         "(model, None, out)",
         TRANSFERS,
     ),
