@@ -1,6 +1,6 @@
 # Every study without a GPU: smaller networks, fewer steps, and the corpora that are small enough to mirror.
 # Settings were chosen on the dev sets of Yelp and the stand-ins. Amazon and Yahoo inherit Yelp's weights and steps.
-# docs/departures.md says how they differ from the paper's.
+# docs/explanation/departures.md says how they differ from the paper's.
 name: cpu
 
 methods: [crossalign, delete-retrieve, cyclerl, smae, controlgen, finetune, dast-c, dast]
@@ -9,7 +9,7 @@ targets: [yelp, amazon]
 fractions: [0.001, 0.005, 0.01, 0.05, 0.1, 1]
 seeds: [1]
 
-# GYAFC is given out on request, and Enron's labels were never released. docs/data.md says how to add yours.
+# GYAFC is given out on request, and Enron's labels were never released. docs/reference/data.md says how to add yours.
 stand_ins: {gyafc-all: rated-formality, enron: rated-email}
 
 studies:
@@ -84,10 +84,16 @@ studies:
       - {targets: [enron], sources: [gyafc-all]}
     directions: [negative, positive, formal]
     samples: 5
+    notes:
+      - >-
+        The sentences are corpus text, so only their scores are committed. The target samples writes them to
+        results/cpu/samples/samples.md, and docs/how-to/reproduce.md has the command.
   approximations:
     title: DAST with and without tied embeddings, a sampled softmax and bf16
     methods: [dast]
-    variants: ["", exact]
+    variants: ["", fp32, full-softmax, exact]
+    notes:
+      - Each row drops one more approximation. First bf16 goes, then the sampled softmax, then the tied embeddings.
     targets: [yelp]
     fractions: [0.01]
   rls:
@@ -95,6 +101,7 @@ studies:
     methods: &rls-paper [crossalign, mds, rls]
     targets: &rls-targets [yelp, rated-formality]
     fractions: [1]
+    groups: [{}, {methods: [mds], variants: [converged], targets: [yelp]}]
     metrics: [content, content_shuffled, strength, overall, success, perplexity, self_bleu, top_insertion]
     directions: true
     samples: 5
@@ -131,16 +138,18 @@ studies:
     groups:
       - {methods: [dast]}
       - {variants: ["", pretrained], seeds: [1, 2, 3]}
-      - {methods: [rewriter], seeds: [1, 2]}
+      - {methods: [rewriter], seeds: [1, 2, 3]}
       - {methods: [prompted]}
     confidence: true
     published: [dast, tsst, bart, nast, chatgpt, human]
     metrics: [s_acc, hbleu, g_score, success, self_bleu, perplexity, perplexity_pooled, unchanged, doubled]
     samples: 5
   beyond-domains:
-    title: Our own method, with the settings for Yelp, on other targets
+    title: Our own methods, with the settings for Yelp, on other targets
     methods: [dast, restyle]
-    groups: [{targets: [amazon], fractions: [0.01]}, {targets: [yahoo], fractions: [1]}]
+    groups:
+      - {methods: [dast, restyle, rewriter], targets: [amazon], fractions: [0.01]}
+      - {targets: [yahoo], fractions: [1]}
     metrics: [d_acc, s_acc, hbleu, g_score, self_bleu, unchanged, doubled]
     notes:
       - On Amazon the style judge is weak, so S-acc and G-score compare only among our own runs.
@@ -150,7 +159,7 @@ studies:
     groups:
       - variants: ["", no-source, no-counts, no-ranked-fluency, no-leftover, single-words, one-edit]
       - variants: [pretrained, pretrained-no-classifier, pretrained-no-language-model, pretrained-neither]
-      - {methods: [rewriter], variants: ["", greedy]}
+      - {methods: [rewriter], variants: ["", no-hiding, no-classifier, greedy]}
     metrics: &our-metrics [s_acc, hbleu, g_score, self_bleu, perplexity, perplexity_pooled, unchanged, doubled]
   pairs:
     title: Learning from pairs, on ParaDetox
@@ -417,7 +426,7 @@ overrides:
       vocabulary: {size: 12000, min_count: 1}
       selection: {threshold: 92, sentences: 1000}
   - {when: {method: rewriter}, set: {selection: {threshold: 90}}}
-  - {when: {method: rewriter, target: paradetox}, set: {rewriter: {writer: {steps: 440}}}}
+  - {when: {method: rewriter, target: paradetox}, set: {rewriter: {writer: {steps: 340}}}}
   # It chooses nothing on dev, and is slow.
   - {when: {method: prompted}, set: {selection: {sentences: 100}}}
   - {when: {method: restyle, target: yelp, fraction: [0.05, 0.1, 1]}, set: {restyle: {guide: {steps: 1500}}}}
@@ -477,6 +486,10 @@ variant_settings:
     warm_start: {steps: 0}
     reconstruction: {steps: 8800, optimiser: *long, check_every: 250, patience: 4}
     style: {steps: 800, weight: 1.5}
+  fp32: {precision: fp32}
+  full-softmax: {precision: fp32, network: {sampled_softmax: null}}
+  # MDS loses style as it learns to copy. This threshold is near the S-acc of its authors' outputs.
+  converged: {mds: {steps: 5000}, selection: {threshold: 50, check_every: 250}}
   no-pairs: {pair_weight: 0}
   before-rl: {rls: {reinforce: {steps: 0}}}
   no-style: {rls: {rewards: {style: 0}}}
@@ -489,6 +502,8 @@ variant_settings:
   pretrained-no-language-model: {<<: *pretrained, restyle: {pretrained: {language_model: {weight: 0}}}}
   pretrained-neither:
     {<<: *pretrained, restyle: {pretrained: {classifier: {weight: 0}, language_model: {weight: 0}}}}
+  no-hiding: {rewriter: {ranking: {tries: 2}}}
+  no-classifier: {rewriter: {classifier: {weight: 0}}}
   # There is nothing to rank.
   greedy: {rewriter: {ranking: {tries: 1}, classifier: {weight: 0}}}
   no-source: {restyle: {source: false}}

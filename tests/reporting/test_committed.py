@@ -1,17 +1,18 @@
-import pytest
 from helpers import ROOT
 
 
-def rows(path, target):
-    lines = [line for line in path.read_text().splitlines() if line.startswith(f"| {target}")]
-    return [[cell.strip() for cell in line.strip("|").split("|")] for line in lines]
+def rows(path):
+    """Each row of the file's first table, by its headings."""
+    table = "| Data" + path.read_text().partition("| Data")[2].partition("\n\n")[0]
+    header, _, *lines = ([cell.strip() for cell in line.strip("|").split("|")] for line in table.splitlines())
+    return [
+        dict(zip([name.removesuffix(" (paper)") for name in header], line, strict=True)) for line in lines
+    ]
 
 
-@pytest.mark.parametrize(
-    ("name", "target", "count", "metrics"), [("cpu", "Yelp", 17, 5), ("starter", "Products", 7, 5)]
-)
-def test_the_readme_repeats_the_committed_table(name, target, count, metrics):
-    committed = rows(ROOT / f"results/reference/{name}/tables/main.md", target)
-    table = [[data, method, *rest[:metrics]] for data, _sentences, method, *rest in committed]
-    assert len(table) == count
-    assert rows(ROOT / "README.md", target) == table
+def test_the_readme_repeats_rows_of_the_committed_tables():
+    tables = ROOT / "results/reference/cpu/tables"
+    committed, repeated = rows(tables / "main.md") + rows(tables / "beyond.md"), rows(ROOT / "README.md")
+    assert len(repeated) == 7
+    for row in repeated:
+        assert any(row.items() <= each.items() for each in committed), row

@@ -3,9 +3,6 @@
 from collections import defaultdict
 from typing import Any, NamedTuple
 
-import numpy as np
-from matplotlib.colors import to_hex, to_rgb
-
 from restyle.experiment.plans import Plan
 from restyle.experiment.run import COPY, PUBLISHED
 from restyle.methods import method_names
@@ -18,19 +15,14 @@ COLOURS = (
 GREY = "#666666"
 MARKERS = "os^DvP<>Xphd"
 LINES = ("-", (0, (1, 1)), (0, (5, 1, 1, 1)), (0, (8, 2)), (0, (3, 1, 1, 1, 1, 1)))
-# A variant has its method's colour, mixed with this much white, or below 0 with black.
-SHADES = (0, 0.45, -0.55, 0.25, -0.3, 0.6, -0.85)
+# No method has one of these, so that a variant is never taken for one.
+VARIANT_COLOURS = ("#000000", "#E41A1C", "#4DAF4A", "#FF7F00", "#17BECF", "#F781BF", "#A6761D")
 
 
 class Look(NamedTuple):
     colour: str
     marker: str
     line: Any
-
-
-def _shaded(colour: str, shade: float) -> str:
-    red, green, blue = (1 - abs(shade)) * np.array(to_rgb(colour)) + max(shade, 0)
-    return to_hex((red, green, blue))
 
 
 class Looks:
@@ -53,7 +45,8 @@ class Looks:
         shift = number + sources.index(source)
         if name in method_names():
             place = method_names().index(name)
-            colour = _shaded(COLOURS[place % len(COLOURS)], SHADES[number % len(SHADES)])
+            palette = VARIANT_COLOURS if variant else COLOURS
+            colour = palette[(place + number) % len(palette)]
         else:
             place, colour = [*self._released, name].index(name), GREY
         return Look(colour, MARKERS[(place + shift) % len(MARKERS)], LINES[shift % len(LINES)])

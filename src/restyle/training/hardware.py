@@ -26,7 +26,7 @@ def has_native_bf16(device: torch.device) -> bool:
 
 def _given_a_gpu() -> bool:
     """Whether this is a job of SLURM, PBS, LSF or Grid Engine that holds a GPU."""
-    if any(map(os.getenv, ("SLURM_JOB_GPUS", "SLURM_STEP_GPUS"))):
+    if any(map(os.getenv, ("SLURM_JOB_GPUS", "SLURM_STEP_GPUS", "SLURM_GPUS", "SLURM_GPUS_ON_NODE"))):
         return True
     in_job = any(map(os.getenv, ("SLURM_JOB_ID", "PBS_JOBID", "LSB_JOBID", "SGE_TASK_ID")))
     return in_job and os.getenv("CUDA_VISIBLE_DEVICES", "") not in ("", "-1", "NoDevFiles")
