@@ -1,7 +1,9 @@
 import atexit
 import gc
+import inspect
 import sys
 import time
+from functools import cache
 from pathlib import Path
 
 from snakemake.exceptions import WorkflowError
@@ -39,7 +41,7 @@ ROOT = CHECKOUT if (CHECKOUT / "config").is_dir() else PACKAGE / "packaged"
 
 use_this_checkout()
 # A plan is millions of objects that all stay, so looking for garbage as often as usual only slows it.
-gc.set_threshold(100_000)
+gc.set_threshold(1_000_000)
 
 if DeploymentMethod.CONDA in workflow.deployment_settings.deployment_method:
     shell.prefix(conda_prefix())
@@ -51,6 +53,7 @@ try:
     PREDICTIONS = Predictions(JOBS)
     SURVEYS = survey_plans(EXPERIMENT, PRINTED)
     CLAIMS = claim_plan(JOBS, PRINTED)
+    CORPORA, JUDGES = corpus_plan(EXPERIMENT, PRINTED), judge_plan(EXPERIMENT, PRINTED)
 except RestyleError as error:
     raise WorkflowError(str(error)) from None
 
@@ -70,9 +73,15 @@ if workflow.is_main_process:
         logger.warning(warning)
 
 
+def for_every_run(function):
+    """Snakemake asks for a function's signature twice at each call, which is slow unless it is stored."""
+    function.__signature__ = inspect.signature(function)
+    return function
+
+
 def growing(amount):
     """A resource of which each retry asks for more."""
-    return lambda wildcards, attempt: amount * attempt
+    return for_every_run(lambda wildcards, attempt: amount * attempt)
 
 
 TRAINING = {
@@ -113,10 +122,17 @@ wildcard_constraints:
     study=one_of(STUDIES),
 
 
+@for_every_run
+def run_folder(wildcards):
+    return AT.run(wildcards.run)
+
+
+@for_every_run
 def target_data(wildcards):
     return AT.data(JOBS.rows[wildcards.run].target)
 
 
+@for_every_run
 def training_inputs(wildcards):
     run = JOBS.rows[wildcards.run]
     inputs = {
@@ -134,6 +150,7 @@ def extra_memory(wildcards):
     return extra.memory_mb if extra else 0
 
 
+@for_every_run
 def training_memory(wildcards, attempt):
     return (EXPERIMENT.memory_mb + extra_memory(wildcards)) * attempt
 
@@ -148,6 +165,7 @@ def as_options(inputs):
     return [f"--{name.replace('_', '-')}={path}" for name, path in inputs.items()]
 
 
+@for_every_run
 def training_options(wildcards):
     inputs = training_inputs(wildcards)
     return [inputs.pop("subset"), *as_options(inputs)]
@@ -192,17 +210,19 @@ def shared_params(job):
 
 
 def trained_folders():
-    judges = [row.folder for row in judge_plan(EXPERIMENT, PRINTED).rows]
+    judges = [row.folder for row in JUDGES.rows]
     shared = [AT.shared(each.job, name) for rule in SHARED.instances.values() for name, each in rule.items()]
     return JOBS.trained_models() + [folder for folder in judges + shared if Path(folder).is_dir()]
 
 
+@for_every_run
 def judges_of(wildcards):
     run = JOBS.rows[wildcards.run]
     domain = [AT.domain_judge(run.source, run.target)] if EXPERIMENT.judges_domain(run) else []
     return [AT.style_judge(run.target), *domain]
 
 
+@for_every_run
 def further_inputs(wildcards):
     target = JOBS.rows[wildcards.run].target
     judges = {f"{kind}_judge": AT.judge(kind, target) for kind in JOBS.extra_judges[target]}
@@ -254,8 +274,13 @@ def tracked(settings):
     }
 
 
+@cache
+def plan_as_json(study):
+    return study_plan(EXPERIMENT, STUDIES[study], PRINTED).model_dump_json()
+
+
 def plan_of(wildcards):
-    return study_plan(EXPERIMENT, STUDIES[wildcards.study], PRINTED).model_dump_json()
+    return plan_as_json(wildcards.study)
 
 
 def run_folders(wildcards):

@@ -18,7 +18,7 @@ rule transfer_test:
     resources:
         **(TRAINING | {"mem_mb": training_memory}),
     params:
-        folder=lambda w: AT.run(w.run),
+        folder=run_folder,
         code=stage_code("transfer"),
     shell:
         stage("transfer {input.model:q} --data {input.data:q} --out {params.folder:q}", device=True)
@@ -39,7 +39,7 @@ rule take_over:
     conda:
         ENV
     params:
-        folder=lambda w: AT.run(w.run),
+        folder=run_folder,
         kept=lambda w: AT.kept(w.run),
         code=stage_code("take-over"),
     shell:
@@ -62,7 +62,7 @@ rule align_published:
         ENV
     params:
         **tracked(lambda w: JOBS.releases[w.run]),
-        folder=lambda w: AT.run(w.run),
+        folder=run_folder,
         code=stage_code("published"),
     shell:
         stage("published --data {input.data:q} --out {params.folder:q}", settings=True)
@@ -82,7 +82,7 @@ rule copy_input:
     conda:
         ENV
     params:
-        folder=lambda w: AT.run(w.run),
+        folder=run_folder,
         code=stage_code("copy"),
     shell:
         stage("copy --data {input.data:q} --out {params.folder:q}")

@@ -133,7 +133,7 @@ rule study_samples:
 
 rule corpus_table:
     input:
-        [row.folder for row in corpus_plan(EXPERIMENT, PRINTED).rows],
+        [row.folder for row in CORPORA.rows],
     output:
         AT.tables("judges_corpora"),
     log:
@@ -143,7 +143,7 @@ rule corpus_table:
         ENV
     params:
         stem=lambda w, output: Path(output[0]).with_suffix(""),
-        settings=lambda w: corpus_plan(EXPERIMENT, PRINTED).model_dump_json(),
+        settings=lambda w: CORPORA.model_dump_json(),
         code=stage_code("corpus-table"),
     shell:
         stage("corpus-table --out {params.stem:q}", settings=True)
@@ -151,7 +151,7 @@ rule corpus_table:
 
 rule judges:
     input:
-        [row.folder for row in judge_plan(EXPERIMENT, PRINTED).rows],
+        [row.folder for row in JUDGES.rows],
         rules.corpus_table.output,
     output:
         AT.tables("judges"),
@@ -162,7 +162,7 @@ rule judges:
         ENV
     params:
         stem=lambda w, output: Path(output[0]).with_suffix(""),
-        settings=lambda w: judge_plan(EXPERIMENT, PRINTED).model_dump_json(),
+        settings=lambda w: JUDGES.model_dump_json(),
         code=stage_code("judge-table", "restyle.metrics.judges.balance"),
     shell:
         stage("judge-table --out {params.stem:q}", settings=True)

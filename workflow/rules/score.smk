@@ -36,10 +36,10 @@ rule score_run:
     resources:
         **LIGHT,
     params:
-        folder=lambda w: AT.run(w.run),
-        options=lambda w: as_options(further_inputs(w)),
+        folder=run_folder,
+        options=for_every_run(lambda w: as_options(further_inputs(w))),
         coefficients=success_fingerprint(),
-        code=lambda w: stage_code("score", *metric_modules(), *openers(w)),
+        code=for_every_run(lambda w: stage_code("score", *metric_modules(), *openers(w))),
     shell:
         stage(
             "score {params.folder:q} {input.judges:q} {params.options:q} --data {input.data:q} --threads {threads}"

@@ -41,9 +41,9 @@ rule train_run:
         **(TRAINING | {"mem_mb": training_memory}),
     params:
         options=training_options,
-        settings=lambda w, input: EXPERIMENT.job(JOBS.rows[w.run]).model_dump_json(),
-        contents=lambda w: EXPERIMENT.job(JOBS.rows[w.run], BY_CONTENT).model_dump_json(),
-        code=lambda w: stage_code("train", *method_code(w)),
+        settings=for_every_run(lambda w, input: EXPERIMENT.job(JOBS.rows[w.run]).model_dump_json()),
+        contents=for_every_run(lambda w: EXPERIMENT.job(JOBS.rows[w.run], BY_CONTENT).model_dump_json()),
+        code=for_every_run(lambda w: stage_code("train", *method_code(w))),
     shell:
         stage("train {params.options:q} --out {output:q}", settings=True, device=True)
 

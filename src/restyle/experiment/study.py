@@ -39,8 +39,11 @@ class Match(Strict):
         return {key: value if isinstance(value, list) else [value] for key, value in given.items()}
 
     def __call__(self, run: Run) -> bool:
-        asked = ((key, getattr(self, key)) for key in _KEYS)
-        return all(among(getattr(run, key), values) for key, values in asked if values is not None)
+        for key in _KEYS:
+            values = getattr(self, key)
+            if values is not None and not among(getattr(run, key), values):
+                return False
+        return True
 
 
 class Axes(Strict):
