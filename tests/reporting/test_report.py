@@ -180,6 +180,10 @@ def test_every_column_of_a_committed_table_is_defined(path):
     assert grid.rows and all(column.definition.endswith(".") for column in grid.columns)
 
 
+def test_a_study_may_have_the_name_of_another_table(report):
+    assert read_grid("agreement", report.parent / "main.md") == read_grid("main", report.parent / "main.md")
+
+
 def test_a_system_looks_the_same_whatever_else_a_figure_shows():
     systems = [("controlgen", ""), ("dast", ""), ("dast", "exact"), ("dast", "short"), ("published:bart", "")]
     forwards, backwards = Looks(PLAN), Looks(PLAN)

@@ -48,8 +48,12 @@ def findings(report: ReportPlan, section: Section) -> list[Finding]:
     for name, direction in section.entrants.items():
         run = runs[name]
         groups[run.target, run.fraction, direction][run.model_copy(update={"seed": None})].append(run)
-    found = []
-    for (target, fraction, direction), systems in groups.items():
+    found, targets = [], [target for target, _, _ in groups]
+    # As in the table, the most data comes first.
+    for target, fraction, direction in sorted(
+        groups, key=lambda key: (targets.index(key[0]), -(key[1] or 1))
+    ):
+        systems = groups[target, fraction, direction]
         data = report.plan.data_labels[target] + (f" {percent(fraction)}%" if fraction else "")
         data += "" if direction == "both" else f", to {direction}"
         entrants = [_entrant(report, own, direction, list(systems)) for own in systems.values()]

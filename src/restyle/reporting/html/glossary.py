@@ -1,5 +1,6 @@
 """What each column of the workflow's tables means. A metric's column is explained by its declaration."""
 
+from restyle.data.text import squeeze
 from restyle.metrics import metric, metric_names
 
 _EVERYWHERE = {
@@ -16,7 +17,7 @@ _EVERYWHERE = {
     "Departures": "How those runs differ from their papers.",
     "Metric": "What is measured.",
 }
-_BY_TABLE = {
+_BY_TABLE: dict[str | None, dict[str, str]] = {
     "judges": {
         "Judge": "What the model tells. A judge only scores, and no method learns from it.",
         "Data": "The corpus that it learnt from.",
@@ -68,14 +69,15 @@ _PAPER = " (paper)"
 
 
 def metric_of(header: str) -> str | None:
-    return next((name for name in metric_names() if metric(name).label == header.removesuffix(_PAPER)), None)
+    by_label = {squeeze(metric(name).label): name for name in metric_names()}
+    return by_label.get(header) or by_label.get(header.removesuffix(_PAPER))
 
 
-def definition(table: str, header: str) -> str:
-    """A header may start with the name of a data set and a colon."""
-    own, name = _BY_TABLE.get(table, _EVERYWHERE), header.removesuffix(_PAPER)
-    if table not in _BY_TABLE and (shown := metric_of(header)):
+def definition(table: str | None, header: str) -> str:
+    """`table` is None for that of a study. A header may start with the name of a data set and a colon."""
+    name = header.removesuffix(_PAPER)
+    if table is None and (shown := metric_of(header)):
         text = metric(shown).explanation()
     else:
-        text = (_EVERYWHERE | own)[name.rpartition(": ")[2]]
+        text = (_EVERYWHERE | _BY_TABLE.get(table, {}))[name.rpartition(": ")[2]]
     return text if name == header else f"{text} The paper's figure is in parentheses."

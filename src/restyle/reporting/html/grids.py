@@ -46,12 +46,14 @@ def read_grid(name: str, path: Path, unranked: Collection[str] = ()) -> Grid:
     header, cells = texts["th"], texts["td"]
     rows = [cells[start : start + len(header)] for start in range(0, len(cells), len(header))]
     records = [dict(zip(header, row, strict=True)) for row in rows]
-    columns = []
+    # A user's study may have the name of one of the other tables.
+    columns, of_a_study = [], "Method" in header
     for heading, is_numeric in zip(header, numeric, strict=True):
-        shown = metric_of(heading) if "Method" in header else None
+        shown = metric_of(heading) if of_a_study else None
         better = metric(shown).better if shown else None
         best = _best(records, heading, better, unranked) if better else set()
-        columns.append(Column(heading, definition(name, heading), is_numeric, better, best))
+        meaning = definition(None if of_a_study else name, heading)
+        columns.append(Column(heading, meaning, is_numeric, better, best))
     return Grid(texts["h3"][0], columns, rows, texts["p"])
 
 
