@@ -16,7 +16,8 @@ from snakemake.scheduling.job_scheduler import JobScheduler
 
 from restyle.contents import BY_CONTENT
 from restyle.experiment.planning.sharing import Shared
-from restyle.methods import method_names
+from restyle.extras import PRETRAINED
+from restyle.methods import method_names, registration
 
 LAST = {"html_report": 1, "write_summary": 1, "all": 1}
 REPORTS = {"collect_scores": 1, "study_table": 1, "study_figure": 1, **LAST}
@@ -125,6 +126,8 @@ def test_without_one_method_the_others_work_unless_they_build_on_it(checkout, tm
     )
     (tmp_path / "a.csv").write_text("text,label\nbad,negative\ngood,positive\n")
     others = [each for each in method_names() if each not in (name, broken)]
+    if not PRETRAINED.installed():
+        others = [each for each in others if not registration(each).settings().extra()]
     (tmp_path / "my.yaml").write_text(
         json.dumps({"corpora": {"mine": {"train": "a.csv"}}, "methods": others})
     )
