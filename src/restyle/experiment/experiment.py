@@ -254,10 +254,14 @@ class Experiment(Strict):
         copies = [Run(method=COPY, target=target) for target in self.targets_of(study)]
         return [*copies, *self.runs(study), *self.releases(study)]
 
+    def needs(self, target: str) -> set[str]:
+        """All that the metrics of this target's studies need."""
+        studies = (study for study in self.studies.values() if target in self.targets_of(study))
+        return {need for study in studies for name in study.shown() for need in metric(name).needs}
+
     def extra_judges(self, target: str) -> list[str]:
         """Those that a study of this target needs. They score all of the target's rows."""
-        studies = (study for study in self.studies.values() if target in self.targets_of(study))
-        needs = {need for study in studies for name in study.shown() for need in metric(name).needs}
+        needs = self.needs(target)
         return [kind for kind in OPTIONAL_KINDS if kind in needs]
 
     def changes(self) -> dict[str, Override]:

@@ -140,7 +140,7 @@ def _comparisons(report: ReportPlan, runs: list[Run], leads: list[Finding]) -> d
             {"name": target, "label": plan.data_labels[target], "systems": [*systems.items()], "first": first}
         )
     shown = {name: metric(name) for name in report.shown}
-    described = [[name, each.label, each.explanation(), each.better] for name, each in shown.items()]
+    described = [[name, each.label, each.explanation()] for name, each in shown.items()]
     return {"index": {"targets": targets, "metrics": described}, **blocks}
 
 

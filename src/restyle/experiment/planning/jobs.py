@@ -13,7 +13,7 @@ from restyle.experiment.run import COPY, Run
 from restyle.experiment.study import Study
 from restyle.files import read_record
 from restyle.methods import registration, shared_jobs
-from restyle.metrics import borrowed_judges, metric
+from restyle.metrics import borrowed_judges
 
 Route = Literal["train", "transfer", "take-over", "as-is", "missing", "published", "copy"]
 
@@ -32,7 +32,7 @@ class Jobs:
         self.shared = Shared(experiment)
         targets = {run.target for run in self.rows.values()}
         self.extra_judges = {target: experiment.extra_judges(target) for target in targets}
-        self._showing_all_references = set(filter(self._shows_all_references, targets))
+        self._needs = {target: experiment.needs(target) for target in targets}
         self.borrowed: dict[str, dict[str, str]] = defaultdict(dict)
         """For each row, the folders of the shared jobs that score it, by name."""
         for study in studies:
@@ -93,13 +93,8 @@ class Jobs:
         """Only then are they downloaded. The first set's own row has nothing else to be scored against."""
         target = self.rows[name].target
         is_reference = name in self.releases and self.releases[name].is_reference
-        wanted = target in self._showing_all_references or is_reference
+        wanted = "all_references" in self._needs[target] or is_reference
         return bool(self.experiment.datasets[target].all_references) and wanted
-
-    def _shows_all_references(self, target: str) -> bool:
-        experiment = self.experiment
-        studies = [study for study in experiment.studies.values() if target in experiment.targets_of(study)]
-        return any("all_references" in metric(each).needs for study in studies for each in study.shown())
 
     def trained_models(self) -> list[str]:
         """The folders of the models that are here and have the configured settings."""

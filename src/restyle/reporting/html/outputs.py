@@ -31,7 +31,7 @@ def changes(source: str, output: str) -> list[tuple[int, int, str]]:
 
 class Sentences:
     def __init__(self, report: ReportPlan, target: str) -> None:
-        self._report, self._target = report, target
+        self._report = report
         rows = self._rows(Run(method=COPY, target=target))
         self._lines = sorted(drawn_order(len(rows))[:MAX_SENTENCES])
         self._sources, self._to = ([rows[line][column] for line in self._lines] for column in (0, 1))
