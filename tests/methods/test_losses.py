@@ -6,7 +6,7 @@ from helpers import batch_of
 from plain import plain_content, plain_nll, plain_sample
 
 from restyle.data.vocabulary import END, Vocabulary
-from restyle.methods import store
+from restyle.methods import registration, store
 from restyle.methods.base import Material
 from restyle.methods.dast.settings import DastSettings
 
@@ -99,6 +99,44 @@ def test_equations_7_to_9():
         method, SOURCE, in_domain(1), "source"
     )
     check(method, batch(TARGET, SOURCE), ae, style)
+
+
+def test_the_source_stage_of_dast_has_the_sources_terms_of_equation_9():
+    method, source_alone = build("dast"), batch([], SOURCE)
+
+    def vector(style):
+        return torch.cat([method.style_vectors[style], method.domain_vectors[1]])
+
+    ae, style = reconstruction(method, SOURCE, vector), style_loss(method, SOURCE, vector, "source")
+    assert method.source_loss(source_alone, False)["loss"].item() == pytest.approx(ae, rel=1e-5)
+    assert method.source_loss(source_alone, True)["loss"].item() == pytest.approx(
+        ae + WEIGHT * style, rel=1e-5
+    )
+
+
+STAGE = {"reconstruction_steps": 2, "style_steps": 9}
+
+
+@pytest.mark.parametrize(
+    ("name", "stage", "on_source", "later_domains"),
+    [
+        ("finetune", None, [5, 7], {0}),
+        ("finetune", STAGE, [2, 9], {0}),
+        ("dast", None, [], {0, 1}),
+        ("dast", STAGE, [2, 9], {0, 1}),
+    ],
+)
+def test_a_source_stage_comes_first_and_reads_no_target_sentence(name, stage, on_source, later_domains):
+    given = {"reconstruction": {"steps": 5}, "style": {"steps": 7}, "batch_size": 4, "source_stage": stage}
+    settings = registration(name).settings(**given)
+    method = store.build(name, settings, Vocabulary(list("abcdef")), ("negative", "positive"))
+    target, source = ([(*each, number) for each in domain] for number, domain in enumerate((TARGET, SOURCE)))
+    phases = list(method.phases(Material(target, source, [], "the check on dev", 0)))
+    assert [phase.steps for phase in phases] == [*on_source, 5, 7]
+    domains = [set(phase.draw(0).domains.tolist()) for phase in phases]
+    assert domains == [{1}] * len(on_source) + [later_domains] * 2
+    assert [phase.check for phase in phases] == [None] * (len(phases) - 1) + ["the check on dev"]
+    assert ("2 + 9 steps on the labelled source first" in settings.departures()) == bool(stage)
 
 
 def test_without_domain_vectors_and_classifiers_both_domains_are_treated_alike():

@@ -19,7 +19,7 @@ class Dast(Autoencoder):
     def __init__(self, settings: DastSettings, vocabulary: Vocabulary, styles: Sequence[str]) -> None:
         super().__init__(settings, vocabulary, styles)
         network, own_vectors = settings.network, settings.domain_vectors
-        self.pair_weight = settings.pair_weight
+        self.pair_weight, self.source_stage = settings.pair_weight, settings.source_stage
         self.style_vectors = vectors(2, network.style_size if own_vectors else network.condition_size)
         self.domain_vectors = vectors(2, network.domain_size) if own_vectors else None
         self.guides = {each: each if settings.domain_classifiers else "both" for each in ("target", "source")}
@@ -47,10 +47,20 @@ class Dast(Autoencoder):
             )
         return self.total(reconstruction, style)  # Eq. 9
 
+    def source_loss(self, batch: Batch, with_style: bool) -> Losses:
+        """The source's terms of Eq. 9, for a batch that has no target sentence."""
+        encoded, style = Pass(self, batch), None
+        reconstruction = encoded.reconstruction(with_style).mean()
+        if with_style:
+            style = self.classifier(self.guides["source"]).loss(encoded.transferred(), 1 - batch.styles)
+        return self.total(reconstruction, style)
+
     def phases(self, material: Material) -> Iterator[Phase]:
         self.begin(material)
         both, settings = material.target + material.source, self.settings.classifier
         if "both" in self.classifiers:
             draw = material.sampler("classifier", both, settings.batch_size)
             yield classifier_phase("classifier", self.classifier("both"), draw, settings)
+        if self.source_stage:
+            yield from self.learn_source(material, self.source_loss, self.source_stage, checked=False)
         yield from self.learn(material, both, self.loss)

@@ -11,7 +11,7 @@ from torch import Tensor, nn
 from restyle.data.batches import SOURCE, Balanced, Batch, Example, PairBatch, by_length
 from restyle.data.vocabulary import END, Vocabulary
 from restyle.methods.base import EXTRA_WORDS, Material, Method
-from restyle.methods.shared.autoencoder_settings import AutoencoderSettings
+from restyle.methods.shared.autoencoder_settings import AutoencoderSettings, SourceStageSettings
 from restyle.methods.shared.style_classifier import load_classifier
 from restyle.methods.shared.warm_start import load_warm_start
 from restyle.networks.devices import take
@@ -113,9 +113,13 @@ class Autoencoder(Method[AutoencoderSettings]):
         loss: Callable[..., Losses],
         prefix: str = "",
         checked: bool = True,
+        stage: SourceStageSettings | None = None,
     ) -> Iterator[Phase]:
         """Minimise `loss(batch, with_style)`: first reconstruction alone, then with the style loss."""
         first, second = self.settings.reconstruction, self.settings.style
+        if stage:
+            first = first.model_copy(update={"steps": stage.reconstruction_steps})
+            second = second.model_copy(update={"steps": stage.style_steps})
         plateau = Check(partial(self._reconstructed, material), first.check_every, first.patience)
         for name, settings, check in (
             (prefix + "reconstruction", first, plateau if first.patience else None),
@@ -127,6 +131,16 @@ class Autoencoder(Method[AutoencoderSettings]):
                 step_loss, draw = self._with_pairs(material, name, step_loss, draw)
             update = Update.adam(step_loss, self.learnt(), settings.optimiser)
             yield Phase(name, settings.steps, draw, [update], check if checked else None)
+
+    def learn_source(
+        self,
+        material: Material,
+        loss: Callable[..., Losses],
+        stage: SourceStageSettings | None,
+        checked: bool,
+    ) -> Iterator[Phase]:
+        """Both phases on the source alone, for the steps of `stage` if there is one."""
+        return self.learn(material, material.source, loss, "source ", checked, stage)
 
     def _with_pairs(
         self, material: Material, name: str, loss: Callable[[Batch], Losses], draw: Callable[[int], Batch]

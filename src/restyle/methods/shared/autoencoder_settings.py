@@ -42,6 +42,16 @@ class WarmStartSettings(Strict):
     optimiser: OptimiserSettings = OptimiserSettings()
 
 
+class SourceStageSettings(Strict):
+    reconstruction_steps: NonNegativeInt
+    """Steps of reconstruction alone."""
+    style_steps: PositiveInt
+    """Steps of reconstruction and style loss together."""
+
+    def in_words(self) -> str:
+        return f"{self.reconstruction_steps} + {self.style_steps} steps on the labelled source first"
+
+
 class AutoencoderSettings(MethodSettings):
     """ControlGen, Finetune, DAST-C and DAST."""
 
