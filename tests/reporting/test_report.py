@@ -3,8 +3,6 @@
 import pandas as pd
 import pytest
 from helpers import ROOT
-from hypothesis import given
-from hypothesis import strategies as st
 
 from restyle.experiment.plans import Plan, ReportPlan, Row, Section
 from restyle.experiment.run import Run
@@ -12,7 +10,6 @@ from restyle.files import write_record, write_rows
 from restyle.metrics.columns import score_columns
 from restyle.reporting.collect import read_scores
 from restyle.reporting.html.grids import read_grid
-from restyle.reporting.html.outputs import changes
 from restyle.reporting.html.overview import training
 from restyle.reporting.looks import Looks
 from restyle.reporting.report import write_report
@@ -162,14 +159,6 @@ def test_search_reads_ordinary_writing_and_stays_in_step_with_back(report, open_
     page.goto("about:blank")
     page.go_back()
     assert (search.input_value(), inputs_shown(page)) == ("tea", [SOURCES[1]])
-
-
-@given(*[st.lists(st.sampled_from(["a", "A", "b", "."]), max_size=8)] * 2)
-def test_the_changes_give_the_output_back(source, output):
-    words = list(source)
-    for start, end, written in reversed(changes(" ".join(source), " ".join(output))):
-        words[start:end] = written.split()
-    assert words == output
 
 
 @pytest.mark.parametrize(

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from restyle.runs.edits import apply_edits, to_edits
+from restyle.runs.edits import apply_edits, changes, to_edits
 
 sentences = st.lists(st.sampled_from(["a", "b", "+", "-1", "=2", "é", '"'])).map(" ".join)
 
@@ -20,3 +20,11 @@ def test_edits_hold_no_kept_word():
 def test_edits_for_another_sentence_are_refused(edits):
     with pytest.raises(ValueError, match="edit"):
         apply_edits("a b", edits)
+
+
+@given(*[st.lists(st.sampled_from(["a", "A", "b", "."]), max_size=8)] * 2)
+def test_the_changes_give_the_output_back(source, output):
+    words = list(source)
+    for start, end, written in reversed(changes(" ".join(source), " ".join(output))):
+        words[start:end] = written.split()
+    assert words == output

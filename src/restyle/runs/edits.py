@@ -6,14 +6,28 @@
 from difflib import SequenceMatcher
 
 
+def changes(source: str, output: str) -> list[tuple[int, int, str]]:
+    """Each span of the source's words that the output replaces, and what it has there."""
+    words = output.split()
+    steps = SequenceMatcher(None, source.split(), words, autojunk=False).get_opcodes()
+    return [
+        (start, end, " ".join(words[first:last]))
+        for kind, start, end, first, last in steps
+        if kind != "equal"
+    ]
+
+
 def to_edits(source: str, output: str) -> str:
-    before, after = source.split(), output.split()
-    edits = []
-    for kind, start, end, first, last in SequenceMatcher(None, before, after, autojunk=False).get_opcodes():
-        if kind == "equal":
-            edits.append(f"={end - start}")
-        else:
-            edits += [f"-{end - start}"] * (end > start) + [f"+{word}" for word in after[first:last]]
+    edits, place = [], 0
+    for start, end, written in changes(source, output):
+        if start > place:
+            edits.append(f"={start - place}")
+        if end > start:
+            edits.append(f"-{end - start}")
+        edits += [f"+{word}" for word in written.split()]
+        place = end
+    if rest := len(source.split()) - place:
+        edits.append(f"={rest}")
     return " ".join(edits)
 
 

@@ -1,6 +1,5 @@
 """The test sentences and each system's outputs, in the form that the page's script reads."""
 
-from difflib import SequenceMatcher
 from pathlib import Path
 from typing import Any
 
@@ -13,20 +12,10 @@ from restyle.metrics.declaration import Scored
 from restyle.reporting.collect import read_sentences
 from restyle.reporting.samples import drawn_order
 from restyle.results import OUTPUT_COLUMNS
+from restyle.runs.edits import changes
 
 # Of each target. More would make the page of a large experiment too heavy to open.
 MAX_SENTENCES = 1000
-
-
-def changes(source: str, output: str) -> list[tuple[int, int, str]]:
-    """Each span of the source's words that the output replaces, and what it has there."""
-    words = output.split()
-    steps = SequenceMatcher(None, source.split(), words, autojunk=False).get_opcodes()
-    return [
-        (start, end, " ".join(words[first:last]))
-        for kind, start, end, first, last in steps
-        if kind != "equal"
-    ]
 
 
 class Sentences:
