@@ -16,6 +16,10 @@ studies:
   main:
     title: Sentiment transfer (Table 2 of Li et al. 2019)
     fractions: [1, 0.01]
+    groups:
+      - {}
+      - &three-seeds
+        {methods: &dast-paper [controlgen, finetune, dast-c, dast], targets: [yelp], fractions: [1], seeds: [1, 2, 3]}
     metrics: [d_acc, s_acc, hbleu, g_score, success, g_geometric, self_bleu, unchanged, doubled, length_changed]
     departures: table
     notes:
@@ -29,7 +33,7 @@ studies:
     exclude:
       - {target: amazon}
       - {method: [crossalign, delete-retrieve, cyclerl, smae]}
-      - {method: &dast-paper [controlgen, finetune, dast-c, dast], variant: "", fraction: 1}
+      - {method: *dast-paper, variant: "", fraction: 1}
     notes:
       - At 100% these are the runs of the variant short, which have the same budget as those at the other fractions.
     published: matching
@@ -52,6 +56,15 @@ studies:
     groups:
       - &dast-ablations {methods: [dast], variants: ["", no-domain-vectors, no-domain-classifiers, neither]}
       - &finetune-ablations {methods: [finetune], variants: ["", source-only, target-only]}
+  schedules:
+    title: Finetune and DAST by how long they learn from each domain
+    methods: [finetune, dast]
+    variants: [10-passes, 50-passes, labelled-source]
+    targets: [yelp]
+    fractions: [0.01]
+    metrics: [d_acc, s_acc, hbleu, g_score, self_bleu, unchanged, doubled, length_changed]
+    notes:
+      - A pass is one over the 4,440 target sentences. The variant labelled-source makes 10.
   formality:
     title: Informal to formal email (Table 7 of Li et al. 2019)
     methods: *dast-paper
@@ -127,6 +140,7 @@ studies:
     methods: [crossalign, delete-retrieve, cyclerl, smae, controlgen, finetune, dast-c, dast, mds, rls]
     exclude: [{target: amazon}]
     fractions: [1]
+    groups: [{}, *three-seeds]
     published: matching
     metrics:
       [s_acc, hbleu, g_score, success, content, content_shuffled, strength, overall, perplexity, perplexity_pooled, doubled,
@@ -353,21 +367,18 @@ overrides:
     set:
       style: {weight: 5}
   # On all of Yelp, each reads 512,000 target sentences. Half of a batch of DAST or DAST-C is the source's.
+  # Most steps reconstruct, since in a longer style phase a method comes to rewrite far more than the style.
   - when: {method: *dast-paper, target: yelp, fraction: 1}
     set:
       classifier: {steps: 4000, dropout: 0.3, word_dropout: 0}
-      reconstruction: {steps: 6000, noise: 0.15, optimiser: {learning_rate: 0.003, cool_down: 0.5}}
-      style: {steps: 10000, weight: 1.5}
+      reconstruction: {steps: 12000, noise: 0.15, optimiser: {learning_rate: 0.003, cool_down: 0.5}}
+      style: {steps: 4000, weight: 3.5}
       selection: {threshold: 92, check_every: 200}
-  # In a longer style phase, it comes to rewrite far more than the style.
-  - when: {method: dast, target: yelp, fraction: 1}
-    set:
-      reconstruction: {steps: 12000}
-      style: {steps: 4000, weight: 2.5}
+  - {when: {method: dast, target: yelp, fraction: 1}, set: {style: {weight: 2.5}}}
   - when: {method: finetune, target: yelp, fraction: 1}
     set:
-      reconstruction: {steps: 3000}
-      style: {steps: 5000, weight: 2}
+      reconstruction: {steps: 5500}
+      style: {steps: 2500, weight: 3}
   - when: {method: controlgen, target: yelp, fraction: 1}
     set:
       reconstruction: {steps: 5000, optimiser: *long, patience: null}
@@ -384,6 +395,22 @@ overrides:
   - when: {variant: short, method: finetune, target: yelp, fraction: 1}
     set: {reconstruction: {steps: 400}, style: {steps: 400}}
   - {when: {variant: short, method: dast-c, target: yelp, fraction: 1}, set: {style: {weight: 12}}}
+  # Finetune takes half as many steps for its passes, since its batches hold no source sentences.
+  - when: {variant: [10-passes, labelled-source]}
+    set: {reconstruction: {steps: 694}, style: {steps: 694}}
+  - when: {variant: [10-passes, labelled-source], method: finetune}
+    set: {reconstruction: {steps: 347}, style: {steps: 347}}
+  - when: {variant: 50-passes}
+    set: {reconstruction: {steps: 3470}, style: {steps: 3470}, selection: {check_every: 200}}
+  - when: {variant: 50-passes, method: finetune}
+    set: {reconstruction: {steps: 1735}, style: {steps: 1735}, selection: {check_every: 100}}
+  - when: {variant: [10-passes, 50-passes], method: finetune}
+    set: {source_stage: {reconstruction_steps: 400, style_steps: 400}}
+  # The source's classifier sees all of its corpus, and the method reads that twice with its labels.
+  - when: {variant: labelled-source}
+    set:
+      classifier: {steps: 1000}
+      source_stage: {reconstruction_steps: 400, style_steps: 1600}
   - when: {variant: exact}
     set:
       network: {tie_embeddings: false, sampled_softmax: null}
@@ -474,8 +501,11 @@ overrides:
     set: {pair_weight: 1}
 
 variant_settings:
-  # Its overrides stand above. This entry keeps its name known when a user replaces them.
+  # Their overrides stand above. These entries keep their names known when a user replaces them.
   short: {}
+  10-passes: {}
+  50-passes: {}
+  labelled-source: {}
   no-domain-vectors: {domain_vectors: false}
   no-domain-classifiers: {domain_classifiers: false}
   neither: {domain_vectors: false, domain_classifiers: false}
