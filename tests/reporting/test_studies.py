@@ -20,6 +20,7 @@ def plan(study="curves"):
     changes = {"methods": ["dast"], "fractions": [0.01, 0.1, 1], "seeds": [1, 2]}
     config = shipped("cpu") | changes
     config["studies"]["curves"] |= {"groups": [], "exclude": [{"target": "amazon"}]}
+    config["studies"]["main"]["groups"] = []
     experiment = load_experiment(config)
     return study_plan(experiment, experiment.studies[study], load_printed(ROOT / "config/printed.yaml"))
 
