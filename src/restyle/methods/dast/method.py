@@ -62,5 +62,12 @@ class Dast(Autoencoder):
             draw = material.sampler("classifier", both, settings.batch_size)
             yield classifier_phase("classifier", self.classifier("both"), draw, settings)
         if self.source_stage:
-            yield from self.learn_source(material, self.source_loss, self.source_stage, checked=False)
+            yield from self.learn(
+                material,
+                material.source,
+                self.source_loss,
+                prefix="source ",
+                checked=False,
+                stage=self.source_stage,
+            )
         yield from self.learn(material, both, self.loss)

@@ -21,6 +21,13 @@ class Finetune(ControlGen):
         on_target = self.settings.learns_from("target")
         if self.settings.learns_from("source"):
             loss = partial(self.loss, domain="source")
-            yield from self.learn_source(material, loss, self.source_stage, checked=not on_target)
+            yield from self.learn(
+                material,
+                material.source,
+                loss,
+                prefix="source ",
+                checked=not on_target,
+                stage=self.source_stage,
+            )
         if on_target:
             yield from self.learn(material, material.target, self.loss)

@@ -115,7 +115,10 @@ class Autoencoder(Method[AutoencoderSettings]):
         checked: bool = True,
         stage: SourceStageSettings | None = None,
     ) -> Iterator[Phase]:
-        """Minimise `loss(batch, with_style)`: first reconstruction alone, then with the style loss."""
+        """Minimise `loss(batch, with_style)`: first reconstruction alone, then with the style loss.
+
+        The steps of `stage`, if there is one, take the place of those in the settings.
+        """
         first, second = self.settings.reconstruction, self.settings.style
         if stage:
             first = first.model_copy(update={"steps": stage.reconstruction_steps})
@@ -131,16 +134,6 @@ class Autoencoder(Method[AutoencoderSettings]):
                 step_loss, draw = self._with_pairs(material, name, step_loss, draw)
             update = Update.adam(step_loss, self.learnt(), settings.optimiser)
             yield Phase(name, settings.steps, draw, [update], check if checked else None)
-
-    def learn_source(
-        self,
-        material: Material,
-        loss: Callable[..., Losses],
-        stage: SourceStageSettings | None,
-        checked: bool,
-    ) -> Iterator[Phase]:
-        """Both phases on the source alone, for the steps of `stage` if there is one."""
-        return self.learn(material, material.source, loss, "source ", checked, stage)
 
     def _with_pairs(
         self, material: Material, name: str, loss: Callable[[Batch], Losses], draw: Callable[[int], Batch]
