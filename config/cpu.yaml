@@ -20,6 +20,7 @@ studies:
       - {}
       - &three-seeds
         {methods: &dast-paper [controlgen, finetune, dast-c, dast], targets: [yelp], fractions: [1], seeds: [1, 2, 3]}
+      - {methods: [finetune, dast-c, dast], targets: [yelp], fractions: [0.01], seeds: [1, 2, 3]}
     metrics: [d_acc, s_acc, hbleu, g_score, success, g_geometric, self_bleu, unchanged, doubled, length_changed]
     departures: table
     notes:
@@ -150,7 +151,7 @@ studies:
     title: Our own methods beside DAST and later systems
     <<: &ours {methods: [restyle], targets: [yelp], fractions: [0.01]}
     groups:
-      - {methods: [dast]}
+      - {methods: [dast], seeds: [1, 2, 3]}
       - {variants: ["", pretrained], seeds: [1, 2, 3]}
       - {methods: [rewriter], seeds: [1, 2, 3]}
       - {methods: [prompted]}
@@ -427,6 +428,11 @@ overrides:
   - when: {method: crossalign, target: yelp}
     set:
       selection: {check_every: 250}
+  # Its style on dev rises for as long as it trains, and swings until the rate has cooled.
+  - when: {method: crossalign, target: yelp, fraction: 1}
+    set:
+      crossalign: {steps: 7000, optimiser: {cool_down: 0.6}}
+      selection: {sentences: 1000}
   - when: {method: [delete-retrieve, cyclerl, smae]}
     set:
       vocabulary: {size: 5000}
@@ -519,7 +525,7 @@ variant_settings:
   fp32: {precision: fp32}
   full-softmax: {precision: fp32, network: {sampled_softmax: null}}
   # MDS loses style as it learns to copy. This threshold is near the S-acc of its authors' outputs.
-  converged: {mds: {steps: 5000}, selection: {threshold: 50, check_every: 250}}
+  converged: {mds: {steps: 5000}, selection: {threshold: 45, check_every: 250}}
   no-pairs: {pair_weight: 0}
   before-rl: {rls: {reinforce: {steps: 0}}}
   no-style: {rls: {rewards: {style: 0}}}
