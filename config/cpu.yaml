@@ -221,7 +221,7 @@ data:
   # No Yelp sentence has more than 15 tokens, so longer source sentences would spend the encoder on nothing.
   imdb: {pool: reduced, max_words: 16}
   yelp: {pool: reduced}
-  amazon: {pool: reduced}
+  amazon: {pool: union}
   tripadvisor: {max_words: 16}
   rated-formality: {max_words: 25}
   rated-email: {max_words: 25}
@@ -476,7 +476,7 @@ overrides:
         rewards: {style: 2.5, semantic: 3}
         reinforce: {steps: 250, optimiser: {learning_rate: 0.001}}
   # A threshold stays below the judge's own accuracy on real sentences.
-  - {when: {target: amazon}, set: {selection: {threshold: 65}}}
+  - {when: {target: amazon}, set: {selection: {threshold: 75}}}
   - {when: {target: bible}, set: {selection: {threshold: 85}}}
   - {when: {target: paradetox}, set: {selection: {threshold: 90}}}
   - {when: {target: rated-email}, set: {selection: {threshold: 70}}}
