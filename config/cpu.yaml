@@ -25,9 +25,8 @@ studies:
     departures: table
     notes:
       - >-
-        On Amazon, style follows the kind of product, so S-acc does not track what people call sentiment. Our judge is
-        also weak and learns from the same pool as our methods, so our S-acc and G-score are inflated. They compare
-        with each other, not with the paper's or with the released outputs'.
+        On Amazon, style follows the kind of product, so S-acc does not track what people call sentiment. Our judge
+        learns from the same pool as our methods, which may favour them over the authors' released outputs.
   curves:
     title: Sentiment transfer on Yelp by the share of training data (Figure 2 of Li et al. 2019)
     groups: [{}, {variants: [short], fractions: [1]}, {methods: [restyle]}]
@@ -167,7 +166,7 @@ studies:
       - {targets: [yahoo], fractions: [1]}
     metrics: [d_acc, s_acc, hbleu, g_score, self_bleu, unchanged, doubled]
     notes:
-      - On Amazon the style judge is weak, so S-acc and G-score compare only among our own runs.
+      - On Amazon, style follows the kind of product, so S-acc does not track what people call sentiment.
   beyond-ablation:
     title: What each part of our own methods adds
     <<: *ours
