@@ -97,8 +97,17 @@ def test_a_log_gets_plain_lines(caplog, capsys):
     assert "\r" not in capsys.readouterr().err
 
 
-@pytest.mark.parametrize(("flags", "bf16"), [({"avx2": True}, False), ({"avx512_bf16": True}, True)])
-def test_bf16_is_chosen_only_where_the_processor_has_it(monkeypatch, flags, bf16):
+@pytest.mark.parametrize(
+    ("flags", "in_use", "bf16"),
+    [
+        ({"avx2": True}, "AVX2", False),
+        ({"avx512_f": True}, "AVX512", False),
+        ({"avx512_bf16": True}, "AVX512", True),
+        ({"avx512_bf16": True}, "AVX2", False),
+    ],
+)
+def test_bf16_is_chosen_only_where_the_processor_has_it_in_use(monkeypatch, flags, in_use, bf16):
+    monkeypatch.setattr(torch.backends.cpu, "get_cpu_capability", lambda: in_use)
     monkeypatch.setattr(torch.cpu, "get_capabilities", lambda: flags | {"cpu_name": "x"})
     assert Hardware.choose("cpu").bf16 == bf16
     assert not Hardware.choose("cpu", "fp32").bf16

@@ -20,6 +20,9 @@ def has_native_bf16(device: torch.device) -> bool:
     """Emulated bf16 works too, but up to forty times slower than fp32."""
     if device.type == "cuda":
         return torch.cuda.is_bf16_supported(including_emulation=False)
+    # ATEN_CPU_CAPABILITY can hold PyTorch to older instructions than the processor reports.
+    if torch.backends.cpu.get_cpu_capability() != "AVX512":
+        return False
     capabilities = torch.cpu.get_capabilities()
     return bool(capabilities.get("avx512_bf16") or capabilities.get("amx_bf16"))
 
