@@ -10,6 +10,7 @@ from torch import Tensor
 from restyle.errors import RestyleError
 from restyle.methods.rls.evaluator import Evaluator
 from restyle.methods.rls.settings import PAPER_REWARDS
+from restyle.methods.rls.variety import variety
 
 # From inputs, outputs and the wanted style, to a number for each output. Higher is better.
 Reward = Callable[[Sequence[str], Sequence[str], str], Sequence[float]]
@@ -18,6 +19,8 @@ Pair = tuple[str, str]
 
 
 def _find(name: str, evaluator: Evaluator) -> Reward:
+    if name == "variety":
+        return variety
     try:
         return getattr(evaluator, name) if name in PAPER_REWARDS else pkgutil.resolve_name(name)
     except (ImportError, AttributeError) as error:

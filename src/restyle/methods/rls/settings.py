@@ -10,6 +10,7 @@ from restyle.networks.settings import LanguageModelSettings, PlainAdam
 from restyle.settings import Probability, Strict, applying
 
 PAPER_REWARDS = {"style": 1.0, "semantic": 0.5, "fluency": 0.5}
+BUILT_IN_REWARDS = (*PAPER_REWARDS, "variety")
 
 
 class SlowAdam(PlainAdam):
@@ -78,7 +79,7 @@ class RlsParts(Strict):
     discriminator: DiscriminatorSettings = DiscriminatorSettings()
     language_model: LanguageModelSettings = LanguageModelSettings()
     rewards: dict[str, NonNegativeFloat] = Field(default=PAPER_REWARDS)
-    """Weights, laid over the paper's. A key may also be `module:function`, and 0 turns a reward off."""
+    """Weights, laid over the paper's. A key may also be `variety` or `module:function`. 0 turns one off."""
     reinforce: ReinforceSettings = ReinforceSettings()
     adversarial: AdversarialSettings = AdversarialSettings()
 
@@ -86,8 +87,8 @@ class RlsParts(Strict):
     @classmethod
     def _over_the_papers(cls, rewards: dict[str, float]) -> dict[str, float]:
         for name in rewards:
-            if name not in PAPER_REWARDS and not re.fullmatch(r"\w+(\.\w+)*:\w+", name):
-                raise ValueError(f"'{name}' is neither {', '.join(PAPER_REWARDS)} nor `module:function`")
+            if name not in BUILT_IN_REWARDS and not re.fullmatch(r"\w+(\.\w+)*:\w+", name):
+                raise ValueError(f"'{name}' is neither {', '.join(BUILT_IN_REWARDS)} nor `module:function`")
         if not any((rewards := PAPER_REWARDS | rewards).values()):
             raise ValueError("every weight is 0; to leave out REINFORCE, set `reinforce.steps` to 0")
         return rewards
@@ -119,7 +120,7 @@ class RlsSettings(MethodSettings):
         return applying(phrases) + super().departures()
 
     def own_modules(self) -> list[str]:
-        return [name.partition(":")[0] for name in self.rls.rewards if name not in PAPER_REWARDS]
+        return [name.partition(":")[0] for name in self.rls.rewards if name not in BUILT_IN_REWARDS]
 
 
 class StageJob(JobSettings):
