@@ -76,6 +76,14 @@ def test_what_differs_by_row_is_a_column_and_the_main_table_has_few_notes():
     assert "(paper: 500 and 700)" in departure_table(plan("main")).as_markdown()
 
 
+def test_the_sentences_read_are_unknown_if_any_seed_did_not_record_them():
+    rows = scores()
+    rows.loc[[0, 3], "target_sentences_read"] = "64000"
+    table = study_table(plan(), rows)
+    read = {row[0]: row[table.header.index("Read")] for row in table.cells if "DAST" in row}
+    assert (read["Yelp 1%"], read["Yelp 100%"]) == ("–", "64,000")
+
+
 def test_a_departure_names_just_the_runs_that_have_it():
     config = {"name": "x", "methods": ["controlgen"], "targets": ["yelp", "amazon"], "fractions": [0.01, 1]}
     config["studies"] = {"main": {"title": "Main"}}

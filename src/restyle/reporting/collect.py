@@ -69,7 +69,7 @@ def summarise(plan: Plan, scores: pd.DataFrame) -> pd.DataFrame:
                 f"{metric}_paper": first.printed.get(metric),
             }
         row["direction"] = first.direction
-        row["target_sentences_read"] = pd.to_numeric(found["target_sentences_read"]).mean()
+        row["target_sentences_read"] = pd.to_numeric(found["target_sentences_read"]).mean(skipna=False)
         row["threshold"] = pd.to_numeric(found["threshold"]).min()
         row["width"], row["width_paper"] = first.widths or (None, None)
         rows.append(row)
