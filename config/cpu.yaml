@@ -20,7 +20,7 @@ studies:
       - {}
       - &three-seeds
         {methods: &dast-paper [controlgen, finetune, dast-c, dast], targets: [yelp], fractions: [1], seeds: [1, 2, 3]}
-      - {methods: [finetune, dast-c, dast], targets: [yelp], fractions: [0.01], seeds: [1, 2, 3]}
+      - {methods: *dast-paper, targets: [yelp], fractions: [0.01], seeds: [1, 2, 3]}
     metrics: [d_acc, s_acc, hbleu, g_score, success, g_geometric, self_bleu, unchanged, doubled, length_changed]
     departures: table
     notes:
@@ -53,13 +53,14 @@ studies:
     title: What each part of DAST adds (Table 6 of Li et al. 2019)
     targets: [yelp]
     fractions: [0.01]
+    seeds: [1, 2, 3]
     groups:
       - &dast-ablations {methods: [dast], variants: ["", no-domain-vectors, no-domain-classifiers, neither]}
       - &finetune-ablations {methods: [finetune], variants: ["", source-only, target-only]}
   schedules:
     title: Finetune and DAST by how long they learn from each domain
     methods: [finetune, dast]
-    variants: [10-passes, 50-passes, labelled-source]
+    variants: [10-passes, 50-passes, 200-passes, labelled-source]
     targets: [yelp]
     fractions: [0.01]
     metrics: [d_acc, s_acc, hbleu, g_score, self_bleu, unchanged, doubled, length_changed]
@@ -135,6 +136,14 @@ studies:
     directions: true
     samples: 5
     reward_curves: true
+  rls-variety:
+    title: Two ways to keep RLS from adding one word everywhere
+    methods: [rls]
+    targets: [yelp]
+    variants: ["", strong-adversary, variety]
+    fractions: [1]
+    metrics: [content, strength, overall, perplexity, self_bleu, top_insertion]
+    directions: true
   both-papers:
     title: The methods of both papers under the metrics of both
     methods: [crossalign, delete-retrieve, cyclerl, smae, controlgen, finetune, dast-c, dast, mds, rls]
@@ -404,7 +413,11 @@ overrides:
     set: {reconstruction: {steps: 3470}, style: {steps: 3470}, selection: {check_every: 200}}
   - when: {variant: 50-passes, method: finetune}
     set: {reconstruction: {steps: 1735}, style: {steps: 1735}, selection: {check_every: 100}}
-  - when: {variant: [10-passes, 50-passes], method: finetune}
+  - when: {variant: 200-passes}
+    set: {reconstruction: {steps: 13880}, style: {steps: 13880}, selection: {check_every: 800}}
+  - when: {variant: 200-passes, method: finetune}
+    set: {reconstruction: {steps: 6940}, style: {steps: 6940}, selection: {check_every: 400}}
+  - when: {variant: [10-passes, 50-passes, 200-passes], method: finetune}
     set: {source_stage: {reconstruction_steps: 400, style_steps: 400}}
   # The source's classifier sees all of its corpus, and the method reads that twice with its labels.
   - when: {variant: labelled-source}
@@ -510,6 +523,7 @@ variant_settings:
   short: {}
   10-passes: {}
   50-passes: {}
+  200-passes: {}
   labelled-source: {}
   no-domain-vectors: {domain_vectors: false}
   no-domain-classifiers: {domain_classifiers: false}
@@ -531,6 +545,9 @@ variant_settings:
   no-semantic: {rls: {rewards: {semantic: 0}}}
   no-fluency: {rls: {rewards: {fluency: 0}}}
   no-adversary: {rls: {adversarial: {every: null}}}
+  strong-adversary: {rls: {adversarial: {every: 2, optimiser: {learning_rate: 0.001}}}}
+  # With the default weight of style, it just misses the threshold on dev.
+  variety: {rls: {rewards: {style: 4, variety: 2}}}
   # Its threshold is TSST's S-acc on Yelp, with the margin that the default has.
   pretrained: &pretrained {restyle: {pretrained: {}}, selection: {threshold: 95.4}}
   pretrained-no-classifier: {<<: *pretrained, restyle: {pretrained: {classifier: {weight: 0}}}}
