@@ -78,6 +78,7 @@ def test_what_differs_by_row_is_a_column_and_the_main_table_has_few_notes():
 
 def test_the_sentences_read_are_unknown_if_any_seed_did_not_record_them():
     rows = scores()
+    rows["threshold"] = "90"
     rows.loc[[0, 3], "target_sentences_read"] = "64000"
     table = study_table(plan(), rows)
     read = {row[0]: row[table.header.index("Read")] for row in table.cells if "DAST" in row}
