@@ -440,10 +440,10 @@ overrides:
   - when: {method: crossalign, target: yelp}
     set:
       selection: {check_every: 250}
-  # Its style on dev rises for as long as it trains, and swings until the rate has cooled.
+  # Its style on dev swings, and reaches the threshold only while the rate cools in a long run.
   - when: {method: crossalign, target: yelp, fraction: 1}
     set:
-      crossalign: {steps: 7000, optimiser: {cool_down: 0.6}}
+      crossalign: {steps: 16000, optimiser: {cool_down: 0.6}}
       selection: {sentences: 1000}
   - when: {method: [delete-retrieve, cyclerl, smae]}
     set:
