@@ -145,6 +145,16 @@ def test_what_the_rules_allow(contender, first, second):
     assert list(table(*pair).values["verdict"]) == ["holds"]
 
 
+def test_budgets_that_differ_by_seed_make_one_objection():
+    ours, theirs = (
+        [merge(FAIR, {"target_sentences_read": read}) for read in reads]
+        for reads in ((100, 100, 900), (300, 200, 900))
+    )
+    assert objections([("ours", ours), ("theirs", theirs)]) == [
+        "the runs read from 100 to 300 target sentences"
+    ]
+
+
 def test_another_corpus_tests_nothing_and_a_smaller_pool_is_a_reduced_scale(contender):
     [cells] = table(contender("good", ALWAYS), contender("bad", HALF), stand_ins=["Bible"]).cells
     assert (cells[9], cells[11]) == ("not tested", "The paper's corpus is replaced (Bible).")

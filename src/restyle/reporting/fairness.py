@@ -15,11 +15,15 @@ BUDGET_TOLERANCE = 0.01
 
 def objections(systems: Sequence[Recorded]) -> list[str]:
     """Each way in which comparing these systems is unfair, as a clause. It is empty for a fair comparison."""
-    found = [*_missed_thresholds(systems), *_other_thresholds(systems)]
-    for runs in zip(*(records for _, records in systems), strict=True):
+    seeds = [
+        runs
+        for runs in zip(*(records for _, records in systems), strict=True)
         # A claim may compare the two directions of one run.
-        if any(each != runs[0] for each in runs):
-            found += [*_other_budgets(runs), *_other_processors(runs), *_other_starts(runs)]
+        if any(each != runs[0] for each in runs)
+    ]
+    found = [*_missed_thresholds(systems), *_other_thresholds(systems), *_other_budgets(seeds)]
+    for runs in seeds:
+        found += [*_other_processors(runs), *_other_starts(runs)]
     return list(dict.fromkeys(found))
 
 
@@ -39,16 +43,20 @@ def _other_thresholds(systems: Sequence[Recorded]) -> Iterable[str]:
         yield f"the thresholds differ ({min(thresholds):g} to {max(thresholds):g})"
 
 
-def _other_budgets(runs: Sequence[Record]) -> Iterable[str]:
-    """A run that learns from the source alone has no budget to compare."""
-    learners = [each for each in runs if each["train_sentences"]]
-    if len(learners) < 2 or all(each["selection"].get("levelled_off") for each in learners):
-        return
-    read = [each["target_sentences_read"] for each in learners if each.get("target_sentences_read")]
-    if len(read) < len(learners):
-        yield "not every run recorded the target sentences that it read"
-    elif max(read) > (1 + BUDGET_TOLERANCE) * min(read):
-        yield f"the runs read from {min(read):,} to {max(read):,} target sentences"
+def _other_budgets(seeds: Sequence[Sequence[Record]]) -> Iterable[str]:
+    """A run that learns from the source alone has no budget to compare. One range covers all seeds."""
+    unequal = []
+    for runs in seeds:
+        learners = [each for each in runs if each["train_sentences"]]
+        if len(learners) < 2 or all(each["selection"].get("levelled_off") for each in learners):
+            continue
+        read = [each["target_sentences_read"] for each in learners if each.get("target_sentences_read")]
+        if len(read) < len(learners):
+            yield "not every run recorded the target sentences that it read"
+        elif max(read) > (1 + BUDGET_TOLERANCE) * min(read):
+            unequal += read
+    if unequal:
+        yield f"the runs read from {min(unequal):,} to {max(unequal):,} target sentences"
 
 
 def _other_processors(runs: Sequence[Record]) -> Iterable[str]:
