@@ -28,7 +28,8 @@ def test_values_and_gradients_equal_pytorchs(lengths):
 
 
 def test_bf16_products_stay_near_fp32():
-    torch.testing.assert_close(*both_ways([7, 4, 4, 1], torch.float32, autocast=True), atol=0.05, rtol=0.05)
+    ours, theirs = both_ways([7, 4, 4, 1], torch.float32, autocast=True)
+    torch.testing.assert_close(ours, theirs, atol=0.05, rtol=0.05, check_dtype=False)
 
 
 @torch.no_grad()

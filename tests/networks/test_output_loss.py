@@ -2,7 +2,6 @@ import pytest
 import torch
 from torch.nn.functional import cross_entropy, linear
 
-from restyle.networks import output_loss
 from restyle.networks.output_loss import output_losses
 from restyle.networks.softmax import only_words, word_chooser
 
@@ -21,10 +20,14 @@ def test_values_and_gradients_equal_pytorchs(scale):
     torch.testing.assert_close(*([losses, *torch.autograd.grad(losses @ factors, given)] for losses in both))
 
 
-def test_under_autocast_the_softmax_is_given_fp32(monkeypatch):
-    monkeypatch.setattr(output_loss, "cross_entropy", lambda logits, *_, **__: logits)
+def test_under_autocast_the_softmax_is_in_fp32():
+    # Small whole numbers and their products are exact in bf16, and a softmax in bf16 has three digits.
+    features, weight, bias = (each.detach().round() for each in layer(1, torch.float))
     with torch.autocast("cpu", torch.bfloat16):
-        assert output_losses(*layer(1, torch.float), WANTED).dtype == torch.float
+        losses = output_losses(features, weight, bias, WANTED)
+    torch.testing.assert_close(
+        losses, cross_entropy(linear(features, weight, bias), WANTED, reduction="none")
+    )
 
 
 @torch.no_grad()

@@ -53,15 +53,26 @@ def test_hard_sampling_has_the_straight_through_gradient(end_bias, tied, tempera
     torch.testing.assert_close(*(gradients(loss, net, start) for loss in losses))
 
 
-def test_sampled_words_follow_the_decoders_distribution():
+@pytest.mark.parametrize("soft", [False, True])
+def test_sampled_words_follow_the_decoders_distribution(soft):
     net, batch = network(words=6), batch_of([4])
     net.output_weight.data.zero_()
     net.output_bias.data[END:] = torch.tensor([0.1, 0.0, 0.6, 0.3]).log()
     sample = net.sample(
-        torch.zeros(4000, 9).double(), torch.ones(4000).long(), net.shortlist(batch), 1, False
+        torch.zeros(4000, 9).double(), torch.ones(4000).long(), net.shortlist(batch), 0.1, False, soft
     )
     shares = sample.candidates[sample.chosen].bincount() / 4000
     torch.testing.assert_close(shares, torch.tensor([0, 0, 0.1, 0, 0.6, 0.3]), atol=0.025, rtol=0)
+
+
+def test_a_soft_sample_is_a_mixture_and_runs_past_an_end_symbol():
+    net, batch, table = network(words=6), batch_of([4, 4], [5]), torch.arange(6.0).double()[:, None]
+    net.output_weight.data.zero_()
+    net.output_bias.data[END:] = torch.tensor([0.6, 0.0, 0.3, 0.1]).log()
+    sample = net.sample(torch.zeros(2, 9).double(), batch.lengths, net.shortlist(batch), 1, True, soft=True)
+    mixture = 0.6 * END + 0.3 * 4 + 0.1 * 5
+    assert sample.lengths.tolist() == [2, 1]
+    assert sample.embed(table).flatten().tolist() == pytest.approx([mixture, mixture, mixture, 0])
 
 
 def test_greedy_decoding_equals_the_plain_computation():

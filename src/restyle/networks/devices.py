@@ -12,10 +12,3 @@ def send(tensor: Tensor, device: torch.device) -> Tensor:
 def take(tensor: Tensor, rows: Tensor) -> Tensor:
     """`tensor[rows]`, where `rows` (count,) is on the CPU."""
     return tensor.index_select(0, send(rows, tensor.device))
-
-
-def product_type(weight: Tensor) -> torch.dtype:
-    """The type in which autocast would multiply by `weight`, for code with a hand-written backward pass."""
-    device = weight.device.type
-    mixed = torch.amp.is_autocast_available(device) and torch.is_autocast_enabled(device)
-    return torch.get_autocast_dtype(device) if mixed else weight.dtype

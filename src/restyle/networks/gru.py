@@ -6,7 +6,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn.utils.rnn import PackedSequence
 
-from restyle.networks.devices import product_type
+from restyle.networks.products import product_type, times, weight_gradient
 from restyle.networks.recurrent import GruLayers
 
 
@@ -89,37 +89,38 @@ class _Recurrence(torch.autograd.Function):
     """The GRU's loop with a hand-written backward pass.
 
     PyTorch's own on the CPU makes a full-size gradient for each position's slice, and one small product for
-    each position's share of the weight gradient. Here that is one large product. Matrix products follow
-    autocast, while the gates and the state keep the weights' type.
+    each position's share of the weight gradient. Here that is one large product. Under autocast all of it
+    is in bf16, as casting the gates back and forth would cost more than computing them.
     """
 
     @staticmethod
     def forward(ctx: Any, sizes: list[int], inputs: Tensor, state: Tensor, *parameters: Tensor) -> Tensor:
-        full, fast = parameters[0].dtype, product_type(parameters[0])
-        inputs, input_weight, weight, input_bias, bias = (each.to(fast) for each in (inputs, *parameters))
-        from_inputs = nn.functional.linear(inputs, input_weight, input_bias).to(full)
-        from_states, olds = torch.empty_like(from_inputs), from_inputs.new_empty(len(inputs), state.shape[1])
-        transposed, states = weight.t().contiguous(), []
-        for from_input, from_state, old in zip(
-            *(each.split(sizes) for each in (from_inputs, from_states, olds)), strict=True
-        ):
-            old.copy_(state[: len(old)])
-            torch.add(old.to(fast) @ transposed, bias, out=from_state)
-            states.append(state := cell_(from_input, from_state, old))
-        ctx.save_for_backward(from_inputs, from_states, olds, inputs, input_weight, weight)
+        fast = product_type(parameters[0])
+        inputs, state, input_weight, weight, input_bias, bias = (
+            each.to(fast) for each in (inputs, state, *parameters)
+        )
+        from_inputs = times(inputs, input_weight.t()).add_(input_bias)
+        from_states = torch.empty_like(from_inputs)
+        transposed, olds, states = weight.t().contiguous(), [], []
+        for from_input, from_state in zip(from_inputs.split(sizes), from_states.split(sizes), strict=True):
+            old = state[: len(from_input)]
+            torch.mm(old, transposed, out=from_state).add_(bias)
+            state = cell_(from_input, from_state, old)
+            olds.append(old)
+            states.append(state)
+        ctx.save_for_backward(from_inputs, from_states, torch.cat(olds), inputs, input_weight, weight)
         ctx.sizes = sizes
         return torch.cat(states)
 
     @staticmethod
     def backward(ctx: Any, *gradients: Tensor) -> tuple[Tensor | None, ...]:
         from_inputs, from_states, olds, inputs, input_weight, weight = ctx.saved_tensors
-        fast, d_state = weight.dtype, olds.new_zeros(ctx.sizes[0], olds.shape[1])
+        d_state = olds.new_zeros(ctx.sizes[0], olds.shape[1])
         split = (each.split(ctx.sizes)[::-1] for each in (gradients[0], from_inputs, from_states, olds))
         for d_output, from_input, from_state, old in zip(*split, strict=True):
             d_new = d_state[: len(old)].add_(d_output)
-            torch.add(
-                cell_backward_(d_new, from_input, from_state, old), from_state.to(fast) @ weight, out=d_new
-            )
-        d_from_inputs, d_from_states = from_inputs.to(fast), from_states.to(fast)
-        d_weights = d_from_inputs.t() @ inputs, d_from_states.t() @ olds.to(fast)
-        return None, d_from_inputs @ input_weight, d_state, *d_weights, from_inputs.sum(0), from_states.sum(0)
+            torch.add(cell_backward_(d_new, from_input, from_state, old), from_state @ weight, out=d_new)
+        # Both products now hold their gradients.
+        d_weights = weight_gradient(from_inputs, inputs), weight_gradient(from_states, olds)
+        d_biases = from_inputs.sum(0), from_states.sum(0)
+        return None, times(from_inputs, input_weight), d_state, *d_weights, *d_biases

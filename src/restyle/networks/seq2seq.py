@@ -12,11 +12,12 @@ from restyle.networks.devices import send, take
 from restyle.networks.dropout import Dropout
 from restyle.networks.gru import Gru
 from restyle.networks.output_loss import output_losses
+from restyle.networks.products import packed_linear, product_type
+from restyle.networks.sample import Sample
 from restyle.networks.search import State, beam_search
 from restyle.networks.settings import NetworkSettings
 from restyle.networks.softmax import Shortlist, draw_candidates, only_words, word_chooser
 from restyle.networks.stepwise import Noise, decode
-from restyle.networks.straight_through import Sample
 
 
 def packing(lengths: Tensor) -> tuple[Tensor, Tensor, Tensor]:
@@ -101,7 +102,9 @@ class Seq2Seq(nn.Module):
         wanted = pad(batch.words, (0, 1), value=PAD)[rows, positions]
         wanted = send(words.place[wanted.masked_fill(wanted == PAD, END)], start.device)
         states = self.decoder(self._embed(inputs, words), sizes, start)
-        features = self.projection(self.dropout(states))
+        features = self.dropout(states)
+        if isinstance(self.projection, nn.Linear):
+            features = packed_linear(features, self.projection.weight, self.projection.bias)
         losses = output_losses(features, words.weight, words.bias + words.correction, wanted)
         return losses.new_zeros(len(start)).index_add(0, send(rows, start.device), losses), states
 
@@ -120,28 +123,38 @@ class Seq2Seq(nn.Module):
         return torch.cat(states)
 
     def sample(
-        self, start: Tensor, lengths: Tensor, words: Shortlist, temperature: float, greedy: bool
+        self,
+        start: Tensor,
+        lengths: Tensor,
+        words: Shortlist,
+        temperature: float,
+        greedy: bool,
+        soft: bool = False,
     ) -> Sample:
-        """Decode by hard sampling, with straight-through gradients, for at most `lengths` words.
+        """Decode at most `lengths` words: hard ones with straight-through gradients, or `soft` mixtures.
 
-        The limit is the authors'. Without it a decoder pleases the classifier by appending words.
+        The limit is the authors'. Without it a decoder pleases the classifier by appending words. A hard
+        sample stops at its end symbol. A soft one has no clear end, and always runs to the limit.
         """
         rows, positions, sizes = packing(lengths)
         table, device, noise = words.vectors, start.device, None
         if not greedy:
             inputs, states = (
-                self.dropout(table.new_ones(len(rows), each.shape[1])) for each in (table, start)
+                self.dropout(table.new_ones(len(rows), each.shape[1], dtype=product_type(table)))
+                for each in (table, start)
             )
-            noise = Noise(inputs, states, torch.rand(len(rows), 1, device=device))
+            noise = Noise(inputs, states, torch.rand(len(rows), len(table) if soft else 1, device=device))
         gru = self.decoder.weights()
         head = (
             [(self.projection.weight, self.projection.bias)] if isinstance(self.projection, nn.Linear) else []
         )
         layers = [(gru[0], gru[2]), (gru[1], gru[3]), *head, (words.weight, words.bias)]
-        chosen, soft = decode(start.to(table.dtype), table, layers, sizes.tolist(), temperature, noise)
-        ends = torch.where(chosen == END, send(positions, device), len(sizes))
-        lengths = send(lengths, device).scatter_reduce(0, send(rows, device), ends, "amin")
-        return Sample(words.words, chosen, soft, rows, positions, lengths, len(sizes))
+        chosen, probabilities = decode(start, table, layers, sizes.tolist(), temperature, noise, soft)
+        lengths = send(lengths, device)
+        if not soft:
+            ends = torch.where(chosen == END, send(positions, device), len(sizes))
+            lengths = lengths.scatter_reduce(0, send(rows, device), ends, "amin")
+        return Sample(words.words, chosen, probabilities, rows, positions, lengths, len(sizes), soft)
 
     @torch.no_grad()
     def generate(self, start: Tensor, limits: Tensor) -> list[list[int]]:

@@ -6,8 +6,8 @@ from torch import Tensor, nn
 from restyle.data.batches import Batch
 from restyle.data.vocabulary import UNKNOWN
 from restyle.networks.devices import send
+from restyle.networks.sample import Sample
 from restyle.networks.settings import ClassifierSettings
-from restyle.networks.straight_through import Sample
 
 
 class TextCnn(nn.Module):

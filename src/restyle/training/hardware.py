@@ -101,6 +101,8 @@ class Hardware:
             torch.backends.cudnn.allow_tf32 = self.bf16
         if threads:
             torch.set_num_threads(threads)
+        # A step's products come in more shapes than the 1,024 whose kernels oneDNN keeps by default.
+        os.environ.setdefault("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "8192")
         # Softmax tails and Adam's moments underflow, and processors are very slow on denormal numbers.
         torch.set_flush_denormal(True)
 

@@ -1,12 +1,13 @@
-"""Hard words going forward, soft gradients coming back."""
+"""Generated sentences as a classifier reads them: hard words or soft mixtures, both with a gradient."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Self
 
 import torch
 from torch import Tensor
 
 from restyle.networks.devices import send, take
+from restyle.networks.products import product_type, times
 
 
 class _EmbedHard(torch.autograd.Function):
@@ -36,6 +37,7 @@ class Sample:
     positions: Tensor  # (words,) its position there, on the CPU
     lengths: Tensor  # (batch,) words before the end symbol
     width: int  # the most positions in a sentence
+    soft: bool  # each word is the mixture that `probabilities` gives, and not the chosen one
 
     def select(self, rows: Tensor) -> Self:
         """The sentences at `rows` (count,), which is on the CPU."""
@@ -43,19 +45,23 @@ class Sample:
             self.rows
         ]
         [words] = torch.nonzero(renumbered >= 0, as_tuple=True)
-        return type(self)(
-            self.candidates,
-            take(self.chosen, words),
-            take(self.probabilities, words),
-            renumbered[words],
-            self.positions[words],
-            take(self.lengths, rows),
-            self.width,
+        return replace(
+            self,
+            chosen=take(self.chosen, words),
+            probabilities=take(self.probabilities, words),
+            rows=renumbered[words],
+            positions=self.positions[words],
+            lengths=take(self.lengths, rows),
         )
 
     def embed(self, table: Tensor) -> Tensor:
         """(batch, time, width), from a table (vocabulary, width)."""
-        vectors = _EmbedHard.apply(take(table, self.candidates), self.chosen, self.probabilities)
+        table = take(table, self.candidates)
+        if self.soft:
+            fast = product_type(table)
+            vectors = times(self.probabilities.to(fast), table.to(fast))
+        else:
+            vectors = _EmbedHard.apply(table, self.chosen, self.probabilities)
         padded = vectors.new_zeros(len(self.lengths) * self.width, table.shape[1])
         places = send(self.rows * self.width + self.positions, table.device)
         return padded.index_copy(0, places, vectors).unflatten(0, (-1, self.width))
