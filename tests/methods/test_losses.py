@@ -81,6 +81,25 @@ def test_noise_changes_the_loss_only_before_the_style_loss_begins(name):
     assert noisy.loss(given, True)["loss"] == clean.loss(given, True)["loss"]
 
 
+@pytest.mark.parametrize("soft", [False, True])
+def test_in_bf16_the_loss_and_its_gradient_stay_near_fp32(soft):
+    method, found = build("dast"), []
+    method.settings = method.settings.model_copy(
+        update={"style": method.settings.style.model_copy(update={"soft": soft})}
+    )
+    # One word is far ahead, so that rounding cannot change which is chosen.
+    method.network.output_bias.data[5] = 3
+    for bf16 in (False, True):
+        with torch.autocast("cpu", torch.bfloat16, enabled=bf16):
+            loss = method.loss(batch(TARGET, SOURCE), True)["loss"]
+        found.append(
+            (loss, torch.cat([each.flatten() for each in torch.autograd.grad(loss, method.learnt())]))
+        )
+    (exact, gradient), (rounded, rounded_gradient) = found
+    assert rounded.item() == pytest.approx(exact.item(), rel=0.005)
+    assert (rounded_gradient - gradient).norm() < 0.03 * gradient.norm()
+
+
 def test_equations_5_and_6_ignore_the_sources_styles():
     method = build("dast-c")
     vector = method.style_vectors.__getitem__

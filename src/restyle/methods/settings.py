@@ -52,6 +52,17 @@ class MethodSettings(Strict):
         }
         return applying(phrases)
 
+    def protocol(self) -> dict[str, str]:
+        """The rules that it shares with related methods, by name. Empty: it trains by its own recipe.
+
+        A comparison is fair only if all its runs that have a protocol agree in it, and read equally much.
+        """
+        return {}
+
+    def judged_by(self, metric: str) -> str:
+        """The metric that decides a claim about this one: another, if training holds this one level."""
+        return metric
+
     def network_widths(self) -> tuple[int, int] | None:
         """The width of the network that writes, and its width in the method's paper, if it has one."""
         return None

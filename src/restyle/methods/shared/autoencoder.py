@@ -13,10 +13,11 @@ from restyle.data.vocabulary import END, Vocabulary
 from restyle.methods.base import EXTRA_WORDS, Material, Method
 from restyle.methods.shared.autoencoder_settings import AutoencoderSettings, SourceStageSettings
 from restyle.methods.shared.style_classifier import load_classifier
+from restyle.methods.shared.style_weight import SteeredWeight
 from restyle.methods.shared.warm_start import load_warm_start
 from restyle.networks.devices import take
+from restyle.networks.sample import Sample
 from restyle.networks.seq2seq import Seq2Seq
-from restyle.networks.straight_through import Sample
 from restyle.networks.textcnn import TextCnn
 from restyle.training.loop import derive_seed
 from restyle.training.phase import Check, Losses, Phase, Update, Verdict
@@ -60,7 +61,7 @@ class Pass:
         if rows is not None:
             start, lengths = take(start, rows), lengths[rows]
         style = self._method.settings.style
-        return self._network.sample(start, lengths, self._words, style.temperature, style.greedy)
+        return self._network.sample(start, lengths, self._words, style.temperature, style.greedy, style.soft)
 
 
 class Autoencoder(Method[AutoencoderSettings]):
@@ -72,6 +73,7 @@ class Autoencoder(Method[AutoencoderSettings]):
         super().__init__(settings, vocabulary, styles)
         self.network = Seq2Seq(len(vocabulary), settings.network)
         self.classifiers = nn.ModuleDict()
+        self.style_weight = SteeredWeight() if settings.style.weight == "auto" else settings.style.weight
 
     def add_classifier(self, domain: str) -> None:
         self.classifiers[domain] = TextCnn(len(self.vocabulary), self.settings.classifier)
@@ -96,8 +98,11 @@ class Autoencoder(Method[AutoencoderSettings]):
     def total(self, reconstruction: Tensor, style: Tensor | None) -> Losses:
         if style is None:
             return {"loss": reconstruction}
-        loss = reconstruction + self.settings.style.weight * style
-        return {"loss": loss, "reconstruction": reconstruction, "style": style}
+        parts = {"reconstruction": reconstruction, "style": style}
+        if isinstance(self.style_weight, SteeredWeight):
+            weight = self.style_weight.value.clone()
+            return {"loss": reconstruction + weight * style, **parts, "style_weight": weight}
+        return {"loss": reconstruction + self.style_weight * style, **parts}
 
     def begin(self, material: Material) -> None:
         """Take the warm start, if there is one, and the classifiers, which stay frozen."""
@@ -124,9 +129,12 @@ class Autoencoder(Method[AutoencoderSettings]):
             first = first.model_copy(update={"steps": stage.reconstruction_steps})
             second = second.model_copy(update={"steps": stage.style_steps})
         plateau = Check(partial(self._reconstructed, material), first.check_every, first.patience)
+        selection = material.selection
+        if isinstance(self.style_weight, SteeredWeight):
+            selection = self.style_weight.steered_by(selection, self.settings.selection.threshold)
         for name, settings, check in (
             (prefix + "reconstruction", first, plateau if first.patience else None),
-            (prefix + "style", second, material.selection),
+            (prefix + "style", second, selection),
         ):
             step_loss: Callable[[Any], Losses] = partial(loss, with_style=settings is second)
             draw: Callable[[int], Any] = material.sampler(name, examples, self.settings.batch_size)

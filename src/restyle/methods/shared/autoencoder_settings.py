@@ -1,6 +1,9 @@
-"""Settings of ControlGen, Finetune, DAST-C and DAST. The defaults are their paper's, else its code's."""
+"""Settings of ControlGen, Finetune, DAST-C and DAST. The defaults are their paper's, else its code's.
 
-from typing import Self
+`paper.yaml` follows the code where the two differ.
+"""
+
+from typing import Literal, Self
 
 from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt, field_validator
 
@@ -26,12 +29,15 @@ class StyleSettings(Strict):
     steps: PositiveInt = 28350
     """Steps of reconstruction and style loss together."""
     optimiser: OptimiserSettings = OptimiserSettings()
-    weight: NonNegativeFloat = 1
-    """Weight of the style loss, against reconstruction summed over a sentence's words."""
+    weight: NonNegativeFloat | Literal["auto"] = 1
+    """Of the style loss, against reconstruction summed over a sentence's words. With `auto`, each check on
+    dev raises it if S-acc is below the threshold, and lowers it if above."""
     temperature: PositiveFloat = 1
-    """Of the softmax that carries the straight-through gradient."""
+    """Of the softmax that carries the gradient through the words."""
     greedy: bool = False
-    """Decode for the classifier as at test time: the likeliest word, not a sampled one, and no dropout."""
+    """Decode for the classifier without noise: the likeliest word, not a sampled one, and no dropout."""
+    soft: bool = False
+    """The decoder and the classifier read a Gumbel-softmax mixture of all words in place of one word."""
 
 
 class WarmStartSettings(Strict):
@@ -76,6 +82,15 @@ class AutoencoderSettings(MethodSettings):
         """There is nothing to start from, and a change to the warm start must not rerun such a run."""
         return self.model_copy(update={"warm_start": WarmStartSettings()})
 
+    def protocol(self) -> dict[str, str]:
+        return {
+            "threshold": f"{self.selection.threshold:g}",
+            "rule for the style weight": "auto" if self.style.weight == "auto" else "fixed",
+        }
+
+    def judged_by(self, metric: str) -> str:
+        return "g_score" if metric == "s_acc" and self.style.weight == "auto" else metric
+
     def network_widths(self) -> tuple[int, int]:
         return self.network.decoder_size, NetworkSettings().decoder_size
 
@@ -94,8 +109,11 @@ class AutoencoderSettings(MethodSettings):
             "the style loss chooses among the sampled words": network.sampled_softmax,
             "noise in the decoder's inputs before the style loss begins": self.reconstruction.noise,
             "greedy words in the style loss": self.style.greedy,
+            "hard words in the style loss (authors' code: soft)": not self.style.soft,
+            "a style weight that steers itself": self.style.weight == "auto",
             f"a warm start of {self.warm_start.steps} steps on the source": self.warm_start.steps,
-            "up to {} + {} steps (authors: {} + {})".format(*steps, *paper_steps): steps != paper_steps,
+            "up to {} + {} steps (authors: {} + {})".format(*steps, *paper_steps): sum(steps)
+            < sum(paper_steps),
         }
         return applying(phrases) + super().departures()
 
