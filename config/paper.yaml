@@ -165,9 +165,30 @@ minutes: 720
 memory_mb: 16000
 
 overrides:
-  # The authors take 64 sentences of each style from each domain.
+  # As in the DAST authors' code, where it differs from their paper. They train a classifier for as long as they
+  # train reconstruction alone.
+  - when: {method: *dast-paper}
+    set:
+      vocabulary: {min_count: 2}
+      classifier: {steps: 28350}
+      style: {soft: true, temperature: 0.1}
+  # They take 64 sentences of each style from each domain.
   - when: {method: [dast-c, dast]}
     set: {batch_size: 256}
+  # Each phase has ten epochs, and an epoch is never shorter than IMDB's 2,835 steps. Only these two are longer.
+  - when: {method: *dast-paper, target: yelp, fraction: 1}
+    set: {reconstruction: {steps: 41570}, style: {steps: 41570}}
+  - when: {method: *dast-paper, target: amazon, fraction: 1}
+    set: {reconstruction: {steps: 43300}, style: {steps: 43300}}
+  - when: {method: finetune, target: [yelp, amazon], fraction: 1}
+    set: {source_stage: {reconstruction_steps: 28350, style_steps: 28350}}
+  # The style weights that the names of their released outputs give. All others are 1.
+  - when: {method: dast, target: yelp, fraction: [0.001, 0.005, 0.01]}
+    set: {style: {weight: 0.1}}
+  - when: {method: *dast-paper, target: amazon, fraction: 1}
+    set: {style: {weight: 10}}
+  - when: {method: dast-c, target: amazon, fraction: 1}
+    set: {style: {weight: 15}}
   - when: {method: crossalign}
     set: {vocabulary: {min_count: 5}}
   - when: {method: delete-retrieve, target: amazon}

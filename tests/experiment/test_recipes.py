@@ -1,0 +1,73 @@
+"""The DAST family's recipe in each shipped configuration."""
+
+import pytest
+import torch
+from helpers import CPU, load_experiment, shipped
+
+from restyle.data.batches import SOURCE, TARGET
+from restyle.data.vocabulary import Vocabulary
+from restyle.experiment.run import Run
+from restyle.methods import registration, store
+from restyle.methods.base import Material
+from restyle.training.hardware import Hardware
+from restyle.training.loop import train_step, unfreeze
+
+FAMILY = ["controlgen", "finetune", "dast-c", "dast"]
+
+
+@pytest.fixture(scope="module")
+def paper():
+    return load_experiment(shipped("paper"))
+
+
+def run_of(method, target="yelp", fraction=0.01):
+    source = "imdb" if registration(method).uses_source else ""
+    return Run(method=method, source=source, target=target, fraction=fraction, seed=1)
+
+
+def phases_of(name, settings):
+    """On a few made-up sentences of each style and domain."""
+    method = store.build(name, settings, Vocabulary(list("abcdef")), ("negative", "positive"))
+    target, source = ([([4, 5, 6], 0, domain), ([7, 8], 1, domain)] for domain in (TARGET, SOURCE))
+    return method, list(method.phases(Material(target, source, [], None, 0)))
+
+
+@pytest.mark.parametrize(
+    ("method", "target", "fraction", "steps", "weight"),
+    [
+        ("controlgen", "yelp", 0.01, 56_700, 1),
+        ("dast", "yelp", 0.01, 56_700, 0.1),
+        ("dast", "yelp", 0.05, 56_700, 1),
+        ("dast", "yelp", 1, 83_140, 1),
+        ("dast", "amazon", 0.01, 56_700, 1),
+        ("finetune", "amazon", 1, 86_600, 10),
+        ("dast-c", "amazon", 1, 86_600, 15),
+    ],
+)
+def test_the_paper_configuration_has_the_figures_of_the_authors_runs(
+    paper, method, target, fraction, steps, weight
+):
+    settings = paper.settings(run_of(method, target, fraction))
+    assert settings.reconstruction.steps + settings.style.steps == steps
+    assert (settings.style.weight, settings.style.soft, settings.style.temperature) == (weight, True, 0.1)
+    assert settings.vocabulary.min_count == 2
+
+
+def test_the_gpu_configuration_is_a_slice_of_the_papers(paper):
+    gpu = load_experiment(shipped("gpu"))
+    assert set(gpu.runs()) == {run_of(method) for method in FAMILY}
+    assert [gpu.settings(run) for run in gpu.runs()] == [paper.settings(run) for run in gpu.runs()]
+    assert gpu.judges == paper.judges
+
+
+@pytest.mark.parametrize("name", FAMILY)
+def test_a_step_with_the_paper_configurations_own_settings_lowers_the_loss(paper, name):
+    method, phases = phases_of(name, paper.settings(run_of(name)))
+    unfreeze(method, phases[-1])
+    assert len(phases[-1].draw(0).rows(TARGET)) == 128
+    losses = []
+    for step in (1, 2):
+        torch.manual_seed(0)
+        losses.append(train_step(phases[-1], step, Hardware(CPU, False)))
+    assert losses[0]["style"] > 0
+    assert losses[1]["loss"] < losses[0]["loss"]
