@@ -53,10 +53,10 @@ def test_the_baseline_decodes_the_same_words(model):
     assert Baseline(model).decode(BATCH) == ours
 
 
-def test_each_benchmark_has_two_rows_which_replace_only_this_machines(tmp_path):
+def test_each_benchmark_has_a_row_for_each_precision_and_they_replace_only_this_machines(tmp_path):
     examples = [([4, 5, 6][: style + 2], style, domain) for style in (0, 1) for domain in (0, 1)]
     load = Workload(VOCABULARY, ("negative", "positive"), examples, examples, SMALL)
-    rows = list(speed.speed_rows(load, NetworkSettings(tie_embeddings=True), Hardware(CPU, False), 1))
+    rows = list(speed.speed_rows(load, NetworkSettings(tie_embeddings=True), Hardware(CPU, True), 1))
     path = tmp_path / "speed.csv"
     for each in (rows, [rows[0] | {"processor": "another"}], rows):
         record(path, each, ("processor",), SPEED_COLUMNS)
@@ -65,9 +65,10 @@ def test_each_benchmark_has_two_rows_which_replace_only_this_machines(tmp_path):
     )
     other, *own = read_csv(path)
     assert other["processor"] == "another"
-    assert [(row["benchmark"], row["exact"]) for row in own] == [
-        (name, exact) for name in ("reconstruction", "style", "decode") for exact in ("true", "false")
-    ]
+    kinds = [("true", "fp32"), ("false", "fp32"), ("false", "bf16")]
+    assert [(row["benchmark"], row["exact"], row["precision"]) for row in own] == [
+        (name, *kind) for name in ("reconstruction", "style", "decode") for kind in kinds
+    ][:-1]
 
 
 def test_the_sides_take_turns_and_a_slow_round_leaves_the_ratio_alone():

@@ -12,7 +12,7 @@ from restyle.benchmarks.editor import editor_row
 from restyle.benchmarks.rewriter import rewriter_row
 from restyle.benchmarks.scale import scale_rows
 from restyle.benchmarks.speed import speed_rows
-from restyle.benchmarks.workload import Workload
+from restyle.benchmarks.workload import SMALL, SMALL_VOCABULARY, Workload
 from restyle.data.corpus import Dataset
 from restyle.errors import RestyleError
 from restyle.experiment.experiment import Experiment
@@ -112,8 +112,12 @@ def run_benchmarks(
     settings = experiment.settings(run)
     assert isinstance(settings, AutoencoderSettings)
     hardware = Hardware.choose(device, settings.precision, threads)
-    if only != "scale":
+    if only in (None, "dast"):
         speed = speed_rows(Workload.of(target, source), settings.network, hardware, rounds)
         record(folder / "speed.csv", speed, SPEED_KEY, SPEED_COLUMNS)
-    if only != "dast":
+    if only in (None, "dast", "step"):
+        small = Workload.of(target, source, SMALL, SMALL_VOCABULARY)
+        speed = speed_rows(small, settings.network, hardware, rounds, ["step"])
+        record(folder / "speed.csv", speed, SPEED_KEY, SPEED_COLUMNS)
+    if only in (None, "scale"):
         record(folder / "scale.csv", scale_rows(experiment, run, target, source), ("processor",))

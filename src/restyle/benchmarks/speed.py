@@ -6,7 +6,7 @@ Each side has its own process, so that its memory is its own and the baseline ke
 import logging
 import multiprocessing
 import statistics
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Executor, ProcessPoolExecutor
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
@@ -37,6 +37,8 @@ BENCHMARKS = ("reconstruction", "style", "decode")
 APPROXIMATIONS = ("tie_embeddings", "sampled_softmax")
 # Untimed steps on a GPU. The first allocates and compiles, and the second meets other shapes.
 WARM_UP = 2
+# On a CPU, a bf16 product needs a new kernel for each shape, and so many steps meet most of them.
+WARM_UP_BF16 = 40
 
 
 @dataclass
@@ -75,8 +77,11 @@ def _start(
         with FlopCounterMode(display=False) as counter:
             _side.work(1)
         _side.operations = counter.get_total_flops()
-    else:
+    if hardware.device.type == "cuda":
         for _ in range(WARM_UP):
+            _side.time()
+    elif hardware.bf16:
+        for _ in range(WARM_UP_BF16):
             _side.time()
 
 
@@ -89,31 +94,35 @@ def _ask(worker: Executor, method: str, *arguments: object) -> Any:
 
 
 def speed_rows(
-    load: Workload, approximate: NetworkSettings, hardware: Hardware, rounds: int
+    load: Workload,
+    approximate: NetworkSettings,
+    hardware: Hardware,
+    rounds: int,
+    benchmarks: Sequence[str] = BENCHMARKS,
 ) -> Iterator[dict[str, object]]:
-    """An exact row in fp32 for each benchmark, and one with `approximate`'s approximations on `hardware`."""
+    """For each benchmark an exact row in fp32, and one with `approximate`'s approximations in each precision.
+
+    There is a row in bf16 only if `hardware` has that, and never for decoding.
+    """
     network = load.settings.network.model_copy(update=approximate.model_dump(include=set(APPROXIMATIONS)))
     quick = replace(load, settings=load.settings.model_copy(update={"network": network}))
     if hardware.device.type == "cuda":
         hardware = replace(hardware, device=torch.device("cuda", torch.cuda.current_device()))
     fp32, spawn = replace(hardware, bf16=False), multiprocessing.get_context("spawn")
     with ExitStack() as stack:
-        workers = [stack.enter_context(ProcessPoolExecutor(1, spawn)) for _ in range(3)]
-        for benchmark in BENCHMARKS:
+        workers = [stack.enter_context(ProcessPoolExecutor(1, spawn)) for _ in range(4)]
+        for benchmark in benchmarks:
             sentences = len(load.test) if benchmark == "decode" else load.settings.batch_size
-            sides = (
-                (baseline_work, benchmark, load, fp32),
-                (restyle_work, benchmark, load, fp32),
-                # Decoding is always fp32.
-                (restyle_work, benchmark, quick, fp32 if benchmark == "decode" else hardware),
-            )
-            for worker, side in zip(workers, sides, strict=True):
-                worker.submit(_start, *side, torch.get_num_threads()).result()
-            times = alternate([partial(_ask, worker, "time") for worker in workers], rounds)
-            baseline, *ours = (
-                _ask(worker, "report", own) for worker, own in zip(workers, times, strict=True)
-            )
-            for exact, own, report in zip((True, False), times[1:], ours, strict=True):
+            sides = [(baseline_work, load, fp32), (restyle_work, load, fp32), (restyle_work, quick, fp32)]
+            if hardware.bf16 and benchmark != "decode":
+                sides.append((restyle_work, quick, hardware))
+            busy = workers[: len(sides)]
+            for worker, (make, given, place) in zip(busy, sides, strict=True):
+                worker.submit(_start, make, benchmark, given, place, torch.get_num_threads()).result()
+            times = alternate([partial(_ask, worker, "time") for worker in busy], rounds)
+            baseline, *ours = (_ask(worker, "report", own) for worker, own in zip(busy, times, strict=True))
+            for (_, given, _), own, report in zip(sides[1:], times[1:], ours, strict=True):
+                exact = given is load
                 speeds = compared((times[0], own), sentences)
                 kind = "exact" if exact else "approximate"
                 log.info("%s, %s: %g times the baseline", benchmark, kind, speeds["ratio"])

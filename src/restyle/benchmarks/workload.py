@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
+from typing import Self
 
 import torch
 
@@ -21,6 +22,25 @@ from restyle.training.phase import Phase, Update
 # Does one round's work, given the round's number from 1.
 Work = Callable[[int], object]
 
+PAPER = DastSettings(batch_size=256)
+# The benchmark `step` has the sizes that a CPU can train. They are fixed, so that its rows stay comparable.
+SMALL = DastSettings.parse(
+    {
+        "network": {
+            "embedding_size": 128,
+            "content_size": 320,
+            "style_size": 48,
+            "domain_size": 16,
+            "dropout": 0.25,
+        },
+        "classifier": {"embedding_size": 64, "widths": [1, 2, 3], "filters": 64},
+        "style": {"temperature": 2, "greedy": True},
+        "batch_size": 64,
+    },
+    "settings of the benchmark",
+)
+SMALL_VOCABULARY = 12_000
+
 
 @dataclass(frozen=True)
 class Workload:
@@ -31,15 +51,17 @@ class Workload:
     settings: DastSettings
 
     @classmethod
-    def of(cls, target: Dataset, source: Dataset, words: int = 20_000) -> "Workload":
-        """The paper's sizes. Sentences that the baseline's padding cannot hold are left out."""
+    def of(
+        cls, target: Dataset, source: Dataset, settings: DastSettings = PAPER, words: int = 20_000
+    ) -> Self:
+        """Sentences that the baseline's padding cannot hold are left out."""
         own, other = target.split("train"), source.split("train")
         commonest = Vocabulary.build([texts(own), texts(other)], VocabularySettings()).words
         vocabulary, styles = Vocabulary(commonest[: words - len(SPECIALS)]), target.styles
         train = encode(own, vocabulary, styles) + encode(other, vocabulary, styles, SOURCE)
         test = encode(target.split("test"), vocabulary, styles)
         train, test = ([example for example in each if len(example[0]) < WIDTH] for each in (train, test))
-        return cls(vocabulary, styles, train, test, DastSettings(batch_size=256))
+        return cls(vocabulary, styles, train, test, settings)
 
     def model(self, benchmark: str, device: torch.device) -> Dast:
         torch.manual_seed(0)
@@ -56,7 +78,7 @@ def baseline_work(benchmark: str, load: Workload, hardware: Hardware) -> Work:
     baseline, draw = Baseline(load.model(benchmark, hardware.device)), load.sampler()
     if benchmark == "decode":
         return lambda _: [baseline.decode(batch) for _, batch in by_length(load.test)]
-    return lambda step: baseline.step(draw(step - 1), benchmark == "style")
+    return lambda step: baseline.step(draw(step - 1), benchmark != "reconstruction")
 
 
 def restyle_work(benchmark: str, load: Workload, hardware: Hardware) -> Work:
@@ -69,7 +91,7 @@ def restyle_work(benchmark: str, load: Workload, hardware: Hardware) -> Work:
                 for _, batch in by_length(load.test)
             ]
         )
-    loss, settings = partial(model.loss, with_style=benchmark == "style"), load.settings.style
+    loss, settings = partial(model.loss, with_style=benchmark != "reconstruction"), load.settings.style
     phase = Phase(
         benchmark, settings.steps, load.sampler(), [Update.adam(loss, model.learnt(), settings.optimiser)]
     )

@@ -15,7 +15,8 @@ def benchmark(
     threads: Threads = None,
     rounds: Annotated[int, typer.Option(min=1, help="Timed steps of each kind.")] = 7,
     only: Annotated[
-        Literal["dast", "scale", "wmd", "editor", "rewriter"] | None, typer.Option(help="One group alone.")
+        Literal["dast", "step", "scale", "wmd", "editor", "rewriter"] | None,
+        typer.Option(help="One group alone."),
     ] = None,
 ) -> None:
     """Time restyle beside plain PyTorch, gensim and transformers. `make benchmark` prepares for it.
