@@ -146,7 +146,9 @@ def test_from_python_it_says_what_it_will_do_and_warns_of_a_model_that_only_copi
     )
     assert "Of the dev sentences, 0.0% get the wanted style, and self-BLEU is 100.0." in said
     assert re.search(r"\n  (.+)\n    to 1: \1\n", said)
-    assert "no better than a copy" in said
+    missed, no_better = said.splitlines()[-2:]
+    assert "wanted style in 75% of the dev sentences, and its best checkpoint has 0.0%" in missed
+    assert "no better than a copy" in no_better
 
 
 @pytest.mark.parametrize(

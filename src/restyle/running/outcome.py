@@ -30,7 +30,8 @@ def _samples(run: Path) -> list[str]:
 
 def outcome(run: Path, copy: Path) -> list[str]:
     """`run` and `copy` are the folders of the model's results and of copying the input."""
-    ours, theirs, chosen = _scores(run), _scores(copy), read_record(run / "run.json", "run")["selection"]
+    ours, theirs, record = _scores(run), _scores(copy), read_record(run / "run.json", "run")
+    chosen = record["selection"]
     phases = chosen["phases"].values() if "phases" in chosen else [chosen]
     s_acc, self_bleu = (fmean(each[name] for each in phases) for name in ("dev_s_acc", "dev_self_bleu"))
     against = ""
@@ -44,6 +45,12 @@ def outcome(run: Path, copy: Path) -> list[str]:
         "Some of them, in the model's tokens:",
         *_samples(run),
     ]
+    if not chosen["reached_threshold"]:
+        lines.append(
+            "Warning: this model missed its threshold. Training aims for the wanted style in "
+            f"{record['settings']['selection']['threshold']:g}% of the dev sentences, and its best "
+            f"checkpoint has {min(each['dev_s_acc'] for each in phases):.1f}%."
+        )
     if float(ours["g_score"]) <= float(theirs["g_score"]) + LEAST_LEAD:
         lines.append(
             f"Warning: this model is no better than a copy of its input. Its G-score, which joins style and "
