@@ -183,12 +183,12 @@ claims:
     metrics: [strength]
     over: [{direction: formal}]
     cases: [{<<: *informal, method: crossalign}]
-  - text: The same, for MDS
+  - text: Transfer to informal is easier than to formal, for MDS
     where: RLS, Table 3
     metrics: [strength]
     over: [{direction: formal}]
     cases: [{<<: *informal, method: mds}]
-  - text: The same, for RLS
+  - text: Transfer to informal is easier than to formal, for RLS
     where: RLS, Table 3
     metrics: [strength]
     over: [{direction: formal}]

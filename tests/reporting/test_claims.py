@@ -1,4 +1,5 @@
 import json
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -11,6 +12,7 @@ from restyle.experiment.plans import ClaimPlan, Comparison, Contender
 from restyle.files import write_record
 from restyle.reporting.claims import claim_table
 from restyle.reporting.fairness import objections
+from restyle.reporting.html.grids import read_grid
 from restyle.settings import merge
 
 
@@ -44,21 +46,25 @@ def test_printed_differences_by_hand(tmp_path, monkeypatch):
         ("Domain vectors give the largest gain in domain accuracy", "Yelp 1%", "d_acc"): (97 - 83.9)
         - (97 - 91.4),
         ("On sentiment, MDS is the most fluent", "Yelp 100%, to positive", "perplexity"): 103.11 - 98.89,
-        ("The same, for RLS", "Formality stand-in 100%, to informal", "strength"): 0.982 - 0.601,
+        (
+            "Transfer to informal is easier than to formal, for RLS",
+            "Formality stand-in 100%, to informal",
+            "strength",
+        ): 0.982 - 0.601,
     }.items():
         assert printed[key] == pytest.approx(difference)
 
 
 FAIR = {
-    "run": {"source": "imdb"},
+    "run": {"method": "dast", "source": "imdb"},
     "provenance": "trained",
     "data": {},
     "train_sentences": 4440,
     "target_sentences_read": 64000,
     "shared_jobs": {"warm start": "aa", "target classifier": "bb"},
     "hardware": {"processor": "AMD EPYC", "precision": "fp32"},
-    "selection": {"reached_threshold": True, "levelled_off": False},
-    "settings": {"selection": {"threshold": 92}},
+    "selection": {"reached_threshold": True},
+    "settings": {"selection": {"threshold": 92}, "style": {"weight": "auto"}},
 }
 ALWAYS, HALF = [1] * 40, [1, 0] * 20
 
@@ -69,10 +75,9 @@ def contender(tmp_path):
         """`changes` are made to the record of the last seed."""
         for seed in seeds:
             folder = tmp_path / f"{name}{seed}"
-            record = merge(FAIR, {"run": {"method": name}})
-            write_record(folder / "run.json", "run", merge(record, (seed == seeds[-1] and changes) or {}))
-            rows = (f"{to},{100 * hit}\n" for to, hit in zip("ab" * 20, hits, strict=True))
-            (folder / "sentences.csv").write_text("to,s_acc\n" + "".join(rows))
+            write_record(folder / "run.json", "run", merge(FAIR, (seed == seeds[-1] and changes) or {}))
+            rows = (f"{to},{100 * hit},{40 - 10 * hit}\n" for to, hit in zip("ab" * 20, hits, strict=True))
+            (folder / "sentences.csv").write_text("to,s_acc,g_score\n" + "".join(rows))
         folders = {seed: str(tmp_path / f"{name}{seed}") for seed in seeds}
         return Contender(label=name, direction="both", folders=folders, printed=None)
 
@@ -109,14 +114,9 @@ def test_each_verdict(contender):
     ("changes", "reason"),
     [
         ({"target_sentences_read": 768000}, "the runs read from 64,000 to 768,000 target sentences"),
-        ({"target_sentences_read": 768000, "selection": {"levelled_off": True}}, "to 768,000 target"),
         ({"target_sentences_read": None}, "not every run recorded"),
-        ({"selection": {"reached_threshold": False}}, "rival missed the threshold"),
-        ({"settings": {"selection": {"threshold": 80}}}, "the thresholds differ (80 to 92)"),
-        ({"hardware": {"processor": "Intel Xeon"}}, "different processors"),
-        ({"hardware": {"precision": "bf16"}}, "different processors"),
-        ({"shared_jobs": {"warm start": "cc"}}, "do not share their warm start"),
-        ({"run": {"source": ""}, "shared_jobs": {"target classifier": "cc"}}, "their target classifier"),
+        ({"settings": {"selection": {"threshold": 80}}}, "the threshold differs (80 and 92)"),
+        ({"settings": {"style": {"weight": 3}}}, "the rule for the style weight differs (auto and fixed)"),
     ],
 )
 def test_an_unfair_comparison_is_not_tested_whichever_way_it_comes_out(contender, changes, reason):
@@ -128,31 +128,65 @@ def test_an_unfair_comparison_is_not_tested_whichever_way_it_comes_out(contender
 
 
 @pytest.mark.parametrize(
-    ("first", "second"),
+    "changes",
     [
-        (
-            {"selection": {"levelled_off": True}},
-            {"selection": {"levelled_off": True}, "target_sentences_read": 9},
-        ),
-        ({}, {"train_sentences": 0, "target_sentences_read": 0}),
-        ({}, {"run": {"source": "tripadvisor"}, "shared_jobs": {"warm start": "cc"}}),
-        ({"hardware": {"processor": "Intel Xeon"}}, {"hardware": {"processor": "Intel Xeon"}}),
+        {"train_sentences": 0, "target_sentences_read": 0},
+        {"hardware": {"processor": "Intel Xeon", "precision": "bf16"}},
+        {"shared_jobs": {"warm start": "cc"}},
     ],
-    ids=["both level off", "source only", "other sources", "each seed on its own processor"],
+    ids=["source only", "another processor", "a shared job trained again"],
 )
-def test_what_the_rules_allow(contender, first, second):
-    pair = contender("good", ALWAYS, first, seeds=(1, 2)), contender("rival", HALF, second, seeds=(1, 2))
+def test_what_the_protocol_allows(contender, changes):
+    pair = contender("good", ALWAYS, seeds=(1, 2)), contender("rival", HALF, changes, seeds=(1, 2))
     assert list(table(*pair).values["verdict"]) == ["holds"]
 
 
-def test_budgets_that_differ_by_seed_make_one_objection():
-    ours, theirs = (
-        [merge(FAIR, {"target_sentences_read": read}) for read in reads]
-        for reads in ((100, 100, 900), (300, 200, 900))
-    )
-    assert objections([("ours", ours), ("theirs", theirs)]) == [
-        "the runs read from 100 to 300 target sentences"
+def test_a_baseline_may_have_its_own_recipe_but_does_not_excuse_the_family():
+    baseline = FAIR | {"run": {"method": "smae"}, "settings": {"selection": {"threshold": 75}}}
+    systems = [("DAST", [FAIR]), ("SMAE", [baseline | {"target_sentences_read": None}])]
+    assert objections(systems) == []
+    longer = merge(FAIR, {"run": {"method": "controlgen"}, "target_sentences_read": 65000})
+    assert objections([*systems, ("ControlGen", [longer])]) == [
+        "the runs read from 64,000 to 65,000 target sentences"
     ]
+
+
+def test_a_missed_threshold_is_a_marked_result(contender):
+    rival = contender("rival", HALF, {"selection": {"reached_threshold": False}}, seeds=(1, 2))
+    found = table(contender("good", ALWAYS, seeds=(1, 2)), rival, data="Yelp 1%")
+    assert (found.cells[0][9], found.cells[0][11]) == ("holds", "Below threshold: rival.")
+    assert found.summary == ["c (w). It holds on Yelp 1% (a run is below its threshold)."]
+
+
+def test_where_the_weight_holds_s_acc_level_the_g_score_decides(contender):
+    # The first has the style twice as often, and a G-score of 30 against 35.
+    [cells] = table(contender("good", ALWAYS), contender("bad", HALF), judged_by="g_score").cells
+    assert (cells[3], cells[6], cells[9]) == ("S-acc", "-5.0", "reversed")
+    assert cells[11] == "Ours is in G-score, since training holds S-acc level. In S-acc it is +50.0."
+    assert {(row.metric, row.judged_by) for row in plan("cpu").rows if row.judged_by} == {
+        ("s_acc", "g_score")
+    }
+    assert not any(row.judged_by for row in plan("paper", seeds=[1]).rows)
+
+
+def test_each_claim_has_a_line_in_plain_words_above_its_comparisons(contender, tmp_path):
+    good, bad = contender("good", ALWAYS), contender("bad", HALF)
+    best = partial(Comparison, claim="A is best", where="Table 2", metric="s_acc", reduced=True)
+    rows = [
+        best(data="Amazon 1%", contenders=[bad, good]),
+        best(data="Yelp 1%", contenders=[good, bad]),
+        best(data="Yelp 5%", contenders=[good, bad]),
+        Comparison(claim="People like A", where="Table 3"),
+    ]
+    found = claim_table(ClaimPlan(rows=rows, notes=[]))
+    assert found.summary == [
+        "A is best (Table 2). It holds on Yelp 1%; Yelp 5%. It is reversed on Amazon 1%. "
+        "This is at reduced scale.",
+        "People like A (Table 3). Only people can judge it.",
+    ]
+    found.write(tmp_path / "claims")
+    grid = read_grid("claims", tmp_path / "claims.md")
+    assert (grid.summary, len(grid.rows), grid.notes) == (found.summary, 4, found.notes)
 
 
 def test_another_corpus_tests_nothing_and_a_smaller_pool_is_a_reduced_scale(contender):

@@ -83,7 +83,7 @@ def test_a_claims_difference_is_that_of_the_table(results):
     best = float(scores["delete-retrieve"]["g_score"])
     assert float(claim["ours"]) == pytest.approx(float(scores["dast"]["g_score"]) - best, abs=1e-3)
     assert (claim["data"], claim["printed"], claim["verdict"]) == ("Meals 100%", "0.1", "not tested")
-    assert "missed the threshold" in claim["reason"]
+    assert "the runs read from" in claim["reason"]
 
 
 def test_corpus_sizes_samples_and_sheets(results):

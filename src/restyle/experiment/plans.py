@@ -103,6 +103,8 @@ class Comparison(Strict):
     where: str
     data: str = ""
     metric: str | None = None
+    judged_by: str | None = None
+    """The metric that decides in its place, because all contenders are trained to one level of it."""
     contenders: list[Contender] = Field(default_factory=list)
     """The first is said to be better than all the others."""
     stand_ins: list[str] = Field(default_factory=list)

@@ -1,5 +1,7 @@
 """A verdict on each claim of the papers."""
 
+from itertools import groupby
+from operator import itemgetter
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +14,7 @@ from restyle.files import read_record
 from restyle.metrics.bootstrap import SAMPLES, System, compare, margins
 from restyle.metrics.means import columns_of
 from restyle.reporting.collect import read_sentences
-from restyle.reporting.fairness import objections
+from restyle.reporting.fairness import below_threshold, objections
 from restyle.reporting.render import Table
 
 HEADER = [
@@ -23,6 +25,7 @@ COLUMNS = [
     *("claim", "where", "data", "metric", "rival", "printed", "ours", "low", "high", "seeds", "verdict"),
     *("reason", "reduced_scale", "supported_by_paper"),
     *("released_rival", "released", "released_low", "released_high"),
+    *("judged_by", "ours_as_claimed", "below_threshold"),
 ]
 
 _NOTES = [
@@ -37,12 +40,21 @@ _NOTES = [
 ]
 _VERDICTS = {
     "not tested": (
-        "Not tested: our comparison is not the paper's, or is not fair. Its figure is no evidence for the "
-        "claim or against it."
+        "Not tested: another corpus stands in the paper's place, or a run is outside its methods' protocol. "
+        "Its figure is no evidence for the claim or against it."
     ),
     "not run": "Not run: one of the systems has no run yet.",
     "not measured": "Not measured: these data have no references, or no study asks for that judge.",
     "needs people": "Needs people: `snakemake sheets` makes the rating sheets.",
+}
+_IN_A_SENTENCE = {
+    "holds": "It holds",
+    "reversed": "It is reversed",
+    "cannot be told": "It cannot be told",
+    "not tested": "It is not tested",
+    "not measured": "It is not measured",
+    "not run": "A run is missing",
+    "needs people": "Only people can judge it",
 }
 
 
@@ -81,9 +93,12 @@ def _judge(metric: str, row: Comparison) -> dict[str, Any]:
     if not seeds:
         return {"verdict": "not run"}
     folders = [[each.folders[seed] for seed in seeds] for each in row.contenders]
-    margin = _margin(metric, row.contenders, folders)
+    margin = _margin(row.judged_by or metric, row.contenders, folders)
     if margin:
         margin["seeds"] = len(seeds)
+    if margin and row.judged_by:
+        as_claimed = _margin(metric, row.contenders, folders)["ours"]
+        margin |= {"judged_by": row.judged_by, "ours_as_claimed": as_claimed}
     if row.stand_ins:
         reason = f"the paper's corpus is replaced ({', '.join(row.stand_ins)})"
         return margin | {"verdict": "not tested", "reason": reason}
@@ -95,7 +110,11 @@ def _judge(metric: str, row: Comparison) -> dict[str, Any]:
     ]
     if reasons := objections(recorded):
         return margin | {"verdict": "not tested", "reason": "; ".join(reasons)}
-    return margin | {"verdict": verdict(margin["low"], margin["high"]), "reduced_scale": row.reduced}
+    return margin | {
+        "verdict": verdict(margin["low"], margin["high"]),
+        "reduced_scale": row.reduced,
+        "below_threshold": ", ".join(below_threshold(recorded)),
+    }
 
 
 def _values(row: Comparison) -> dict[str, Any]:
@@ -121,6 +140,13 @@ def _cells(row: dict[str, Any]) -> list[str]:
         released = f"{shown('released')} ({ends}) over {row['released_rival']}"
     if row["supported_by_paper"] is False:
         remarks.append("The paper's table does not support its text.")
+    if declared and row["judged_by"]:
+        remarks.append(
+            f"Ours is in {metrics.metric(row['judged_by']).label}, since training holds {declared.label} "
+            f"level. In {declared.label} it is {shown('ours_as_claimed')}."
+        )
+    if row["below_threshold"]:
+        remarks.append(f"Below threshold: {row['below_threshold']}.")
     if row["reason"]:
         remarks.append(f"{row['reason'][0].upper()}{row['reason'][1:]}.")
     return [
@@ -132,13 +158,36 @@ def _cells(row: dict[str, Any]) -> list[str]:
     ]
 
 
+def _in_plain_words(rows: list[dict[str, Any]]) -> str:
+    """One claim, with the cases in which each of its verdicts was reached."""
+    several_metrics = len({row["metric"] for row in rows}) > 1
+    cases: dict[str, list[str]] = {name: [] for name in _IN_A_SENTENCE}
+    for row in rows:
+        details = [metrics.metric(row["metric"]).label] if several_metrics else []
+        if row["judged_by"]:
+            details.append(f"judged by {metrics.metric(row['judged_by']).label}")
+        if row["below_threshold"]:
+            details.append("a run is below its threshold")
+        cases[row["verdict"]].append(row["data"] + (f" ({', '.join(details)})" if details else ""))
+    sentences = []
+    for name, places in cases.items():
+        if len(places) == len(rows) and name in _VERDICTS:
+            sentences.append(f"{_IN_A_SENTENCE[name]}.")
+        elif places:
+            sentences.append(f"{_IN_A_SENTENCE[name]} on {'; '.join(places)}.")
+    if any(row["reduced_scale"] for row in rows):
+        sentences.append("This is at reduced scale.")
+    return f"{rows[0]['claim']} ({rows[0]['where']}). {' '.join(sentences)}"
+
+
 def claim_table(plan: ClaimPlan) -> Table:
     rows = [_values(row) for row in plan.rows]
     given: list[Any] = [row["verdict"] for row in rows]
     count = ", ".join(f"{name}: {given.count(name)}" for name in sorted(set(given)))
-    figures = ("printed", "released", "released_low", "released_high")
+    figures = ("printed", "released", "released_low", "released_high", "ours_as_claimed")
     return Table(
         title="The papers' claims",
+        summary=[_in_plain_words(list(own)) for _, own in groupby(rows, itemgetter("claim"))],
         header=HEADER,
         cells=[_cells(row) for row in rows],
         numeric=[name in ("Printed", "Ours", "95% interval") for name in HEADER],

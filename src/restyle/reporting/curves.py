@@ -32,7 +32,6 @@ def draw(plan: Plan, scores: pd.DataFrame) -> Figure:
     summary = summary.assign(released=summary["method"].str.startswith(PUBLISHED))
     if not has_rival_sources(plan):
         summary["source"] = ""
-    summary["variant"] = _lines(summary)
     labels: dict[System, str] = {}
     for method, variant, source in summary[["method", "variant", "source"]].to_numpy():
         labels.setdefault(
@@ -68,15 +67,6 @@ def draw(plan: Plan, scores: pd.DataFrame) -> Figure:
     figure.legend(handles=legend, loc="outside upper center", ncols=columns, frameon=False)
     figure.supxlabel(notes, fontsize=7, color="#444444")
     return figure
-
-
-def _lines(summary: pd.DataFrame) -> "pd.Series[str]":
-    """The variant under which each row is drawn. Variants that share no fraction make up one line."""
-    variants = summary["variant"].copy()
-    for _, rows in summary.groupby(["method", "source"]):
-        if not rows.duplicated(["target", "fraction"]).any():
-            variants[rows.index] = rows["variant"].mode()[0]
-    return variants
 
 
 def _panel(panel: Axes, summary: pd.DataFrame, metric: str, systems: dict[System, Look]) -> None:

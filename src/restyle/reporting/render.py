@@ -70,6 +70,8 @@ class Table:
     """The CSV form, with numbers as numbers."""
     label: str = ""
     """For LaTeX's `\\ref`."""
+    summary: Sequence[str] = ()
+    """What the table shows, in lines that stand above it."""
 
     def as_markdown(self) -> str:
         header, *cells = (
@@ -78,14 +80,15 @@ class Table:
         align = ["right" if numeric else "left" for numeric in self.numeric]
         body = tabulate(cells, header, tablefmt="pipe", colalign=align, disable_numparse=True)
         notes = "".join(f"- {markdown(note)}\n" for note in self.notes)
-        return f"### {markdown(self.title)}\n\n{body}\n\n{notes}"
+        summary = "".join(f"- {markdown(line)}\n" for line in self.summary)
+        return "\n".join(filter(None, [f"### {markdown(self.title)}\n", summary, f"{body}\n"])) + f"\n{notes}"
 
     def as_text(self) -> str:
         """For a terminal, where nothing is bold."""
         cells = [[_cell(cell, str, "%s") for cell in row] for row in self.cells]
         align = ["right" if numeric else "left" for numeric in self.numeric]
         body = tabulate(cells, self.header, colalign=align, disable_numparse=True)
-        return "\n".join([self.title, "", body, "", *self.notes]) + "\n"
+        return "\n".join([self.title, *self.summary, "", body, "", *self.notes]) + "\n"
 
     def as_latex(self) -> str:
         header, *cells = (
@@ -95,6 +98,7 @@ class Table:
         align = "".join("r" if numeric else "l" for numeric in self.numeric)
         lines = [
             r"% Needs the packages booktabs and adjustbox.",
+            *(rf"\par\noindent {latex(line)}" for line in self.summary),
             r"\begin{table}",
             r"\centering",
             rf"\caption{{{latex(self.title)}}}",

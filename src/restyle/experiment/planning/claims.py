@@ -43,15 +43,17 @@ def claim_plan(jobs: Jobs, printed: Printed) -> ClaimPlan:
             ]
             data = f"{experiment.datasets[found[0].target].label} {percent(found[0].fraction or 1)}%"
             data += f", to {case.direction}" if case.direction else ""
+            first_seeds = [systems[system][0] for system in found]
             rows.append(
                 Comparison(
                     claim=claim.text,
                     where=claim.where,
                     data=data,
                     metric=metric,
+                    judged_by=_judged_by(experiment, first_seeds, metric),
                     contenders=contenders,
                     stand_ins=_stand_ins(experiment, found),
-                    reduced=_reduced(experiment, [systems[each][0] for each in found], sides[0]),
+                    reduced=_reduced(experiment, first_seeds, sides[0]),
                 )
             )
     notes = [
@@ -76,6 +78,11 @@ def _stand_ins(experiment: Experiment, runs: list[Run]) -> list[str]:
         for name in names
         if experiment.datasets[name].stands_in_for or name in experiment.corpora
     ]
+
+
+def _judged_by(experiment: Experiment, runs: list[Run], metric: str) -> str | None:
+    deciding = {experiment.settings(run).judged_by(metric) for run in runs}
+    return None if metric in deciding else min(deciding)
 
 
 def _reduced(experiment: Experiment, runs: list[Run], side: Side) -> bool:

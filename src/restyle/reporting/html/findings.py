@@ -11,7 +11,7 @@ from restyle.metrics import metric
 from restyle.metrics.bootstrap import System, compare, scores
 from restyle.metrics.means import columns_of
 from restyle.reporting.collect import read_sentences, system_label
-from restyle.reporting.fairness import objections
+from restyle.reporting.fairness import below_threshold, objections
 
 # These weigh style and content together, so that no system leads by giving one of them up.
 VERDICTS = ("g_score", "overall", "success")
@@ -111,6 +111,8 @@ def _cautions(report: ReportPlan, *best: _Entrant) -> list[str]:
         (each.label, [read_record(Path(report.folders[each.runs[0].name]) / "run.json", "run")])
         for each in best
     ]
+    if missed := below_threshold(recorded):
+        found.append(f"{' and '.join(missed)} missed the threshold on dev.")
     if reasons := objections(recorded):
         found.append(f"Comparing {best[0].label} with {best[1].label} may be unfair: {'; '.join(reasons)}.")
     return found

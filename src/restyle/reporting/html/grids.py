@@ -31,6 +31,7 @@ class Grid:
     columns: list[Column]
     rows: list[list[str]]
     notes: list[str]
+    summary: list[str]
 
 
 def read_grid(name: str, path: Path, unranked: Collection[str] = ()) -> Grid:
@@ -41,6 +42,8 @@ def read_grid(name: str, path: Path, unranked: Collection[str] = ()) -> Grid:
     for opening, token in pairwise(tokens):
         if token.type == "inline":
             texts[opening.tag].append("".join(part.content for part in token.children or []))
+        if token.type == "table_open":
+            texts["summary"] = texts.pop("p", [])
         if token.type == "th_open":
             numeric.append("right" in str(token.attrGet("style")))
     header, cells = texts["th"], texts["td"]
@@ -54,7 +57,7 @@ def read_grid(name: str, path: Path, unranked: Collection[str] = ()) -> Grid:
         best = _best(records, heading, better, unranked) if better else set()
         meaning = definition(None if of_a_study else name, heading)
         columns.append(Column(heading, meaning, is_numeric, better, best))
-    return Grid(texts["h3"][0], columns, rows, texts["p"])
+    return Grid(texts["h3"][0], columns, rows, texts["p"], texts["summary"])
 
 
 def _best(records: list[dict[str, str]], heading: str, better: str, unranked: Collection[str]) -> set[int]:
