@@ -2,27 +2,30 @@
 
     PYTHONPATH=tests python tests/release/make_fixtures.py tests/release/COMMIT
 
-Run it in a checkout of that commit, after `make pretrained`.
+Run it in a checkout of that commit, after `make pretrained`. `GROUPS` has the methods whose models are new or
+have changed since the release before.
 """
 
 import json
-import os
+import random
 import shutil
-import subprocess
 import sys
 import tarfile
 import tempfile
 from contextlib import chdir
 from pathlib import Path
 
-from grammar import CLASSIFIER, optimiser, write_experiment
-from helpers import ROOT, run_here, snakemake
-from hub import write_models
-from interface import describe
+from grammar import CLASSIFIER, TRAINING, optimiser, sentence, write_experiment
+from helpers import run_here, snakemake
+from hub import write_instruction_model, write_rewriter
 
 from restyle import load
-from restyle.methods import method_names
+from restyle.settings import merge
 
+GROUPS = [
+    {"methods": ["dast", "restyle", "rewriter"]},
+    {"methods": ["rewriter", "word-list", "prompted"], "targets": ["menu"]},
+]
 ORDINARY = ["The soup was bad.", "Honestly, Zoë's cake is very good! Their tea seemed great.", ""]
 SMALL = {"size": 12, "steps": 40, "optimiser": optimiser(0.02)}
 JUDGES = {
@@ -35,25 +38,26 @@ JUDGES = {
 STORED = "dast_films_meals_50pct_seed1"
 
 
-def install_plugin(kept, site):
-    shutil.copytree(ROOT / "examples/own-method", kept)
-    source = shutil.copytree(kept, site / "source")
-    pip = [sys.executable, "-m", "pip", "install", "--no-deps", "--no-build-isolation", "--no-index"]
-    subprocess.run([*pip, "--target", site, source], check=True)
-    sys.path.append(str(site))
-    os.environ["PYTHONPATH"] += f"{os.pathsep}{site}"
-
-
 def train(work):
     """Paths are relative, so that the stored files name no folder of this machine."""
+    rng = random.Random(0)
+    pairs = (sentence(rng, "meals", "negative") for _ in range(900))
+    Path("menu.tsv").write_text(
+        "negative\tpositive\n" + "".join(f"{a}\t{b.capitalize()}\n" for a, b in pairs)
+    )
+    changes = {
+        "rewriter": write_rewriter(Path()),
+        "prompted": {"start": write_instruction_model(Path("chat")), "examples": 2},
+        "reconstruction": {"noise": 0.1},
+        "source_stage": {"reconstruction_steps": 2, "style_steps": 2},
+    }
     metrics = ["d_acc", "s_acc", "hbleu", "g_score", "overall", "perplexity"]
-    groups = [{}, {"methods": ["restyle"], "variants": ["pretrained"]}]
     write_experiment(
         Path(),
-        methods=list(dict.fromkeys([*method_names(), "word-swap"])),
+        corpora={"menu": {"train": "menu.tsv", "pairs": ["negative", "positive"]}},
         judges=JUDGES,
-        studies={"main": {"title": "Released", "metrics": metrics, "groups": groups}},
-        variant_settings={"pretrained": {"restyle": {"pretrained": write_models(Path()), "weights": [4]}}},
+        training=merge(TRAINING, changes),
+        studies={"main": {"title": "Released", "metrics": metrics, "groups": GROUPS}},
     )
     run_here(work, "reference")
 
@@ -61,14 +65,18 @@ def train(work):
 def keep(work, kept):
     results, copy = work / "results/tiny", {"ignore": shutil.ignore_patterns(".*", "history.tsv")}
     for model in results.glob("runs/*/model"):
-        folder = kept / "runs" / model.parent.name
+        folder, opened = kept / "runs" / model.parent.name, load(model)
         shutil.copytree(model, folder / "model", **copy)
         shutil.copy(model.parent / "outputs.tsv", folder)
-        rewriter = load(model)
-        written = {to: rewriter.transfer(ORDINARY, to) for to in rewriter.styles}
+        # A model of pairs knows one direction.
+        styles = opened.styles[1:] if "menu" in folder.name else opened.styles
+        written = {to: opened.transfer(ORDINARY, to) for to in styles}
         (folder / "ordinary.json").write_text(json.dumps({"sources": ORDINARY, **written}, indent=1))
-    shutil.copytree(results / "judges", kept / "judges", **copy)
+    for judge in results.glob("judges/*meals"):
+        shutil.copytree(judge, kept / "judges" / judge.name, **copy)
     shutil.copytree(results / "data/meals", kept / "data", **copy)
+    shutil.copytree(results / "data/menu", kept / "pairs", **copy)
+    shutil.copytree(work / "chat", kept / "chat")
     shutil.copytree(work / "results/reference/tiny/runs" / STORED, kept / "stored" / STORED)
     shutil.copy(results / "scores.csv", kept)
     shutil.copy(work / "tiny.yaml", kept)
@@ -100,9 +108,7 @@ def keep_project(archive):
 
 
 def main(kept):
-    with tempfile.TemporaryDirectory() as work, tempfile.TemporaryDirectory() as site, chdir(work):
-        install_plugin(kept / "plugin", Path(site))
-        (kept / "interface.json").write_text(json.dumps(describe(), indent=0) + "\n")
+    with tempfile.TemporaryDirectory() as work, chdir(work):
         train(Path(work))
         keep(Path(work), kept)
     keep_project(kept / "project.tar.xz")

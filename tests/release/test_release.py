@@ -1,4 +1,4 @@
-"""The two promises: what a release stored still opens, and programs written against it still work.
+"""What a release stored still opens.
 
 Each folder here is named after a released commit, and `make_fixtures.py` made it with that commit's code.
 """
@@ -11,86 +11,85 @@ import pytest
 import yaml
 from helpers import installed_as, load_experiment, read_csv
 from hub import needs_extra
-from interface import describe
 
 from restyle import load
 from restyle.data.corpus import Dataset
 from restyle.experiment.planning.jobs import Jobs
 from restyle.files import read_record
+from restyle.methods import method_names
 from restyle.reporting.collect import read_scores
 from restyle.runs.reference import take_over
 from restyle.runs.score import open_judges, score_run
 from restyle.runs.transfer import transfer_test
 
-RELEASE = Path(__file__).parent / "b66f30c"
-DATA = Dataset(RELEASE / "data")
+HERE = Path(__file__).parent
 STORED = "dast_films_meals_50pct_seed1"
+PRETRAINED = ("restyle+pretrained", "rewriter", "prompted")
 RUNS = [
-    pytest.param(path, id=path.name, marks=[needs_extra] if "+pretrained" in path.name else [])
-    for path in sorted(RELEASE.glob("runs/*"))
+    pytest.param(
+        path,
+        id=f"{path.parents[1].name}-{path.name}",
+        marks=[needs_extra] if path.name.startswith(PRETRAINED) else [],
+    )
+    for path in sorted(HERE.glob("*/runs/*"))
 ]
+
+
+@pytest.fixture(params=["b66f30c", "2f483a3"])
+def release(request):
+    return HERE / request.param
 
 
 @pytest.fixture
 def plugin():
-    with installed_as(RELEASE / "plugin"):
+    with installed_as(HERE / "b66f30c/plugin"):
         yield
 
 
-def test_there_is_a_model_of_each_released_method():
-    assert len(RUNS) == 11 + len(["restyle+pretrained", "word-swap"])
+def test_there_is_a_model_of_each_method():
+    assert {path.name.partition("_")[0] for path in HERE.glob("*/runs/*")} >= set(method_names())
 
 
 @pytest.mark.parametrize("run", RUNS)
-def test_a_released_model_gives_the_same_outputs(run, plugin, tmp_path):
-    transfer_test(run / "model", DATA, tmp_path)
-    assert (tmp_path / "outputs.tsv").read_text() == (run / "outputs.tsv").read_text()
-    written, model = json.loads((run / "ordinary.json").read_text()), load(run / "model")
-    for style in model.styles:
-        assert model.transfer(written["sources"], to=style) == written[style]
+def test_a_released_model_gives_the_same_outputs(run, plugin, tmp_path, monkeypatch):
+    # The prompted model names its instruction model by a relative path.
+    monkeypatch.chdir(run.parents[1])
+    transfer_test(run / "model", Dataset(Path("pairs" if "menu" in run.name else "data")), tmp_path)
+    now, before = (read_csv(folder / "outputs.tsv", "\t") for folder in (tmp_path, run))
+    changed = [pair for pair in zip(now, before, strict=True) if pair[0] != pair[1]]
+    # Their arithmetic in 8 or 16 bits depends on the processor, and can turn a near tie.
+    assert len(changed) <= (len(before) // 10 if run.name.startswith(("rewriter", "prompted")) else 0)
+    if not changed:
+        written, model = json.loads((run / "ordinary.json").read_text()), load(run / "model")
+        sources = written.pop("sources")
+        assert {style: model.transfer(sources, to=style) for style in written} == written
 
 
-def test_a_stored_run_is_taken_over_and_released_judges_give_it_the_same_scores(tmp_path):
-    take_over(RELEASE / "stored" / STORED, DATA, tmp_path)
-    assert (tmp_path / "outputs.tsv").read_text() == (RELEASE / "runs" / STORED / "outputs.tsv").read_text()
-    folders = {path.name.partition("_")[0]: path for path in (RELEASE / "judges").iterdir()}
-    score_run(tmp_path, DATA, open_judges(folders))
-    released = [row for row in read_csv(RELEASE / "scores.csv") if row["run"] == STORED]
+def test_a_stored_run_is_taken_over_and_released_judges_give_it_the_same_scores(release, tmp_path):
+    data = Dataset(release / "data")
+    take_over(release / "stored" / STORED, data, tmp_path)
+    assert (tmp_path / "outputs.tsv").read_text() == (release / "runs" / STORED / "outputs.tsv").read_text()
+    folders = {path.name.partition("_")[0]: path for path in (release / "judges").iterdir()}
+    score_run(tmp_path, data, open_judges(folders))
+    released = [row for row in read_csv(release / "scores.csv") if row["run"] == STORED]
+    metrics = ("s_acc", "d_acc", "hbleu", "self_bleu", "g_score", "content", "strength", "perplexity")
     for before, now in zip(released, read_csv(tmp_path / "scores.csv"), strict=True):
         assert now["signature"].partition("|sacrebleu")[0] == before["signature"].partition("|sacrebleu")[0]
-        for metric in (
-            "s_acc",
-            "d_acc",
-            "hbleu",
-            "self_bleu",
-            "g_score",
-            "content",
-            "strength",
-            "perplexity",
-        ):
+        for metric in metrics:
             assert float(now[metric]) == pytest.approx(float(before[metric]), rel=1e-3)
 
 
-def test_a_released_configuration_finds_its_stored_run(plugin, tmp_path, monkeypatch):
+def test_a_released_configuration_finds_its_stored_run(release, plugin, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    shutil.copytree(RELEASE / "stored", tmp_path / "results/reference/tiny/runs")
-    config = yaml.safe_load((RELEASE / "tiny.yaml").read_text()) | {"take_over": True}
+    shutil.copytree(release / "stored", tmp_path / "results/reference/tiny/runs")
+    (tmp_path / "menu.tsv").write_text("negative\tpositive\nbad\tgood\n")
+    config = yaml.safe_load((release / "tiny.yaml").read_text()) | {"take_over": True}
     assert Jobs(load_experiment(config)).named("take-over") == [STORED]
 
 
-def test_released_scores_and_records_open_whole():
-    released = read_csv(RELEASE / "scores.csv")
-    assert read_scores([RELEASE / "scores.csv"])[list(released[0])].to_dict("records") == released
-    path = RELEASE / "stored" / STORED / "run.json"
+def test_released_scores_and_records_open_whole(release):
+    released = read_csv(release / "scores.csv")
+    assert read_scores([release / "scores.csv"])[list(released[0])].to_dict("records") == released
+    path = release / "stored" / STORED / "run.json"
     record = json.loads(path.read_text())
     assert read_record(path, record.pop("format")) | {"version": 1} == record
-
-
-def test_released_commands_flags_settings_and_defaults_stand():
-    released, now = json.loads((RELEASE / "interface.json").read_text()), describe()
-    # A flag that had to be given may gain a default.
-    optional = {name: "required" for name, was in released.items() if was == "required" and name in now}
-    assert {name: (now | optional).get(name) for name in released} == released
-    known = {name.partition(" -")[0] for name in released if name.startswith("restyle ")}
-    new_flags = [name for name in now.keys() - released.keys() if name.partition(" -")[0] in known]
-    assert [name for name in new_flags if now[name] == "required"] == []

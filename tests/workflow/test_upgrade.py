@@ -1,7 +1,8 @@
-"""An upgrade costs users no training. The project here was made by the released commit."""
+"""An upgrade costs users no training. The projects here were made by the released commits."""
 
 import tarfile
 
+import pytest
 from helpers import ROOT, job_counts, read_csv, run_here, snakemake
 
 AFTER_TRAINING = {"transfer_test", "copy_input", "score_run", "collect_scores"}
@@ -12,8 +13,9 @@ def trained_files(project):
     return {path: path.read_bytes() for path in project.glob("results/**/*.safetensors")}
 
 
-def test_after_one_command_a_released_project_trains_nothing_and_scores_as_it_did(tmp_path):
-    with tarfile.open(ROOT / "tests/release/b66f30c/project.tar.xz") as archive:
+@pytest.mark.parametrize("release", ["b66f30c", "2f483a3"])
+def test_after_one_command_a_released_project_trains_nothing_and_scores_as_it_did(release, tmp_path):
+    with tarfile.open(ROOT / "tests/release" / release / "project.tar.xz") as archive:
         archive.extractall(tmp_path, filter="data")
     weights, scores = trained_files(tmp_path), read_csv(tmp_path / SCORES)
     assert "keep_training with --touch" in snakemake(tmp_path, SCORES, "--dry-run")
