@@ -17,7 +17,7 @@ from restyle import installed, methods, metrics
 from restyle.cli import app
 from restyle.data.batches import Batch
 from restyle.experiment.experiment import Experiment
-from restyle.metrics.scores import Scorer
+from restyle.metrics.scorer import Scorer
 
 ROOT = Path(__file__).parents[1]
 CPU = torch.device("cpu")

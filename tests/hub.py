@@ -10,8 +10,8 @@ import pytest
 import torch
 from grammar import STYLES, optimiser, sentence
 
-from restyle.data.natural.conventions import conventional
 from restyle.metrics.success.models import MODELS
+from restyle.text.conventions import conventional
 
 needs_extra = pytest.mark.skipif(
     not find_spec("transformers"), reason="the extra `pretrained` is not installed"

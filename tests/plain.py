@@ -4,7 +4,7 @@ import torch
 from torch.nn.functional import one_hot
 
 from restyle.benchmarks.plain_search import next_symbols
-from restyle.data.vocabulary import END, START
+from restyle.text.symbols import END, START
 
 
 def plain_content(net, words):

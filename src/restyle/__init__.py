@@ -9,12 +9,12 @@ from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any
 
 from restyle.errors import RestyleError
+from restyle.version import __version__
 
 if TYPE_CHECKING:
-    from restyle.model import Model
+    from restyle.api.model import Model
 
-__all__ = ["RestyleError", "load", "score", "train"]
-__version__ = "0.1.0"
+__all__ = ["RestyleError", "__version__", "load", "score", "train"]
 
 
 def load(
@@ -25,7 +25,7 @@ def load(
     For a model with a dial, a `strength` above 1 changes more of a sentence, and one below 1 less. `beam` is
     the width of the search. `device` is cpu, cuda or auto.
     """
-    from restyle.model import Model
+    from restyle.api.model import Model
 
     return Model(Path(path).expanduser(), beam, strength, device)
 
@@ -51,7 +51,7 @@ def train(
     and `rewritten`. Without `out`, the model is not kept. `settings` is what `--configfile` would hold. The
     other arguments are the command's flags.
     """
-    from restyle.running.from_lists import train_lists
+    from restyle.api.train.lists import train_lists
 
     with ExitStack() as cleanup:
         folder = Path(out or Path(cleanup.enter_context(TemporaryDirectory()), "model")).expanduser()
@@ -85,7 +85,7 @@ def score(
     `references` holds a list for each set of human rewrites, as in sacrebleu. `to` is the wanted style, or
     one for each output. The other arguments are the command's flags.
     """
-    from restyle.scoring.lists import score_lists
+    from restyle.api.score.lists import score_lists
 
     judges = {
         "style": judge,

@@ -12,11 +12,12 @@ from restyle.benchmarks.record import SPEED_COLUMNS, record
 from restyle.benchmarks.scale import scale_rows
 from restyle.benchmarks.workload import Workload
 from restyle.data.corpus import Dataset
-from restyle.data.vocabulary import END, Vocabulary
+from restyle.data.vocabulary import Vocabulary
 from restyle.methods.dast.method import Dast
 from restyle.methods.dast.settings import DastSettings
 from restyle.methods.shared.autoencoder import Pass
 from restyle.networks.settings import NetworkSettings
+from restyle.text.symbols import END
 from restyle.training.hardware import Hardware
 
 SMALL = DastSettings(

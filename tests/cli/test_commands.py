@@ -11,12 +11,12 @@ from helpers import read_csv, restyle
 
 from restyle import RestyleError, load
 from restyle.cli.transfer import transfer
-from restyle.data.natural.streaming import Batcher, watched
-from restyle.decoding import user_lines
 from restyle.metrics import metric_names
 from restyle.metrics.judges.classifier import Judge
 from restyle.networks import seq2seq
 from restyle.networks.search import beam_search
+from restyle.storage.decoding import user_lines
+from restyle.text.streaming import Batcher, watched
 
 RUN = "results/tiny/runs/dast_films_meals_50pct_seed1"
 

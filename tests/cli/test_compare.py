@@ -10,8 +10,9 @@ from sacrebleu.significance import PairedTest
 from typer.testing import CliRunner
 
 from restyle import RestyleError
+from restyle.api.compare import cache
+from restyle.api.compare import shipped_test_set as field
 from restyle.cli import app
-from restyle.scoring import cache, field
 
 
 def compare(*arguments):
@@ -119,7 +120,7 @@ def test_the_order_is_found_or_told_and_the_judge_is_trained_once(known, tmp_pat
     assert "swapped starts with the rewrites of the positive sentences" in said
 
     monkeypatch.setattr(cache, "train_text_cnn", lambda *_: pytest.fail("The judge was trained again."))
-    cache.train_text_cnn.__module__ = "restyle.runs.judges"
+    cache.train_text_cnn.__module__ = "restyle.stages.judges"
     assert compare(*paths, "--test-set", "meals", "--json")[0] == rows
     assert compare(paths[0], "--test-set", "meals", "--first", "positive", "--json")[0][0]["s_acc"] == 0
 

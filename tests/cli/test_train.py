@@ -18,8 +18,8 @@ from grammar import CLASSIFIER, STYLES, TRAINING, sentence
 
 import restyle
 from restyle import load
-from restyle.running.arguments import configuration
-from restyle.running.one_model import _plan
+from restyle.api.train.arguments import configuration
+from restyle.api.train.one_model import _plan
 
 BRIEF = {"reconstruction": {"steps": 5, "patience": None}, "style": {"steps": 5}, "warm_start": {"steps": 5}}
 SETTINGS = {"judges": {"style": CLASSIFIER}, "training": TRAINING | BRIEF, "device": "cpu"}

@@ -18,9 +18,9 @@ from pyarrow import parquet
 
 from restyle.data.readers import read_parts
 from restyle.data.tabular import table_rows
-from restyle.decoding import read_user_lines
 from restyle.errors import RestyleError
 from restyle.experiment.layers import completed
+from restyle.storage.decoding import read_user_lines
 
 ROWS = [["Très bon, vraiment.", 1], ["Cold\r\nsoup", 0], [12, 1]]
 READ = [("1", "très bon , vraiment ."), ("0", "cold soup"), ("1", "12")]

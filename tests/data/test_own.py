@@ -8,7 +8,6 @@ import pytest
 from grammar import STYLES, sentence
 from helpers import ROOT, load_experiment, read_csv
 
-from restyle import decoding
 from restyle.data.corpus import Dataset
 from restyle.data.prepare import prepare
 from restyle.data.profile import told_apart
@@ -16,8 +15,9 @@ from restyle.data.readers import read_parts
 from restyle.data.rewrites import align
 from restyle.errors import RestyleError
 from restyle.experiment.layers import completed
-from restyle.runs.outputs import read_outputs, write_release
-from restyle.runs.score import score_run
+from restyle.stages.outputs import read_outputs, write_release
+from restyle.stages.score import score_run
+from restyle.storage import decoding
 
 CLEAN = 'text,label\n"Good, ""really"".",yes\nÉcœurant; bad.,no\n=1+1 good,yes\n'
 READ = [("yes", "good , `` really '' ."), ("no", "écœurant ; bad ."), ("yes", "= 1 + 1 good")]

@@ -7,7 +7,7 @@ from restyle import RestyleError
 from restyle.data.corpus import Dataset, texts
 from restyle.data.prepare import prepare
 from restyle.data.subsets import subset
-from restyle.data.text import identity
+from restyle.text.treebank import identity
 
 ROWS = [f"gimme {number},Please give Ann {number}.," for number in range(40)]
 

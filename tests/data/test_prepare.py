@@ -9,8 +9,8 @@ from restyle.data.readers import read_parts
 from restyle.data.registry import Part, Recipe, Rewrites
 from restyle.data.reviews import cut, keep_clear
 from restyle.data.rewrites import align
-from restyle.data.text import like_corpus, tokenise_reference
 from restyle.errors import RestyleError
+from restyle.text.treebank import like_corpus, tokenise_reference
 
 STYLES = ("negative", "positive")
 

@@ -8,9 +8,10 @@ from restyle.data.batches import Sampler
 from restyle.data.corpus import Dataset, Sentence, write_corpus
 from restyle.data.settings import VocabularySettings
 from restyle.data.subsets import stratified_order, subset
-from restyle.data.vocabulary import END, UNKNOWN, Vocabulary
+from restyle.data.vocabulary import Vocabulary
 from restyle.errors import RestyleError
-from restyle.files import write_record
+from restyle.storage.files import write_record
+from restyle.text.symbols import END, UNKNOWN
 
 
 def corpus(negative, positive):

@@ -8,9 +8,9 @@ from helpers import ROOT, load_experiment, shipped
 from restyle import RestyleError
 from restyle.cli.train import train
 from restyle.experiment.layers import completed
-from restyle.experiment.planning.jobs import Jobs
 from restyle.methods.editor.settings import EditorParts
 from restyle.networks.hub import PINNED, load_network
+from restyle.planning.jobs import Jobs
 
 RUN = "restyle+pretrained_imdb_yelp_1pct_seed1"
 

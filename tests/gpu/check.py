@@ -14,7 +14,7 @@ SECONDS = 570
 DESCRIBE = """
 import sys, torch
 from restyle.errors import RestyleError
-from restyle.runs.train import current_commit
+from restyle.stages.train import current_commit
 from restyle.training.hardware import Hardware
 try:
     found = Hardware.choose(sys.argv[1]).describe()

@@ -6,10 +6,10 @@ import pytest
 from helpers import load_experiment
 from typer.testing import CliRunner
 
+from restyle.api.train.duration import changed_steps
 from restyle.cli import app
-from restyle.experiment.planning.jobs import Jobs
 from restyle.metrics.judges import classifier
-from restyle.running.duration import changed_steps
+from restyle.planning.jobs import Jobs
 from restyle.training import loop
 from restyle.training.checkpoint import Checkpoint
 

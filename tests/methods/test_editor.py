@@ -13,7 +13,6 @@ from plain import plain_fill
 
 from restyle.benchmarks.plain_search import PlainSearch
 from restyle.data.batches import SOURCE, TARGET
-from restyle.data.vocabulary import END, UNKNOWN
 from restyle.methods.editor.beam import highest
 from restyle.methods.editor.filler import Filler
 from restyle.methods.editor.gaps import best_in_each
@@ -21,6 +20,7 @@ from restyle.methods.editor.guide import Guide
 from restyle.methods.editor.learning import aligned, filler_phase, polarities
 from restyle.methods.editor.search import Search
 from restyle.methods.editor.settings import FillerSettings, GuideSettings, SearchSettings
+from restyle.text.symbols import END, UNKNOWN
 
 SIZE = 9
 WORDS = range(4, SIZE)

@@ -14,9 +14,9 @@ from restyle.data.corpus import Dataset, opposite
 from restyle.data.prepare import prepare
 from restyle.methods import shared_jobs, store
 from restyle.metrics.judges.classifier import Judge, style_task, train_judge
-from restyle.runs.shared import run_shared_job
-from restyle.runs.train import train_run
 from restyle.settings import merge
+from restyle.stages.shared_job import run_shared_job
+from restyle.stages.train import train_run
 from restyle.training.hardware import Hardware
 
 OPENINGS = ["the", "this", "their", "our", "that", "my", "her", "his"]

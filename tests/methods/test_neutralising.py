@@ -6,7 +6,7 @@ import pytest
 import torch
 from helpers import batch_of
 
-from restyle.data.vocabulary import END, START, Vocabulary
+from restyle.data.vocabulary import Vocabulary
 from restyle.methods import store
 from restyle.methods.cyclerl.method import Neutralised
 from restyle.methods.cyclerl.networks import Neutraliser, SelfAttention
@@ -18,6 +18,7 @@ from restyle.methods.smae.gates import Gates
 from restyle.methods.smae.method import recall
 from restyle.methods.smae.settings import SmaeParts
 from restyle.networks.softmax import word_losses
+from restyle.text.symbols import END, START
 
 SMALL = {"embedding_size": 4, "size": 5}
 SENTENCES = [[4, 5, 6, 7], [8, 9], [5]]

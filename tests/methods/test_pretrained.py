@@ -11,12 +11,13 @@ from hub import needs_extra, write_models
 from plain import plain_fill
 
 from restyle import RestyleError
-from restyle.data.vocabulary import END, SPECIALS, UNKNOWN, Vocabulary
+from restyle.data.vocabulary import Vocabulary
 from restyle.methods import store
 from restyle.methods.editor.reranking import Reranking
 from restyle.methods.editor.search import Search
 from restyle.methods.editor.settings import EditorSettings
 from restyle.settings import merge
+from restyle.text.symbols import END, SPECIALS, UNKNOWN
 
 pytestmark = needs_extra
 

@@ -6,9 +6,9 @@ from helpers import CPU
 
 from restyle.data.corpus import Sentence
 from restyle.errors import RestyleError
-from restyle.experiment.plans import JudgePlan, JudgeRow
 from restyle.metrics.judges.classifier import SPLITS, Judge, train_judge
 from restyle.metrics.judges.settings import JudgeSettings
+from restyle.planning.plans import JudgePlan, JudgeRow
 from restyle.reporting.judges import judge_table
 from restyle.training.hardware import Hardware
 

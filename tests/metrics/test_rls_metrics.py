@@ -7,10 +7,10 @@ from helpers import ROOT, scores_of
 
 from restyle.data.vectors.table import Vectors
 from restyle.data.vocabulary import Vocabulary
-from restyle.experiment.planning.plans import load_printed
 from restyle.metrics.judges.fluency import FluencyJudge
 from restyle.metrics.judges.settings import FluencySettings
 from restyle.metrics.means import from_means
+from restyle.planning.tables import load_printed
 
 VECTORS = Vectors(["a", "b", "the"], np.array([[2.0, 0], [0, 2], [1, 1]]))
 

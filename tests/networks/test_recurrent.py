@@ -5,7 +5,6 @@ import torch
 from helpers import CPU, batch_of
 
 from restyle.data.batches import for_each, padded
-from restyle.data.vocabulary import END, START, UNKNOWN
 from restyle.methods.rls.attention import AttentionGenerator
 from restyle.methods.rls.discriminator import AttentionClassifier
 from restyle.methods.rls.settings import DiscriminatorSettings
@@ -14,6 +13,7 @@ from restyle.metrics.judges.settings import LstmSettings
 from restyle.networks.forcing import Forcing
 from restyle.networks.language_model import LanguageModel
 from restyle.networks.settings import LanguageModelSettings
+from restyle.text.symbols import END, START, UNKNOWN
 
 SENTENCES = [[4, 5], [], [6, 7, 4, 5, 5], [7]]
 

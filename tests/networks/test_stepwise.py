@@ -4,9 +4,9 @@ import pytest
 import torch
 from torch.nn.functional import linear, one_hot
 
-from restyle.data.vocabulary import START
 from restyle.networks import compiling, stepwise
 from restyle.networks.stepwise import Noise, decode
+from restyle.text.symbols import START
 
 SIZES = [4, 3, 3, 1]
 TEMPERATURE = 0.7

@@ -14,13 +14,13 @@ from hub import needs_extra
 
 from restyle import load
 from restyle.data.corpus import Dataset
-from restyle.experiment.planning.jobs import Jobs
-from restyle.files import read_record
 from restyle.methods import method_names
+from restyle.planning.jobs import Jobs
 from restyle.reporting.collect import read_scores
-from restyle.runs.reference import take_over
-from restyle.runs.score import open_judges, score_run
-from restyle.runs.transfer import transfer_test
+from restyle.stages.score import open_judges, score_run
+from restyle.stages.stored_runs import take_over
+from restyle.stages.transfer import transfer_test
+from restyle.storage.files import read_record
 
 HERE = Path(__file__).parent
 STORED = "dast_films_meals_50pct_seed1"

@@ -5,15 +5,15 @@ from pathlib import Path
 import pytest
 from helpers import ROOT, load_experiment, read_csv, shipped
 
-from restyle.experiment.planning.claims import claim_plan
-from restyle.experiment.planning.jobs import Jobs
-from restyle.experiment.planning.plans import load_printed
-from restyle.experiment.plans import ClaimPlan, Comparison, Contender
-from restyle.files import write_record
+from restyle.planning.claims import claim_plan
+from restyle.planning.jobs import Jobs
+from restyle.planning.plans import ClaimPlan, Comparison, Contender
+from restyle.planning.tables import load_printed
 from restyle.reporting.claims import claim_table
 from restyle.reporting.fairness import objections
 from restyle.reporting.html.grids import read_grid
 from restyle.settings import merge
+from restyle.storage.files import write_record
 
 
 def plan(name, **changes):

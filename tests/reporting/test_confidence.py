@@ -1,5 +1,5 @@
-from restyle.experiment.plans import Plan, Row
 from restyle.experiment.run import Run
+from restyle.planning.plans import Plan, Row
 from restyle.reporting.confidence import draw
 
 

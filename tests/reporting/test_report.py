@@ -4,17 +4,17 @@ import pandas as pd
 import pytest
 from helpers import ROOT
 
-from restyle.experiment.plans import Plan, ReportPlan, Row, Section
 from restyle.experiment.run import Run
-from restyle.files import write_record, write_rows
 from restyle.metrics.columns import score_columns
+from restyle.planning.plans import Plan, ReportPlan, Row, Section
 from restyle.reporting.collect import read_scores
 from restyle.reporting.html.grids import read_grid
 from restyle.reporting.html.overview import training
 from restyle.reporting.looks import Looks
 from restyle.reporting.report import write_report
 from restyle.reporting.tables import study_table
-from restyle.results import OUTPUT_COLUMNS
+from restyle.storage.files import write_record, write_rows
+from restyle.storage.results import OUTPUT_COLUMNS
 
 SOURCES = ["i did n't like the soup .", "the tea was cold .", "a bad cake .", "we hated it ."]
 # Each system's outputs, the judge's verdicts and the G-scores.

@@ -5,8 +5,8 @@ import pandas as pd
 import pytest
 from helpers import ROOT, load_experiment, shipped
 
-from restyle.experiment.planning.plans import load_printed, study_plan
 from restyle.metrics.columns import score_columns
+from restyle.planning.tables import load_printed, study_plan
 from restyle.reporting.collect import read_scores
 from restyle.reporting.curves import draw
 from restyle.reporting.render import Table, latex, markdown, spreadsheet
@@ -146,7 +146,7 @@ def test_a_score_file_without_the_later_columns_opens_whole(tmp_path):
 def test_planning_and_reporting_import_no_torch():
     """Not even when they read every method's and metric's declaration."""
     modules = ["cli.stages.declared", "reporting.report", "reporting.claims", "reporting.surveys.sheets"]
-    modules += [f"experiment.planning.{name}" for name in ("claims", "report", "reruns", "shell")]
+    modules += [f"planning.{name}" for name in ("claims", "report", "reruns", "shell")]
     code = [
         f"import sys, {', '.join(f'restyle.{name}' for name in modules)}",
         "restyle.cli.stages.declared.declared_commands()",

@@ -7,7 +7,7 @@ from helpers import ROOT, needs_mirror, read_csv, run_here, shipped
 from restyle.data.corpus import Dataset
 from restyle.data.plausibility import out_of_step
 from restyle.metrics.judges.classifier import Judge
-from restyle.runs.score import score_run
+from restyle.stages.score import score_run
 
 pytestmark = needs_mirror
 

@@ -14,10 +14,10 @@ from grammar import write_experiment
 from helpers import ROOT, job_counts, load_experiment, planned, snakemake
 from snakemake.scheduling.job_scheduler import JobScheduler
 
-from restyle.contents import BY_CONTENT
-from restyle.experiment.planning.sharing import Shared
 from restyle.extras import PRETRAINED
 from restyle.methods import method_names, registration
+from restyle.planning.sharing import Shared
+from restyle.storage.contents import BY_CONTENT
 
 LAST = {"html_report": 1, "write_summary": 1, "all": 1}
 REPORTS = {"collect_scores": 1, "study_table": 1, "study_figure": 1, **LAST}

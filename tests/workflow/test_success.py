@@ -13,10 +13,10 @@ from hub import needs_extra, tiny_success_models
 from restyle import RestyleError
 from restyle.data.corpus import Dataset
 from restyle.data.ratings import read_ratings
-from restyle.experiment.planning.jobs import Jobs
-from restyle.experiment.planning.success import Predictions
 from restyle.extras import Extra
 from restyle.metrics.success.stored import Stored
+from restyle.planning.jobs import Jobs
+from restyle.planning.success import Predictions
 
 pytestmark = needs_extra
 

@@ -13,28 +13,28 @@ CHECKOUT = Path(str(workflow.current_basedir)).parents[1]
 
 sys.path.insert(0, str(CHECKOUT / "src"))
 
-from restyle.contents import BY_CONTENT, require_named_files
+from restyle.storage.contents import BY_CONTENT, require_named_files
 from restyle.experiment.experiment import Experiment
 from restyle.experiment.layers import completed, layer_warnings
 from restyle.experiment.survey import SurveyPlans
 from restyle.errors import RestyleError
 from restyle.methods import all_shared_jobs, registration
 from restyle.metrics import metric_modules
-from restyle.code.fingerprints import PACKAGE, fingerprint_of_files
-from restyle.experiment.planning.claims import claim_inputs, claim_plan
-from restyle.experiment.planning.dates import remember_dates, restore_dates
-from restyle.experiment.planning.jobs import Jobs
-from restyle.experiment.planning.own_files import check_corpora, downloads_among
-from restyle.experiment.planning.patterns import one_of
-from restyle.experiment.planning.plans import corpus_plan, judge_plan, load_printed, study_plan
-from restyle.experiment.planning.report import report_plan
-from restyle.experiment.planning.reruns import code_warnings, remember_code, stage_code
-from restyle.experiment.planning.shell import conda_prefix, stage, use_this_checkout
-from restyle.experiment.planning.surveys import survey_inputs, survey_plans
-from restyle.experiment.planning.success import Predictions, rated_name
+from restyle.storage.fingerprints import PACKAGE, fingerprint_of_files
+from restyle.planning.claims import claim_inputs, claim_plan
+from restyle.planning.dates import remember_dates, restore_dates
+from restyle.planning.jobs import Jobs
+from restyle.planning.own_files import check_corpora, downloads_among
+from restyle.planning.patterns import one_of
+from restyle.planning.tables import corpus_plan, judge_plan, load_printed, study_plan
+from restyle.planning.report import report_plan
+from restyle.planning.reruns import code_warnings, remember_code, stage_code
+from restyle.planning.shell import conda_prefix, stage, use_this_checkout
+from restyle.planning.surveys import survey_inputs, survey_plans
+from restyle.planning.success import Predictions, rated_name
 from restyle.metrics.success.heads import fingerprint as success_fingerprint
 from restyle.data.registry import RewriteFiles
-from restyle.running.failures import failures
+from restyle.planning.failures import failures
 
 # As a module from a remote repository, the workflow has no files beside it, and takes the package's.
 ROOT = CHECKOUT if (CHECKOUT / "config").is_dir() else PACKAGE / "packaged"

@@ -1,4 +1,4 @@
-# Four ways to a run's outputs. Each run matches at most one: see restyle.experiment.planning.jobs.
+# Four ways to a run's outputs. Each run matches at most one: see restyle.planning.jobs.
 
 
 rule transfer_test:

@@ -8,8 +8,8 @@ from torch import Tensor, nn
 from torch.nn.functional import binary_cross_entropy_with_logits, cross_entropy, linear, pad
 
 from restyle.data.batches import SOURCE, TARGET, Batch
-from restyle.data.vocabulary import END, PAD, START
 from restyle.methods.dast.method import Dast
+from restyle.text.symbols import END, PAD, START
 
 WIDTH = 20
 

@@ -13,7 +13,7 @@ from restyle.data.corpus import Dataset
 from restyle.methods import store
 from restyle.methods.editor.method import Editor
 from restyle.methods.editor.search import Search
-from restyle.runs.outputs import requests
+from restyle.stages.outputs import requests
 from restyle.training.hardware import Hardware
 
 log = logging.getLogger(__name__)

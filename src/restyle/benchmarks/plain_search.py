@@ -7,12 +7,12 @@ import torch
 from torch import Tensor, nn
 
 from restyle.data.batches import TARGET, Batch, padded
-from restyle.data.vocabulary import END, SPECIALS, UNKNOWN
 from restyle.methods.editor.beam import BRANCHES
 from restyle.methods.editor.filler import Filler
 from restyle.methods.editor.gaps import Gaps, best_in_each
 from restyle.methods.editor.search import WORTH, Search
 from restyle.networks.softmax import only_words
+from restyle.text.symbols import END, SPECIALS, UNKNOWN
 
 
 def next_symbols(filler: Filler, before: Tensor, after: Tensor, styles: Tensor) -> Tensor:

@@ -16,12 +16,12 @@ from restyle.benchmarks.workload import SMALL, SMALL_VOCABULARY, Workload
 from restyle.data.corpus import Dataset
 from restyle.errors import RestyleError
 from restyle.experiment.experiment import Experiment
-from restyle.experiment.planning.layout import Layout
-from restyle.experiment.planning.sharing import Shared
 from restyle.experiment.run import Run
-from restyle.files import FORMATS, read_lines, write_rows
 from restyle.methods.rls.settings import RlsSettings
 from restyle.methods.shared.autoencoder_settings import AutoencoderSettings
+from restyle.planning.layout import Layout
+from restyle.planning.sharing import Shared
+from restyle.storage.files import FORMATS, read_lines, write_rows
 from restyle.training.hardware import Hardware
 
 log = logging.getLogger(__name__)

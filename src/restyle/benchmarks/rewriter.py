@@ -6,11 +6,11 @@ from pathlib import Path
 
 from restyle.benchmarks.measure import alternate, compared, peak_memory_mb, reset_peak_memory, seconds
 from restyle.data.corpus import Dataset
-from restyle.data.natural.conventions import conventional, from_tokens
 from restyle.methods import store
 from restyle.methods.rewriter.method import Rewriter
 from restyle.methods.rewriter.writer import Generating, Search
-from restyle.runs.outputs import requests
+from restyle.stages.outputs import requests
+from restyle.text.conventions import conventional, from_tokens
 from restyle.training.hardware import Hardware
 
 log = logging.getLogger(__name__)

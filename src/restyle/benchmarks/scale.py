@@ -21,9 +21,9 @@ from restyle.experiment.run import Run
 from restyle.methods import shared_jobs
 from restyle.metrics.judges.classifier import Judge
 from restyle.networks.textcnn import TextCnn
-from restyle.runs.shared import run_shared_job
-from restyle.runs.train import train_run
 from restyle.settings import merge
+from restyle.stages.shared_job import run_shared_job
+from restyle.stages.train import train_run
 from restyle.training.hardware import Hardware
 
 CPU = Hardware(torch.device("cpu"), False)

@@ -11,10 +11,11 @@ from restyle.benchmarks.baseline import WIDTH, Baseline
 from restyle.data.batches import SOURCE, Example, Sampler, by_length, encode
 from restyle.data.corpus import Dataset, texts
 from restyle.data.settings import VocabularySettings
-from restyle.data.vocabulary import END, SPECIALS, Vocabulary
+from restyle.data.vocabulary import Vocabulary
 from restyle.methods.dast.method import Dast
 from restyle.methods.dast.settings import DastSettings
 from restyle.methods.shared.autoencoder import Pass
+from restyle.text.symbols import END, SPECIALS
 from restyle.training.hardware import Hardware
 from restyle.training.loop import train_step, unfreeze
 from restyle.training.phase import Phase, Update

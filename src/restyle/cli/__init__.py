@@ -7,10 +7,10 @@ from typing import Annotated
 
 import typer
 
-from restyle import __version__
 from restyle.cli import benchmark, compare, run, score, stages, train, transfer
 from restyle.cli.logs import log_as
 from restyle.errors import RestyleError
+from restyle.version import __version__
 
 app = typer.Typer(
     help="Text style transfer: train and compare methods, rewrite text, and score any system's outputs.",

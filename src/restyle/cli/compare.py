@@ -56,9 +56,9 @@ def compare(
       restyle compare mine.txt other.txt --test-set yelp
       restyle compare mine.txt other.txt --sources in.txt --references ref0.txt ref1.txt --latex
     """
-    from restyle.scoring.compare import compare_files
-    from restyle.scoring.comparison import check_metrics, render
-    from restyle.scoring.request import Options, wanted_styles
+    from restyle.api.compare.files import compare_files
+    from restyle.api.compare.table import check_metrics, render
+    from restyle.api.score.request import Options, wanted_styles
 
     if as_json and latex:
         raise typer.BadParameter("Choose either --json or --latex.")

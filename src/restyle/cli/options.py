@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from restyle.decoding import check_encoding
+from restyle.storage.decoding import check_encoding
 
 
 def _encoding(name: str) -> str:

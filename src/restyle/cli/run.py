@@ -1,7 +1,7 @@
 import os
 import sys
 
-from restyle.running.snakemake import snakemake_command
+from restyle.api.train.snakemake import snakemake_command
 
 
 def run() -> None:

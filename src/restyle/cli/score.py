@@ -36,8 +36,8 @@ def score(
       restyle score out.txt --sources in.txt --references ref0.txt ref1.txt --json
       restyle score out.txt --sources in.txt --to positive --success --per-sentence lines.csv
     """
-    from restyle.scoring.files import as_text, score_files
-    from restyle.scoring.request import Options, wanted_styles
+    from restyle.api.score.files import as_text, score_files
+    from restyle.api.score.request import Options, wanted_styles
 
     judges = {
         "style": judge,

@@ -55,8 +55,8 @@ def train(
       restyle train rude=a.txt polite=b.txt --method rewriter --out my-model
       restyle train edits.xlsx --pairs draft final --out my-model
     """
-    from restyle.running.arguments import configuration, default_method, read_settings
-    from restyle.running.one_model import train_one
+    from restyle.api.train.arguments import configuration, default_method, read_settings
+    from restyle.api.train.one_model import train_one
 
     reading = {
         "text_column": text_column,

@@ -39,7 +39,7 @@ def transfer(
     """
     # Before torch is imported. Its threads otherwise spin while they wait, which is slow on a busy machine.
     os.environ.setdefault("OMP_WAIT_POLICY", "passive")
-    from restyle.rewriting import Options, rewrite_file
+    from restyle.api.transfer import Options, rewrite_file
 
     options = Options(to, beam, strength, device, force, min_confidence, as_json)
     rewrite_file(model, file, options, tokenised, encoding)

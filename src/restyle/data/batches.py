@@ -9,7 +9,8 @@ import torch
 from torch import Tensor
 
 from restyle.data.corpus import Corpus
-from restyle.data.vocabulary import PAD, Vocabulary
+from restyle.data.vocabulary import Vocabulary
+from restyle.text.symbols import PAD
 
 TARGET, SOURCE = 0, 1
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from restyle.errors import RestyleError
-from restyle.files import read_record, read_rows, write_rows
+from restyle.storage.files import read_record, read_rows, write_rows
 
 
 class Sentence(NamedTuple):

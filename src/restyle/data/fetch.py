@@ -15,7 +15,7 @@ import urllib3
 
 from restyle.data.registry import Download
 from restyle.errors import RestyleError
-from restyle.files import atomic
+from restyle.storage.files import atomic
 
 log = logging.getLogger(__name__)
 

@@ -12,10 +12,10 @@ from restyle.data.json_tables import array_rows, is_array, line_rows
 from restyle.data.registry import Part, Reading
 from restyle.data.sheets import excel_rows, parquet_rows
 from restyle.data.tabular import Row, table_rows
-from restyle.data.text import squeeze
-from restyle.data.tokens import in_tokens, sentences_in, tokens_of
-from restyle.decoding import MAX_BYTES, MAX_CHARACTERS, format_of, read_user_lines
 from restyle.errors import RestyleError
+from restyle.storage.decoding import MAX_BYTES, MAX_CHARACTERS, format_of, read_user_lines
+from restyle.text.tokens import in_tokens, sentences_in, tokens_of
+from restyle.text.treebank import squeeze
 
 JSON_SUFFIXES = (".jsonl", ".ndjson", ".json")
 TABLE_SUFFIXES = (".csv", ".tsv", *JSON_SUFFIXES, ".xlsx", ".parquet")

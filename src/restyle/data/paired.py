@@ -8,9 +8,9 @@ from restyle.data import own
 from restyle.data.corpus import Corpus, Sentence, Splits
 from restyle.data.registry import Part, Recipe
 from restyle.data.subsets import drawn_size, stratified_order
-from restyle.data.text import identity, squeeze
-from restyle.data.tokens import in_tokens
 from restyle.errors import RestyleError
+from restyle.text.tokens import in_tokens
+from restyle.text.treebank import identity, squeeze
 
 # A test sentence's further rewrites are no references.
 MAX_REFERENCES = 10

@@ -8,8 +8,8 @@ from itertools import groupby
 import numpy as np
 from scipy import sparse
 
-from restyle.data.text import identity
-from restyle.data.tokens import is_word
+from restyle.text.tokens import is_word
+from restyle.text.treebank import identity
 
 # A line belongs to another source if its cosine with that is this high, and twice that with its own.
 ALIKE = 0.35

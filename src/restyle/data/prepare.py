@@ -25,8 +25,8 @@ from restyle.data.readers import preparation, read_pairs, read_parts
 from restyle.data.registry import Recipe, Rewrites
 from restyle.data.rewrites import align
 from restyle.data.subsets import drawn_size, stratified_order
-from restyle.data.text import COMPLETED, identity, lower_tokens, tokenise_reference
-from restyle.files import atomic, write_record, write_rows
+from restyle.storage.files import atomic, write_record, write_rows
+from restyle.text.treebank import COMPLETED, identity, lower_tokens, tokenise_reference
 
 log = logging.getLogger(__name__)
 

@@ -8,8 +8,8 @@ from typing import NamedTuple
 from restyle.data.corpus import Corpus
 from restyle.data.readers import numbered_lines, read_text
 from restyle.data.registry import Ratings
-from restyle.data.text import identity
 from restyle.errors import RestyleError
+from restyle.text.treebank import identity
 
 # That paper counts an output as a success if all three of its ratings, from 1 to 5, are at least this.
 GOOD = 4

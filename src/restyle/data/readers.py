@@ -13,10 +13,10 @@ from restyle.data import own
 from restyle.data.corpus import Corpus, Sentence
 from restyle.data.registry import Part, Recipe
 from restyle.data.reviews import sentences_of
-from restyle.data.text import lower_tokens, squeeze, tokenise
-from restyle.decoding import decode
 from restyle.errors import RestyleError
-from restyle.files import last_filled, split_lines
+from restyle.storage.decoding import decode
+from restyle.storage.files import last_filled, split_lines
+from restyle.text.treebank import lower_tokens, squeeze, tokenise
 
 # Mean ratings reach ±4 for sentiment and ±3 for formality. Up to this, a sentence has no clear style.
 MIN_RATING = 0.5

@@ -6,9 +6,9 @@ from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, Field, NonNegativeInt, PositiveInt, StringConstraints, model_validator
 
-from restyle.contents import UserFile
-from restyle.decoding import check_encoding
 from restyle.settings import Fraction, Name, Strict, Title, unwritten_default
+from restyle.storage.contents import UserFile
+from restyle.storage.decoding import check_encoding
 
 DOWNLOADS = Path("resources")
 

@@ -10,7 +10,7 @@ from collections import Counter
 from collections.abc import Iterable
 
 from restyle.data.corpus import Corpus, Sentence
-from restyle.data.text import tokenise
+from restyle.text.treebank import tokenise
 
 MIN_WORDS = 3
 # Log odds that a sentence needs in favour of its review's label: about 2.7 to 1.

@@ -9,10 +9,10 @@ from restyle.data.own import clean, records
 from restyle.data.plausibility import doubts
 from restyle.data.readers import numbered_lines
 from restyle.data.registry import Part, Rewrites
-from restyle.data.text import squeeze
 from restyle.data.toolkits import Say, beside_sources, without_markers
 from restyle.errors import RestyleError
-from restyle.files import last_filled
+from restyle.storage.files import last_filled
+from restyle.text.treebank import squeeze
 
 log = logging.getLogger(__name__)
 

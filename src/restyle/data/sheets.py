@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import Any
 
 from restyle.data.tabular import Row, column_key, places_of
-from restyle.decoding import check_size
 from restyle.errors import RestyleError
+from restyle.storage.decoding import check_size
 
 # Rows of a sheet in which its header is looked for.
 HEADER_ROWS = 1000

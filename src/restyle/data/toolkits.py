@@ -5,8 +5,8 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from restyle.data.text import identity
 from restyle.errors import RestyleError
+from restyle.text.treebank import identity
 
 Say = Callable[[str], None]
 

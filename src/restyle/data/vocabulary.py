@@ -3,9 +3,7 @@ from collections.abc import Iterable, Sequence
 from typing import Self
 
 from restyle.data.settings import VocabularySettings
-
-SPECIALS = ("<pad>", "<s>", "</s>", "<unk>")
-PAD, START, END, UNKNOWN = range(len(SPECIALS))
+from restyle.text.symbols import END, SPECIALS, UNKNOWN
 
 
 class Vocabulary:

@@ -7,10 +7,10 @@ from typing import Any
 
 from restyle.data.vocabulary import Vocabulary
 from restyle.errors import RestyleError
-from restyle.files import read_record, write_record
 from restyle.methods import registration, require_foundations
 from restyle.methods.settings import MethodSettings
 from restyle.methods.text import TextMethod
+from restyle.storage.files import read_record, write_record
 from restyle.training.hardware import find_device
 
 

@@ -10,13 +10,13 @@ from typing import Any, Generic, Self, TypeVar
 from torch import nn
 
 from restyle.data.corpus import Corpus, Dataset, Sentence
-from restyle.data.natural.proposals import Proposal, proposal_for
 from restyle.data.subsets import stratified_order
 from restyle.data.vocabulary import Vocabulary
 from restyle.errors import RestyleError
 from restyle.methods.settings import MethodSettings
 from restyle.metrics.judges.classifier import Judge
 from restyle.metrics.selection import selection
+from restyle.text.proposals import Proposal, proposal_for
 from restyle.training.phase import Check, Phase
 from restyle.training.weights import load_weights, save_weights
 

@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from restyle.data.corpus import Corpus, Dataset, read_corpus
-from restyle.files import atomic, read_record, write_record
 from restyle.networks.settings import Precision
+from restyle.storage.files import atomic, read_record, write_record
 
 if TYPE_CHECKING:
     from restyle.training.hardware import Hardware

@@ -3,10 +3,10 @@
 from abc import abstractmethod
 from collections.abc import Sequence
 
-from restyle.data.natural.conventions import conventional, from_tokens, to_tokens, with_habits
-from restyle.data.natural.proposals import Proposal
-from restyle.data.tokens import is_word
 from restyle.methods.text import SettingsT, TextMethod
+from restyle.text.conventions import conventional, from_tokens, to_tokens, with_habits
+from restyle.text.proposals import Proposal
+from restyle.text.tokens import is_word
 
 
 class WritingMethod(TextMethod[SettingsT]):

@@ -2,8 +2,8 @@
 
 from itertools import pairwise
 
-from restyle.data.tokens import is_word
 from restyle.metrics.declaration import Metric
+from restyle.text.tokens import is_word
 
 
 def _has_a_double(output: str) -> bool:

@@ -2,8 +2,8 @@
 
 from collections import Counter
 
-from restyle.data.tokens import is_word
 from restyle.metrics.declaration import Metric, Scored
+from restyle.text.tokens import is_word
 
 
 def _top_insertion(scored: Scored) -> float:

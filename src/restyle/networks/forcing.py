@@ -7,8 +7,8 @@ import torch
 from torch import Tensor
 from torch.nn.functional import cross_entropy, pad
 
-from restyle.data.vocabulary import END, PAD, START
 from restyle.networks.devices import send, take
+from restyle.text.symbols import END, PAD, START
 
 
 @dataclass(frozen=True)

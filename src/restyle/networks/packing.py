@@ -5,8 +5,8 @@ from torch import nn
 from torch.nn.utils.rnn import PackedSequence, pack_padded_sequence
 
 from restyle.data.batches import Batch
-from restyle.data.vocabulary import START
 from restyle.networks.devices import send
+from restyle.text.symbols import START
 
 
 def packed(batch: Batch, embedding: nn.Module, device: torch.device) -> PackedSequence:

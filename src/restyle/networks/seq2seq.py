@@ -7,7 +7,6 @@ from torch import Tensor, nn
 from torch.nn.functional import linear, pad
 
 from restyle.data.batches import Batch
-from restyle.data.vocabulary import END, PAD, START
 from restyle.networks.devices import send, take
 from restyle.networks.dropout import Dropout
 from restyle.networks.gru import Gru
@@ -18,6 +17,7 @@ from restyle.networks.search import State, beam_search
 from restyle.networks.settings import NetworkSettings
 from restyle.networks.softmax import Shortlist, draw_candidates, only_words, word_chooser
 from restyle.networks.stepwise import Noise, decode
+from restyle.text.symbols import END, PAD, START
 
 
 def packing(lengths: Tensor) -> tuple[Tensor, Tensor, Tensor]:

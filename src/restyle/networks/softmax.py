@@ -8,9 +8,9 @@ import torch
 from torch import Tensor
 from torch.nn.functional import pad
 
-from restyle.data.vocabulary import END, SPECIALS
 from restyle.networks.devices import send, take
 from restyle.networks.output_loss import output_losses
+from restyle.text.symbols import END, SPECIALS
 
 # Matrix libraries build and cache a kernel for each shape, so shortlists come in few sizes.
 SIZE_STEP = 64

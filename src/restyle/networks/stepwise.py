@@ -11,11 +11,11 @@ import torch
 from torch import Tensor
 from torch.nn.functional import pad
 
-from restyle.data.vocabulary import START
 from restyle.networks.compiling import tuned
 from restyle.networks.gru import cell_, cell_backward_
 from restyle.networks.products import product_type, weight_gradient
 from restyle.networks.softmax import draw, likeliest
+from restyle.text.symbols import START
 
 # What the GRU's cell leaves for the way back: its two products, and the old state.
 Memory = tuple[Tensor, Tensor, Tensor]

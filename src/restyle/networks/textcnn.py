@@ -4,10 +4,10 @@ import torch
 from torch import Tensor, nn
 
 from restyle.data.batches import Batch
-from restyle.data.vocabulary import UNKNOWN
 from restyle.networks.devices import send
 from restyle.networks.sample import Sample
 from restyle.networks.settings import ClassifierSettings
+from restyle.text.symbols import UNKNOWN
 
 
 class TextCnn(nn.Module):

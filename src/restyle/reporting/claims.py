@@ -9,13 +9,13 @@ import numpy as np
 import pandas as pd
 
 from restyle import metrics
-from restyle.experiment.plans import ClaimPlan, Comparison, Contender
-from restyle.files import read_record
 from restyle.metrics.bootstrap import SAMPLES, System, compare, margins
 from restyle.metrics.means import columns_of
+from restyle.planning.plans import ClaimPlan, Comparison, Contender
 from restyle.reporting.collect import read_sentences
 from restyle.reporting.fairness import below_threshold, objections
 from restyle.reporting.render import Table
+from restyle.storage.files import read_record
 
 HEADER = [
     *("Claim", "Where", "Data", "Metric", "Best rival", "Printed", "Ours", "95% interval", "Covers"),

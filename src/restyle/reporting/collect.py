@@ -7,12 +7,12 @@ from pathlib import Path
 import pandas as pd
 
 from restyle.errors import RestyleError
-from restyle.experiment.plans import Plan
 from restyle.experiment.run import COPY, PUBLISHED, percent
-from restyle.files import FORMATS, write_text
 from restyle.metrics.bootstrap import Columns
 from restyle.metrics.columns import FIRST, score_columns
-from restyle.results import SENTENCES
+from restyle.planning.plans import Plan
+from restyle.storage.files import FORMATS, write_text
+from restyle.storage.results import SENTENCES
 
 KEYS = ("method", "variant", "source", "target", "fraction")
 

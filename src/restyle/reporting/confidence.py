@@ -9,13 +9,13 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
-from restyle.experiment.plans import Plan
 from restyle.experiment.run import percent
 from restyle.metrics.declaration import Array
+from restyle.planning.plans import Plan
 from restyle.reporting.collect import system_label
 from restyle.reporting.figures import save_figure, tidy
 from restyle.reporting.looks import Looks
-from restyle.results import CONFIDENCE, SENTENCES
+from restyle.storage.results import CONFIDENCE, SENTENCES
 
 PERCENTS_KEPT = np.arange(100, 0, -10)
 

@@ -6,8 +6,8 @@ from typing import get_args
 import pandas as pd
 
 from restyle.data.corpus import Dataset
-from restyle.experiment.plans import CorpusPlan
 from restyle.experiment.printed import Split
+from restyle.planning.plans import CorpusPlan
 from restyle.reporting.render import Table
 
 SPLITS = get_args(Split)

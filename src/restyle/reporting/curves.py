@@ -11,8 +11,8 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
 from restyle import metrics
-from restyle.experiment.plans import Plan
 from restyle.experiment.run import PUBLISHED, percent
+from restyle.planning.plans import Plan
 from restyle.reporting.collect import (
     has_rival_sources,
     pool_note,

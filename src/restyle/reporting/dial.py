@@ -7,8 +7,8 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from restyle import metrics
-from restyle.experiment.plans import Plan
 from restyle.experiment.run import PUBLISHED, percent
+from restyle.planning.plans import Plan
 from restyle.reporting.collect import summarise_systems, system_label
 from restyle.reporting.figures import save_figure, tidy
 from restyle.reporting.looks import Looks

@@ -5,7 +5,7 @@ from pathlib import Path
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from restyle.files import atomic
+from restyle.storage.files import atomic
 
 DEV_LABELS = {"dev_s_acc": "Dev S-acc", "dev_self_bleu": "Dev self-BLEU"}
 

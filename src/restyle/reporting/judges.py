@@ -5,10 +5,10 @@ from typing import Any
 
 import pandas as pd
 
-from restyle.experiment.plans import JudgePlan, JudgeRow
-from restyle.files import read_record
 from restyle.metrics.judges.balance import lopsided
+from restyle.planning.plans import JudgePlan, JudgeRow
 from restyle.reporting.render import Table
+from restyle.storage.files import read_record
 
 _NOTES = {
     "Fluency": "Fluency: the mean perplexity of human sentences, each under its own style's model.",

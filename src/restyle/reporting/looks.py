@@ -3,9 +3,9 @@
 from collections import defaultdict
 from typing import Any, NamedTuple
 
-from restyle.experiment.plans import Plan
 from restyle.experiment.run import COPY, PUBLISHED
 from restyle.methods import method_names
+from restyle.planning.plans import Plan
 
 # Okabe and Ito's colours, and then Paul Tol's. Within each set they stay apart for colour-blind readers.
 COLOURS = (

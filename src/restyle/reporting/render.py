@@ -9,7 +9,7 @@ from pathlib import Path
 import pandas as pd
 from tabulate import tabulate
 
-from restyle.files import write_text
+from restyle.storage.files import write_text
 
 _LATEX = {
     **{character: f"\\{character}" for character in "&%$#_{}"},

@@ -14,16 +14,16 @@ import pandas as pd
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from matplotlib.figure import Figure
 
-from restyle.experiment.plans import ReportPlan, Section
 from restyle.experiment.run import COPY, PUBLISHED, Run, percent
-from restyle.files import write_text
 from restyle.metrics import metric
+from restyle.planning.plans import ReportPlan, Section
 from restyle.reporting.collect import read_scores, summarise, system_label
 from restyle.reporting.html.findings import Finding, findings
 from restyle.reporting.html.grids import read_grid
 from restyle.reporting.html.outputs import MAX_SENTENCES, Sentences
 from restyle.reporting.html.overview import style_against_content, training
-from restyle.results import HISTORY
+from restyle.storage.files import write_text
+from restyle.storage.results import HISTORY
 
 # A figure with more systems than this shows a method's variants only if it has no run of the method itself.
 CROWD = 12

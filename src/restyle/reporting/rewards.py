@@ -9,11 +9,11 @@ import pandas as pd
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
-from restyle.experiment.plans import Plan
+from restyle.planning.plans import Plan
 from restyle.reporting.collect import system_label
 from restyle.reporting.figures import DEV_LABELS, save_figure, tidy
 from restyle.reporting.looks import Looks
-from restyle.results import HISTORY
+from restyle.storage.results import HISTORY
 
 NOTE = (
     "Rewards are unweighted means over the references of 25 steps, also where a run does not use them.\n"

@@ -9,12 +9,12 @@ from pathlib import Path
 import pandas as pd
 
 from restyle.data.corpus import Dataset
-from restyle.experiment.plans import Plan
 from restyle.experiment.run import COPY, Run, percent
-from restyle.files import read_rows
+from restyle.planning.plans import Plan
 from restyle.reporting.collect import system_label
 from restyle.reporting.render import Marked, Table, spreadsheet
-from restyle.results import OUTPUT_COLUMNS
+from restyle.storage.files import read_rows
+from restyle.storage.results import OUTPUT_COLUMNS
 
 HEADER = ["Data", "To", "System", "Sentence"]
 

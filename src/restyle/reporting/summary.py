@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from restyle.files import read_lines, read_rows, write_text
-from restyle.results import OUTPUT_COLUMNS
+from restyle.storage.files import read_lines, read_rows, write_text
+from restyle.storage.results import OUTPUT_COLUMNS
 
 SAMPLES_A_STYLE = 3
 

@@ -6,8 +6,8 @@ from typing import Any
 import pandas as pd
 
 from restyle import metrics
-from restyle.experiment.plans import Plan
 from restyle.experiment.run import percent
+from restyle.planning.plans import Plan
 from restyle.reporting.collect import pool_note, summarise, system_label
 from restyle.reporting.render import Table
 

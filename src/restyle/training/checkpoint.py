@@ -14,7 +14,7 @@ from safetensors.torch import save
 from torch import Tensor
 
 from restyle.errors import RestyleError
-from restyle.files import FORMATS, atomic
+from restyle.storage.files import FORMATS, atomic
 
 log = logging.getLogger(__name__)
 

@@ -15,9 +15,9 @@ from restyle import RestyleError, load
 from restyle.benchmarks.rewriter import rewriter_row
 from restyle.cli import app
 from restyle.data.corpus import Dataset
-from restyle.data.natural.conventions import conventional
 from restyle.methods import store
 from restyle.methods.rewriter.writer import Generating
+from restyle.text.conventions import conventional
 
 pytestmark = needs_extra
 

@@ -6,7 +6,7 @@ import random
 import pytest
 from hub import needs_extra
 
-from restyle.metrics.scores import Scorer, of_each_sentence
+from restyle.metrics.scorer import Scorer, of_each_sentence
 
 pytestmark = [
     needs_extra,

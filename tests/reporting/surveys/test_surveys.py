@@ -8,15 +8,15 @@ from helpers import ROOT, load_experiment, read_csv, shipped
 
 from restyle.data.corpus import Dataset, Sentence, write_corpus
 from restyle.errors import RestyleError
-from restyle.experiment.planning.plans import load_printed
-from restyle.experiment.planning.surveys import survey_plans
 from restyle.experiment.survey import SurveyPlan
-from restyle.files import write_record
+from restyle.planning.surveys import survey_plans
+from restyle.planning.tables import load_printed
 from restyle.reporting.surveys.agreement import krippendorff, with_the_commonest
 from restyle.reporting.surveys.forms import FORMS
 from restyle.reporting.surveys.sheets import write_sheets
 from restyle.reporting.surveys.tables import survey_table, write_survey_tables
-from restyle.runs.outputs import write_outputs
+from restyle.stages.outputs import write_outputs
+from restyle.storage.files import write_record
 
 
 def make(folder, kind="preference", word="alpha", **changes):

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any, TypeVar
 import typer
 from typer.core import TyperGroup
 
-from restyle.decoding import decode
+from restyle.storage.decoding import decode
 
 if TYPE_CHECKING:
     from restyle.settings import Strict

@@ -8,7 +8,7 @@ from restyle.cli.stages.options import AllReferences, Data, Device, Out, Predict
 def transfer(model: Path, data: Data, out: Out, device: Device = "cpu", threads: Threads = None) -> None:
     """Transfer the test set with a model."""
     from restyle.data.corpus import Dataset
-    from restyle.runs.transfer import transfer_test
+    from restyle.stages.transfer import transfer_test
 
     transfer_test(model, Dataset(data), out, device, threads)
 
@@ -17,7 +17,7 @@ def transfer(model: Path, data: Data, out: Out, device: Device = "cpu", threads:
 def copy(data: Data, out: Out) -> None:
     """Write the inputs as outputs."""
     from restyle.data.corpus import Dataset
-    from restyle.runs.outputs import write_copy
+    from restyle.stages.outputs import write_copy
 
     write_copy(Dataset(data), out)
 
@@ -27,7 +27,7 @@ def published(data: Data, out: Out) -> None:
     """Align released outputs with the test set."""
     from restyle.data.corpus import Dataset
     from restyle.data.registry import Release
-    from restyle.runs.outputs import write_release
+    from restyle.stages.outputs import write_release
 
     write_release(settings(Release), Dataset(data), out)
 
@@ -36,7 +36,7 @@ def published(data: Data, out: Out) -> None:
 def take_over(kept: Path, data: Data, out: Out) -> None:
     """Rebuild a run's outputs from results/reference."""
     from restyle.data.corpus import Dataset
-    from restyle.runs.reference import take_over
+    from restyle.stages.stored_runs import take_over
 
     take_over(kept, Dataset(data), out)
 
@@ -46,7 +46,7 @@ def all_references(data: Data, out: Out) -> None:
     """Align every set of human rewrites with the test set."""
     from restyle.data.corpus import Dataset
     from restyle.data.registry import RewriteFiles
-    from restyle.runs.references import write_all_references
+    from restyle.stages.human_rewrites import write_all_references
 
     write_all_references(settings(RewriteFiles).parts, Dataset(data), out)
 
@@ -65,8 +65,8 @@ def score(
 ) -> None:
     """Score a run's outputs with the style judge, and the domain judge if one follows."""
     from restyle.data.corpus import Dataset
-    from restyle.runs.references import read_all_references
-    from restyle.runs.score import open_judges, score_run
+    from restyle.stages.human_rewrites import read_all_references
+    from restyle.stages.score import open_judges, score_run
 
     folders: dict[str, Path | None] = dict(zip(("style", "domain"), judges, strict=False))
     folders |= {"content": content_judge, "strength": strength_judge, "fluency": fluency_judge}

@@ -17,7 +17,7 @@ def collect(scores: list[Path], out: Out) -> None:
 @app.command()
 def table(out: Out, scores: Annotated[list[Path] | None, typer.Argument()] = None) -> None:
     """Write a study's table as OUT.md, OUT.csv and OUT.tex."""
-    from restyle.experiment.plans import Plan
+    from restyle.planning.plans import Plan
     from restyle.reporting.collect import read_scores
     from restyle.reporting.tables import study_table
 
@@ -27,7 +27,7 @@ def table(out: Out, scores: Annotated[list[Path] | None, typer.Argument()] = Non
 @app.command("departure-table")
 def departure_table(out: Out) -> None:
     """Write how a study's runs depart from their papers as OUT.md, OUT.csv and OUT.tex."""
-    from restyle.experiment.plans import Plan
+    from restyle.planning.plans import Plan
     from restyle.reporting.tables import departure_table
 
     departure_table(settings(Plan)).write(out)
@@ -36,7 +36,7 @@ def departure_table(out: Out) -> None:
 @app.command("judge-table")
 def judge_table(out: Out) -> None:
     """Write the judges' accuracies as OUT.md, OUT.csv and OUT.tex."""
-    from restyle.experiment.plans import JudgePlan
+    from restyle.planning.plans import JudgePlan
     from restyle.reporting.judges import judge_table
 
     judge_table(settings(JudgePlan)).write(out)
@@ -45,7 +45,7 @@ def judge_table(out: Out) -> None:
 @app.command("corpus-table")
 def corpus_table(out: Out) -> None:
     """Write the sizes of the corpora as OUT.md, OUT.csv and OUT.tex."""
-    from restyle.experiment.plans import CorpusPlan
+    from restyle.planning.plans import CorpusPlan
     from restyle.reporting.corpora import corpus_table
 
     corpus_table(settings(CorpusPlan)).write(out)
@@ -54,7 +54,7 @@ def corpus_table(out: Out) -> None:
 @app.command()
 def claims(out: Out) -> None:
     """Write a verdict on each of the papers' claims as OUT.md, OUT.csv and OUT.tex."""
-    from restyle.experiment.plans import ClaimPlan
+    from restyle.planning.plans import ClaimPlan
     from restyle.reporting.claims import claim_table
 
     claim_table(settings(ClaimPlan)).write(out)
@@ -63,7 +63,7 @@ def claims(out: Out) -> None:
 @app.command()
 def figure(scores: list[Path], out: Out) -> None:
     """Draw a study's curves as OUT.png and OUT.pdf."""
-    from restyle.experiment.plans import Plan
+    from restyle.planning.plans import Plan
     from restyle.reporting.collect import read_scores
     from restyle.reporting.curves import write_figure
 
@@ -73,7 +73,7 @@ def figure(scores: list[Path], out: Out) -> None:
 @app.command()
 def dial(scores: list[Path], out: Out) -> None:
     """Draw style against content at each strength as OUT.png and OUT.pdf."""
-    from restyle.experiment.plans import Plan
+    from restyle.planning.plans import Plan
     from restyle.reporting.collect import read_scores
     from restyle.reporting.dial import write_dial
 
@@ -83,7 +83,7 @@ def dial(scores: list[Path], out: Out) -> None:
 @app.command()
 def confidence(runs: list[Path], out: Out) -> None:
     """Draw success as the least sure outputs of a study's runs are dropped, as OUT.png and OUT.pdf."""
-    from restyle.experiment.plans import Plan
+    from restyle.planning.plans import Plan
     from restyle.reporting.confidence import write_confidence
 
     write_confidence(settings(Plan), runs, out)
@@ -92,7 +92,7 @@ def confidence(runs: list[Path], out: Out) -> None:
 @app.command()
 def rewards(runs: list[Path], out: Out) -> None:
     """Draw the rewards of a study's runs during training as OUT.png and OUT.pdf."""
-    from restyle.experiment.plans import Plan
+    from restyle.planning.plans import Plan
     from restyle.reporting.rewards import write_rewards
 
     write_rewards(settings(Plan), runs, out)
@@ -101,7 +101,7 @@ def rewards(runs: list[Path], out: Out) -> None:
 @app.command()
 def samples(runs: list[Path], out: Out) -> None:
     """Write the same inputs through each of a study's runs as OUT.md, OUT.csv and OUT.tex."""
-    from restyle.experiment.plans import Plan
+    from restyle.planning.plans import Plan
     from restyle.reporting.samples import sample_table
 
     sample_table(settings(Plan), runs).write(out)
@@ -110,7 +110,7 @@ def samples(runs: list[Path], out: Out) -> None:
 @app.command()
 def report(out: Out) -> None:
     """Write a whole experiment as one HTML page."""
-    from restyle.experiment.plans import ReportPlan
+    from restyle.planning.plans import ReportPlan
     from restyle.reporting.report import write_report
 
     write_report(settings(ReportPlan), out)
@@ -132,6 +132,6 @@ def summary(
 @app.command()
 def reference(root: Path, files: list[Path], out: Out) -> None:
     """Store an experiment's runs, scores, tables and figures in a form that can be committed."""
-    from restyle.runs.reference import write_reference
+    from restyle.stages.stored_runs import write_reference
 
     write_reference(root, files, out)

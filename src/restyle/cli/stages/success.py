@@ -12,7 +12,7 @@ Readings = Annotated[Path, typer.Option(help="What the stage read-test-set wrote
 def read_test_set(data: Data, out: Out, threads: Threads = None) -> None:
     """Read the test sentences with the models of success, once for all systems."""
     from restyle.data.corpus import Dataset
-    from restyle.runs.predict import open_reader, read_test_set
+    from restyle.stages.predict import open_reader, read_test_set
 
     read_test_set(open_reader(None, threads), Dataset(data), out)
 
@@ -21,7 +21,7 @@ def read_test_set(data: Data, out: Out, threads: Threads = None) -> None:
 def predict(run: Path, data: Data, readings: Readings, out: Out, threads: Threads = None) -> None:
     """Predict how a person would rate each of a run's outputs."""
     from restyle.data.corpus import Dataset
-    from restyle.runs.predict import open_reader, predict_run
+    from restyle.stages.predict import open_reader, predict_run
 
     predict_run(open_reader(readings, threads), run, Dataset(data), out)
 
@@ -31,7 +31,7 @@ def read_rated(data: Data, readings: Readings, out: Out, threads: Threads = None
     """Compute the features of success for the outputs that people rated."""
     from restyle.data.corpus import Dataset
     from restyle.data.registry import Ratings
-    from restyle.runs.predict import open_reader, read_rated_outputs
+    from restyle.stages.predict import open_reader, read_rated_outputs
 
     read_rated_outputs(open_reader(readings, threads), settings(Ratings), Dataset(data), out)
 
@@ -39,7 +39,7 @@ def read_rated(data: Data, readings: Readings, out: Out, threads: Threads = None
 @app.command("take-over-predictions")
 def take_over_predictions(kept: Path, out: Out) -> None:
     """Copy predictions from results/reference."""
-    from restyle.runs.reference import copy
+    from restyle.stages.stored_runs import copy
 
     copy(kept, out)
 
@@ -56,9 +56,9 @@ def score_rated(
     """Score each output that people rated."""
     from restyle.data.corpus import Dataset
     from restyle.data.registry import Ratings
-    from restyle.runs.rated import score_rated
-    from restyle.runs.references import read_all_references
-    from restyle.runs.score import open_judges
+    from restyle.stages.human_rewrites import read_all_references
+    from restyle.stages.rated import score_rated
+    from restyle.stages.score import open_judges
 
     folders = {kind: Path(folder) for kind, _, folder in (each.partition("=") for each in judges)}
     opened = open_judges({**folders, "success": predictions}, threads)
@@ -68,7 +68,7 @@ def score_rated(
 @app.command()
 def agreement(out: Out) -> None:
     """Write how far each metric agrees with people as OUT.*, OUT_systems.* and OUT_unrated.*."""
-    from restyle.experiment.plans import AgreementPlan
+    from restyle.planning.plans import AgreementPlan
     from restyle.reporting.agreement.tables import write_agreement
 
     write_agreement(settings(AgreementPlan), out)

@@ -18,7 +18,7 @@ def judge(
 ) -> None:
     """Train a style judge or, given a source, a domain judge."""
     from restyle.metrics.judges.settings import JudgeSettings
-    from restyle.runs.judges import train_text_cnn
+    from restyle.stages.judges import train_text_cnn
 
     log_as(out.name)
     train_text_cnn(data, source, settings(JudgeSettings), out, device, threads)
@@ -38,7 +38,7 @@ def content_judge(data: Data, out: Out) -> None:
 def strength_judge(data: Data, out: Out, device: Device = "auto", threads: Threads = None) -> None:
     """Train the LSTM that measures transfer strength."""
     from restyle.metrics.judges.settings import LstmSettings
-    from restyle.runs.judges import train_lstm
+    from restyle.stages.judges import train_lstm
 
     log_as(out.name)
     train_lstm(data, settings(LstmSettings), out, device, threads)
@@ -72,7 +72,7 @@ def train(
     from restyle.data.corpus import Dataset
     from restyle.experiment.run import TrainingJob
     from restyle.metrics.judges.classifier import Judge
-    from restyle.runs.train import train_run
+    from restyle.stages.train import train_run
 
     job = settings(TrainingJob)
     log_as(job.run.name)
@@ -85,7 +85,7 @@ def shared_job(
     job: "SharedJob", out: Out, device: Device = "auto", threads: Threads = None, **reads: Path
 ) -> None:
     """Do a job that several runs start from."""
-    from restyle.runs.shared import JobValues, run_shared_job
+    from restyle.stages.shared_job import JobValues, run_shared_job
 
     log_as(out.name)
     paths = [reads[name] for name in job.read_names()]

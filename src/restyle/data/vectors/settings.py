@@ -2,8 +2,8 @@
 
 from pydantic import PositiveInt
 
-from restyle.contents import UserFile
 from restyle.settings import Strict
+from restyle.storage.contents import UserFile
 
 
 class VectorSettings(Strict):

@@ -9,7 +9,7 @@ from safetensors import SafetensorError
 from safetensors.numpy import load_file, save
 
 from restyle.errors import RestyleError
-from restyle.files import atomic, read_record, write_record
+from restyle.storage.files import atomic, read_record, write_record
 
 
 class Vectors:

@@ -8,7 +8,7 @@ from torch import Tensor, nn
 from torch.nn.functional import pad, softplus
 
 from restyle.data.batches import Batch
-from restyle.data.vocabulary import PAD, Vocabulary
+from restyle.data.vocabulary import Vocabulary
 from restyle.methods.base import EXTRA_WORDS, Material, Method
 from restyle.methods.crossalign.settings import CrossAlignSettings
 from restyle.methods.shared.autoencoder import vectors
@@ -17,6 +17,7 @@ from restyle.networks.seq2seq import Seq2Seq, packing
 from restyle.networks.settings import ClassifierSettings
 from restyle.networks.softmax import Shortlist
 from restyle.networks.textcnn import TextCnn
+from restyle.text.symbols import PAD
 from restyle.training.phase import Losses, Phase, Update
 
 

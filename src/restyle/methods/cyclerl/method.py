@@ -8,7 +8,7 @@ import torch
 from torch import Tensor
 
 from restyle.data.batches import Batch, for_each
-from restyle.data.vocabulary import END, Vocabulary
+from restyle.data.vocabulary import Vocabulary
 from restyle.methods.base import EXTRA_WORDS, Material, Method
 from restyle.methods.cyclerl.networks import Neutraliser, SelfAttention
 from restyle.methods.cyclerl.settings import CycleRlSettings
@@ -17,6 +17,7 @@ from restyle.methods.shared.neutralising import confident, update
 from restyle.metrics.bleu import harmonic, smoothed_bleu
 from restyle.networks.devices import send, take
 from restyle.networks.softmax import log_frequencies
+from restyle.text.symbols import END
 from restyle.training.classifier import label_loss
 from restyle.training.phase import Losses, Phase
 

@@ -7,7 +7,6 @@ from torch import Tensor, nn
 from torch.nn.functional import linear, pad
 
 from restyle.data.batches import Batch, padded
-from restyle.data.vocabulary import END, PAD, START
 from restyle.methods.delete_retrieve.settings import DeleteRetrieveParts
 from restyle.networks.devices import take
 from restyle.networks.dropout import Dropout
@@ -15,6 +14,7 @@ from restyle.networks.gru import Gru
 from restyle.networks.search import State, beam_search
 from restyle.networks.seq2seq import packing
 from restyle.networks.softmax import only_words, word_losses
+from restyle.text.symbols import END, PAD, START
 
 # The authors double the logits while they search.
 SHARPNESS = 2

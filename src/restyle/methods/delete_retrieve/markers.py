@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Container, Iterable, Sequence
 
 from restyle.data.batches import Example
-from restyle.data.vocabulary import UNKNOWN
+from restyle.text.symbols import UNKNOWN
 
 LONGEST = 4
 

@@ -10,7 +10,7 @@ from torch import Tensor, nn
 from torch.nn.functional import normalize
 
 from restyle.data.batches import Batch, Example
-from restyle.data.vocabulary import END, Vocabulary
+from restyle.data.vocabulary import Vocabulary
 from restyle.methods.base import EXTRA_WORDS, Material, Method, by_style
 from restyle.methods.delete_retrieve.generator import Generator
 from restyle.methods.delete_retrieve.markers import Marker, delete, find_markers, neighbours
@@ -18,6 +18,7 @@ from restyle.methods.delete_retrieve.phrases import Phrases
 from restyle.methods.delete_retrieve.settings import DeleteRetrieveSettings
 from restyle.networks.language_model import LanguageModel
 from restyle.networks.softmax import log_frequencies
+from restyle.text.symbols import END
 from restyle.training.language_model import DEV_SENTENCES, language_model_phase
 from restyle.training.loop import derive_seed
 from restyle.training.phase import Losses, Phase, Update

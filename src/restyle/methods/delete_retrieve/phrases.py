@@ -5,7 +5,7 @@ import torch
 from torch import Tensor, nn
 
 from restyle.data.batches import padded
-from restyle.data.vocabulary import PAD
+from restyle.text.symbols import PAD
 
 
 class Phrases(nn.Module):

@@ -8,10 +8,10 @@ from torch import Tensor
 from torch.nn.functional import pad
 
 from restyle.data.batches import TARGET, Batch
-from restyle.data.vocabulary import END, SPECIALS
 from restyle.methods.editor.filler import Filler, Sides
 from restyle.methods.editor.gaps import Gaps, best_in_each
 from restyle.networks.devices import take
+from restyle.text.symbols import END, SPECIALS
 
 # Words tried after each unfinished fill.
 BRANCHES = 8

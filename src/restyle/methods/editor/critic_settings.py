@@ -4,10 +4,10 @@ import json
 
 from pydantic import Field, NonNegativeFloat, PositiveFloat, PositiveInt
 
-from restyle.contents import UserFolderOrName
 from restyle.methods.settings import started_from
 from restyle.networks.settings import OptimiserSettings
 from restyle.settings import Strict
+from restyle.storage.contents import UserFolderOrName
 
 # A surer guide can be asked for more, and a further judgement of fluency takes a part of the filler's weight.
 DEFAULTS = {

@@ -6,12 +6,12 @@ import torch
 from torch import Tensor, nn
 
 from restyle.data.batches import Batch
-from restyle.data.vocabulary import END, SPECIALS, START, UNKNOWN
 from restyle.methods.editor.settings import FillerSettings
 from restyle.networks.devices import take
 from restyle.networks.dropout import Dropout
 from restyle.networks.gru import Gru
 from restyle.networks.softmax import only_words, word_losses
+from restyle.text.symbols import END, SPECIALS, START, UNKNOWN
 
 # In training, a gap closes before each further word with this probability.
 CLOSING = 0.35

@@ -8,7 +8,7 @@ from torch import Tensor
 from torch.nn.functional import pad
 
 from restyle.data.batches import Batch
-from restyle.data.vocabulary import PAD, UNKNOWN
+from restyle.text.symbols import PAD, UNKNOWN
 
 
 def best_in_each(groups: Tensor, scores: Tensor, count: int) -> Tensor:

@@ -7,10 +7,10 @@ import torch
 from torch import Tensor, nn
 
 from restyle.data.batches import Batch, for_each
-from restyle.data.vocabulary import PAD, UNKNOWN
 from restyle.methods.editor.settings import GuideSettings
 from restyle.networks.devices import send, take
 from restyle.networks.dropout import Dropout
+from restyle.text.symbols import PAD, UNKNOWN
 
 # The words that a filter reads before and after its own. A negation comes first.
 BEFORE, AFTER = 3, 1

@@ -6,12 +6,12 @@ from statistics import fmean
 from torch import Tensor
 
 from restyle.data.batches import Balanced, Batch, Example, Sampler
-from restyle.data.vocabulary import END, UNKNOWN
 from restyle.methods.editor.filler import Filler
 from restyle.methods.editor.guide import Guide
 from restyle.methods.editor.settings import FillerSettings, GuideSettings
 from restyle.methods.shared.polarity import polarities
 from restyle.networks.softmax import log_frequencies
+from restyle.text.symbols import END, UNKNOWN
 from restyle.training.loop import derive_seed
 from restyle.training.phase import Phase, Update
 

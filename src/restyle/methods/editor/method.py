@@ -6,7 +6,6 @@ import torch
 from torch import Tensor
 
 from restyle.data.batches import Batch, Example
-from restyle.data.natural.proposals import Proposal, proposal_for
 from restyle.data.vocabulary import Vocabulary
 from restyle.methods.base import Material, Method
 from restyle.methods.editor.critics import Critics
@@ -19,6 +18,7 @@ from restyle.methods.editor.search import Search
 from restyle.methods.editor.settings import EditorSettings
 from restyle.methods.shared.choosing import weight_phase
 from restyle.methods.text import MAX_STRENGTH, TextMaterial
+from restyle.text.proposals import Proposal, proposal_for
 from restyle.training.phase import Phase
 from restyle.training.weights import load_weights, save_weights
 

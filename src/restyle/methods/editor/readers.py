@@ -10,10 +10,11 @@ from torch import Tensor, nn
 from torch.nn.utils.rnn import pad_sequence
 
 from restyle.data.batches import Batch
-from restyle.data.vocabulary import END, START, UNKNOWN, Vocabulary
+from restyle.data.vocabulary import Vocabulary
 from restyle.errors import RestyleError
 from restyle.networks.devices import send, take
 from restyle.networks.hub import load_network, load_tokeniser
+from restyle.text.symbols import END, START, UNKNOWN
 
 # A word is cut off after this many pieces.
 PIECES = 8

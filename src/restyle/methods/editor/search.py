@@ -10,12 +10,12 @@ from torch import Tensor
 from torch.nn.functional import logsigmoid, pad
 
 from restyle.data.batches import TARGET, Batch, by_length, unpadded
-from restyle.data.vocabulary import END, PAD, UNKNOWN
 from restyle.methods.editor.beam import Filling
 from restyle.methods.editor.filler import Filler
 from restyle.methods.editor.gaps import Gaps, best_in_each, doubles
 from restyle.methods.editor.guide import Guide
 from restyle.methods.editor.settings import SearchSettings
+from restyle.text.symbols import END, PAD, UNKNOWN
 
 # Most words have a little evidence for either style. Only that beyond this counts as left over.
 NOISE = 0.5

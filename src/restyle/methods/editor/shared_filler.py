@@ -4,7 +4,6 @@ from pathlib import Path
 
 import torch
 
-from restyle.code.fingerprints import fingerprint
 from restyle.data.batches import encode, encode_source
 from restyle.data.corpus import Dataset, texts
 from restyle.data.vocabulary import Vocabulary
@@ -14,6 +13,7 @@ from restyle.methods.editor.settings import FillerJob
 from restyle.methods.shared.networks import train_shared
 from restyle.methods.shared.polarity import polarities
 from restyle.methods.work import Work
+from restyle.storage.fingerprints import fingerprint
 from restyle.training.checkpoint import identity
 
 

@@ -1,9 +1,9 @@
 from pydantic import Field, NonNegativeInt
 
-from restyle.contents import UserFolderOrName
 from restyle.extras import PRETRAINED, Extra
 from restyle.methods.settings import MethodSettings, started_from
 from restyle.settings import Strict
+from restyle.storage.contents import UserFolderOrName
 
 # Of the default model on one core.
 SECONDS_A_SENTENCE = 0.5

@@ -9,17 +9,17 @@ from pathlib import Path
 
 import torch
 
-from restyle.code.fingerprints import fingerprint
 from restyle.data.batches import encode, encode_source
 from restyle.data.corpus import Dataset, Sentence, opposite, texts
 from restyle.data.subsets import stratified_order
 from restyle.data.vocabulary import Vocabulary
 from restyle.errors import RestyleError
-from restyle.files import read_rows, write_rows
 from restyle.methods.editor.guide import Guide
 from restyle.methods.editor.method import Editor
 from restyle.methods.rewriter.settings import EditingJob
 from restyle.methods.work import Work, read_shared, shared_result
+from restyle.storage.files import read_rows, write_rows
+from restyle.storage.fingerprints import fingerprint
 from restyle.training.checkpoint import Checkpoint, identity
 from restyle.training.loop import train
 from restyle.training.weights import load_weights, save_weights

@@ -8,10 +8,10 @@ import torch
 
 from restyle.data.batches import TARGET, Pair, padded
 from restyle.data.corpus import Sentence
-from restyle.data.natural.conventions import conventional, from_tokens
 from restyle.data.vocabulary import Vocabulary
 from restyle.methods.editor.guide import Guide
 from restyle.methods.rewriter.prompts import Prompts
+from restyle.text.conventions import conventional, from_tokens
 
 Pairs = Sequence[tuple[Sentence, Sentence]]
 

@@ -6,8 +6,6 @@ import torch
 from torch import Tensor
 
 from restyle.data.batches import TARGET, by_length, encode
-from restyle.data.natural.proposals import Proposal
-from restyle.data.tokens import tokens_of
 from restyle.data.vocabulary import Vocabulary
 from restyle.errors import RestyleError
 from restyle.methods.editor.critics import SENTENCES, reader_phase
@@ -23,6 +21,8 @@ from restyle.methods.shared.choosing import weight_phase
 from restyle.methods.text import TextMaterial
 from restyle.methods.writing import WritingMethod
 from restyle.networks.hub import load_tokeniser, save_network
+from restyle.text.proposals import Proposal
+from restyle.text.tokens import tokens_of
 from restyle.training.phase import Phase
 from restyle.training.weights import load_weights, save_weights
 

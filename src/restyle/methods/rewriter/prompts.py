@@ -7,11 +7,12 @@ from typing import Any
 import torch
 
 from restyle.data.batches import padded
-from restyle.data.natural.pieces import for_model
-from restyle.data.text import squeeze
-from restyle.data.tokens import Token, is_word, tokens_of
-from restyle.data.vocabulary import UNKNOWN, Vocabulary
+from restyle.data.vocabulary import Vocabulary
 from restyle.methods.editor.guide import Guide
+from restyle.text.pieces import for_model
+from restyle.text.symbols import UNKNOWN
+from restyle.text.tokens import Token, is_word, tokens_of
+from restyle.text.treebank import squeeze
 
 # Where a word starts and ends in its sentence.
 Span = tuple[int, int]

@@ -8,12 +8,12 @@ from typing import NamedTuple
 
 from scipy.special import log_expit
 
-from restyle.data.natural.proposals import Proposal
-from restyle.data.tokens import is_word
 from restyle.methods.editor.guide import style_chance
 from restyle.methods.rewriter.prompts import Prompts
 from restyle.methods.rewriter.settings import RankingSettings
 from restyle.methods.rewriter.writer import Search
+from restyle.text.proposals import Proposal
+from restyle.text.tokens import is_word
 
 # A sentence, and the number of the style that it is to get.
 Request = tuple[str, int]

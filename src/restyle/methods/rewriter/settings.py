@@ -4,13 +4,13 @@ from typing import Self
 
 from pydantic import Field, NonNegativeFloat, PositiveFloat, PositiveInt
 
-from restyle.contents import UserFolderOrName
 from restyle.extras import PRETRAINED, Extra
 from restyle.methods.editor.critic_settings import EncoderSettings
 from restyle.methods.editor.settings import EditorSettings
 from restyle.methods.settings import JobSettings, count_steps, started_from
 from restyle.networks.settings import OptimiserSettings, Precision
 from restyle.settings import Fraction, Probability, Strict
+from restyle.storage.contents import UserFolderOrName
 
 # Of the default models on one core.
 SECONDS_A_WRITERS_STEP, SECONDS_A_CLASSIFIERS_STEP, SECONDS_A_REWRITE = 2, 0.3, 0.12

@@ -11,7 +11,6 @@ import torch
 from torch import Tensor, nn
 from torch.nn.utils.rnn import pad_sequence
 
-from restyle.code.fingerprints import fingerprint
 from restyle.data.batches import Balanced, Pair
 from restyle.data.corpus import Dataset
 from restyle.errors import RestyleError
@@ -23,6 +22,7 @@ from restyle.methods.rewriter.writer import store_writer
 from restyle.methods.work import Work, shared_result
 from restyle.networks.devices import send
 from restyle.networks.hub import load_network, load_tokeniser
+from restyle.storage.fingerprints import fingerprint
 from restyle.training.checkpoint import Checkpoint, identity
 from restyle.training.loop import train
 from restyle.training.phase import Losses, Phase, Update

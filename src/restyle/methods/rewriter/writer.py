@@ -10,8 +10,8 @@ import torch
 
 from restyle.errors import RestyleError
 from restyle.extras import PRETRAINED
-from restyle.files import read_lines, write_text
 from restyle.networks.hub import load_network, save_network
+from restyle.storage.files import read_lines, write_text
 
 log = logging.getLogger(__name__)
 

@@ -6,11 +6,11 @@ import torch
 from torch import Tensor, nn
 
 from restyle.data.batches import Batch
-from restyle.data.vocabulary import END, PAD, UNKNOWN
 from restyle.networks.devices import send, take
 from restyle.networks.forcing import Forcing
 from restyle.networks.recurrent import GruLayers
 from restyle.networks.search import State, Step
+from restyle.text.symbols import END, PAD, UNKNOWN
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,8 @@ import torch
 from torch import Tensor, nn
 
 from restyle.data.vectors.table import Vectors
-from restyle.data.vocabulary import SPECIALS, Vocabulary
+from restyle.data.vocabulary import Vocabulary
+from restyle.text.symbols import SPECIALS
 
 
 def word_table(vectors: Vectors, vocabulary: Vocabulary) -> Tensor:

@@ -9,7 +9,7 @@ from torch import nn
 
 from restyle.data.batches import Batch, Example
 from restyle.data.vectors.table import Vectors
-from restyle.data.vocabulary import END, UNKNOWN, Vocabulary
+from restyle.data.vocabulary import Vocabulary
 from restyle.methods.base import EXTRA_WORDS, Material, Method, by_style
 from restyle.methods.rls.attention import AttentionGenerator, Memory
 from restyle.methods.rls.embeddings import start_embeddings, word_table
@@ -17,6 +17,7 @@ from restyle.methods.rls.settings import RlsSettings
 from restyle.networks.forcing import Forcing
 from restyle.networks.search import beam_search
 from restyle.networks.softmax import log_frequencies
+from restyle.text.symbols import END, UNKNOWN
 from restyle.training.phase import Losses, Phase, Update
 
 

@@ -5,7 +5,7 @@ from functools import partial
 import torch
 
 from restyle.data.batches import Batch, padded
-from restyle.data.vocabulary import END, Vocabulary
+from restyle.data.vocabulary import Vocabulary
 from restyle.methods.base import EXTRA_WORDS, Material
 from restyle.methods.rls.evaluator import Evaluator
 from restyle.methods.rls.generators import Generators
@@ -14,6 +14,7 @@ from restyle.methods.rls.rewards import Pair, Rewards
 from restyle.methods.rls.settings import RlsSettings
 from restyle.networks.devices import send
 from restyle.networks.forcing import Forcing
+from restyle.text.symbols import END
 from restyle.training.classifier import label_loss
 from restyle.training.phase import Losses, Phase, Update
 from restyle.training.weights import load_weights

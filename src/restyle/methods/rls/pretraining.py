@@ -4,7 +4,6 @@ from pathlib import Path
 
 import torch
 
-from restyle.code.fingerprints import fingerprint
 from restyle.data.batches import encode
 from restyle.data.corpus import Dataset, read_corpus, texts
 from restyle.data.subsets import stratified_order
@@ -17,6 +16,7 @@ from restyle.methods.shared.networks import train_shared
 from restyle.methods.text import TextMaterial
 from restyle.methods.work import Work
 from restyle.metrics.judges.classifier import Judge
+from restyle.storage.fingerprints import fingerprint
 from restyle.training.checkpoint import identity
 from restyle.training.language_model import DEV_SENTENCES
 

@@ -6,9 +6,9 @@ import torch
 from torch import Tensor
 
 from restyle.data.batches import padded
-from restyle.data.vocabulary import START
 from restyle.methods.rls.attention import AttentionGenerator, Memory
 from restyle.networks.search import sample
+from restyle.text.symbols import START
 
 
 @dataclass(frozen=True)

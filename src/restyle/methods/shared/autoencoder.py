@@ -9,7 +9,7 @@ import torch
 from torch import Tensor, nn
 
 from restyle.data.batches import SOURCE, Balanced, Batch, Example, PairBatch, by_length
-from restyle.data.vocabulary import END, Vocabulary
+from restyle.data.vocabulary import Vocabulary
 from restyle.methods.base import EXTRA_WORDS, Material, Method
 from restyle.methods.shared.autoencoder_settings import AutoencoderSettings, SourceStageSettings
 from restyle.methods.shared.style_classifier import load_classifier
@@ -19,6 +19,7 @@ from restyle.networks.devices import take
 from restyle.networks.sample import Sample
 from restyle.networks.seq2seq import Seq2Seq
 from restyle.networks.textcnn import TextCnn
+from restyle.text.symbols import END
 from restyle.training.loop import derive_seed
 from restyle.training.phase import Check, Losses, Phase, Update, Verdict
 

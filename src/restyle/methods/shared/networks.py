@@ -5,9 +5,10 @@ from pathlib import Path
 
 from torch import nn
 
-from restyle.data.vocabulary import SPECIALS, Vocabulary
+from restyle.data.vocabulary import Vocabulary
 from restyle.methods.settings import JobSettings
 from restyle.methods.work import shared_result
+from restyle.text.symbols import SPECIALS
 from restyle.training.checkpoint import Checkpoint
 from restyle.training.hardware import Hardware
 from restyle.training.loop import train

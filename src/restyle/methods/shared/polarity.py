@@ -6,7 +6,7 @@ import torch
 from torch import Tensor
 
 from restyle.data.batches import Example
-from restyle.data.vocabulary import SPECIALS
+from restyle.text.symbols import SPECIALS
 
 
 def polarities(examples: Sequence[Example], size: int) -> Tensor:

@@ -5,7 +5,6 @@ from pathlib import Path
 
 import torch
 
-from restyle.code.fingerprints import fingerprint
 from restyle.data.batches import Sampler, encode
 from restyle.data.corpus import Corpus, Dataset, texts
 from restyle.data.settings import VocabularySettings
@@ -14,6 +13,7 @@ from restyle.methods.shared.autoencoder_settings import ClassifierJob
 from restyle.methods.shared.networks import common_words, train_shared
 from restyle.methods.work import Work, read_shared
 from restyle.networks.textcnn import TextCnn
+from restyle.storage.fingerprints import fingerprint
 from restyle.training.checkpoint import identity
 from restyle.training.classifier import classifier_phase
 from restyle.training.hardware import Hardware

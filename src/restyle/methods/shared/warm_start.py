@@ -7,7 +7,6 @@ from pathlib import Path
 
 import torch
 
-from restyle.code.fingerprints import fingerprint
 from restyle.data.batches import SOURCE, Batch, Sampler
 from restyle.data.corpus import texts
 from restyle.data.vocabulary import Vocabulary
@@ -15,6 +14,7 @@ from restyle.methods.shared.autoencoder_settings import WarmStartJob
 from restyle.methods.shared.networks import common_words, train_shared
 from restyle.methods.work import Work, read_shared
 from restyle.networks.seq2seq import Seq2Seq
+from restyle.storage.fingerprints import fingerprint
 from restyle.training.checkpoint import identity
 from restyle.training.phase import Losses, Phase, Update
 from restyle.training.weights import load_weights

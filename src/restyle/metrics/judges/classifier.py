@@ -10,18 +10,18 @@ from typing import Any, Self
 
 import torch
 
-from restyle.code.fingerprints import fingerprint
 from restyle.data.batches import Sampler, by_length, encode
 from restyle.data.corpus import Corpus, Dataset, Sentence, texts
 from restyle.data.subsets import stratified_order
 from restyle.data.vocabulary import Vocabulary
 from restyle.errors import RestyleError
-from restyle.files import atomic, read_record, write_record
 from restyle.metrics.judges.balance import lopsided
 from restyle.metrics.judges.coverage import unknown_words
 from restyle.metrics.judges.lstm import LstmClassifier
 from restyle.metrics.judges.settings import JudgeSettings, LstmSettings
 from restyle.networks.textcnn import TextCnn
+from restyle.storage.files import atomic, read_record, write_record
+from restyle.storage.fingerprints import fingerprint
 from restyle.training.checkpoint import Checkpoint, identity
 from restyle.training.classifier import classifier_phase
 from restyle.training.hardware import Hardware

@@ -2,7 +2,7 @@
 
 from collections.abc import Container, Sequence
 
-from restyle.data.tokens import is_word
+from restyle.text.tokens import is_word
 
 
 def unknown_words(sentences: Sequence[str], known: Container[str]) -> tuple[int, int]:

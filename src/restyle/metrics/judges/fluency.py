@@ -9,16 +9,16 @@ from typing import Self
 import torch
 from torch import nn
 
-from restyle.code.fingerprints import fingerprint
 from restyle.data.batches import encode
 from restyle.data.corpus import Corpus, Dataset, Sentence, texts
 from restyle.data.subsets import stratified_order
 from restyle.data.vocabulary import Vocabulary
 from restyle.errors import RestyleError
-from restyle.files import atomic, read_record, write_record
 from restyle.metrics.judges.perplexities import perplexities, symbols
 from restyle.metrics.judges.settings import FluencySettings
 from restyle.networks.language_model import LanguageModel
+from restyle.storage.files import atomic, read_record, write_record
+from restyle.storage.fingerprints import fingerprint
 from restyle.training.checkpoint import Checkpoint, identity
 from restyle.training.hardware import Hardware
 from restyle.training.language_model import DEV_SENTENCES, language_model_phase

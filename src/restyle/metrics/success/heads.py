@@ -10,9 +10,9 @@ from typing import Self
 
 import numpy as np
 
-from restyle.files import read_record, write_record
 from restyle.metrics.declaration import Array
 from restyle.metrics.success.models import FEATURE_VERSION, MODELS
+from restyle.storage.files import read_record, write_record
 
 SHIPPED = Path(__file__).with_name("coefficients.json")
 

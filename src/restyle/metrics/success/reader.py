@@ -10,10 +10,10 @@ from safetensors.numpy import load_file, save_file
 from torch import Tensor
 from tqdm import tqdm
 
-from restyle.files import atomic, read_record, write_record
 from restyle.metrics.declaration import Array
 from restyle.metrics.success.models import MODELS
 from restyle.networks.hub import load_network, load_tokeniser, of_equal_length
+from restyle.storage.files import atomic, read_record, write_record
 
 # The rest of a longer text is not read. The rated sentences have at most a quarter as many.
 MAX_TOKENS = 128

@@ -11,8 +11,8 @@ from typing import Self
 import numpy as np
 
 from restyle.errors import RestyleError
-from restyle.files import atomic, read_lines, read_record, write_record, write_rows
 from restyle.metrics.declaration import Array
+from restyle.storage.files import atomic, read_lines, read_record, write_record, write_rows
 
 RECORD, COLUMNS = "predictions.json", "columns.csv"
 

@@ -8,9 +8,9 @@ import pandas as pd
 from scipy.stats import spearmanr
 
 from restyle.data.ratings import GOOD, QUESTIONS
-from restyle.experiment.plans import AgreementPlan, RatedSet
 from restyle.metrics import metric
 from restyle.metrics.success.fitting import FOLDS, successes
+from restyle.planning.plans import AgreementPlan, RatedSet
 from restyle.reporting.agreement.rated import RatedOutputs
 from restyle.reporting.agreement.statistics import with_intervals
 from restyle.reporting.render import Table

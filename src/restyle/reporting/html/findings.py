@@ -4,14 +4,14 @@ from collections import defaultdict
 from dataclasses import dataclass
 from pathlib import Path
 
-from restyle.experiment.plans import ReportPlan, Section
 from restyle.experiment.run import COPY, PUBLISHED, Run, percent
-from restyle.files import read_record
 from restyle.metrics import metric
 from restyle.metrics.bootstrap import System, compare, scores
 from restyle.metrics.means import columns_of
+from restyle.planning.plans import ReportPlan, Section
 from restyle.reporting.collect import read_sentences, system_label
 from restyle.reporting.fairness import below_threshold, objections
+from restyle.storage.files import read_record
 
 # These weigh style and content together, so that no system leads by giving one of them up.
 VERDICTS = ("g_score", "overall", "success")

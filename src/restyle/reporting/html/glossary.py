@@ -1,7 +1,7 @@
 """What each column of the workflow's tables means. A metric's column is explained by its declaration."""
 
-from restyle.data.text import squeeze
 from restyle.metrics import metric, metric_names
+from restyle.text.treebank import squeeze
 
 _EVERYWHERE = {
     "Data": "The corpus that was rewritten. A percent is the share of its training set that was learnt from.",

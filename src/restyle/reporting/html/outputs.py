@@ -4,15 +4,15 @@ from pathlib import Path
 from typing import Any
 
 from restyle.data.corpus import Dataset
-from restyle.experiment.plans import ReportPlan
 from restyle.experiment.run import COPY, Run
-from restyle.files import read_rows
 from restyle.metrics import metric
 from restyle.metrics.declaration import Scored
+from restyle.planning.plans import ReportPlan
 from restyle.reporting.collect import read_sentences
 from restyle.reporting.samples import drawn_order
-from restyle.results import OUTPUT_COLUMNS
-from restyle.runs.edits import changes
+from restyle.storage.edits import changes
+from restyle.storage.files import read_rows
+from restyle.storage.results import OUTPUT_COLUMNS
 
 # Of each target. More would make the page of a large experiment too heavy to open.
 MAX_SENTENCES = 1000

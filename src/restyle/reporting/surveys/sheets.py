@@ -9,10 +9,10 @@ from typing import Any
 from restyle.data.corpus import Dataset
 from restyle.errors import RestyleError
 from restyle.experiment.survey import SurveyPlan
-from restyle.files import read_record, write_record, write_rows, write_text
 from restyle.reporting.render import spreadsheet
 from restyle.reporting.surveys.forms import FORMS, ID, instructions
-from restyle.runs.outputs import read_outputs, requests
+from restyle.stages.outputs import read_outputs, requests
+from restyle.storage.files import read_record, write_record, write_rows, write_text
 
 log = logging.getLogger(__name__)
 

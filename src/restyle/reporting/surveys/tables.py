@@ -10,12 +10,12 @@ import pandas as pd
 
 from restyle.errors import RestyleError
 from restyle.experiment.survey import Kind, SurveyPlan
-from restyle.files import read_record
 from restyle.reporting.render import Table, spreadsheet
 from restyle.reporting.surveys.agreement import krippendorff, with_the_commonest
 from restyle.reporting.surveys.answers import read_answers
 from restyle.reporting.surveys.forms import FORMS, SAME
 from restyle.reporting.surveys.sheets import KEY, SHEETS
+from restyle.storage.files import read_record
 
 log = logging.getLogger(__name__)
 

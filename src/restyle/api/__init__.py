@@ -1,0 +1,1 @@
+"""Training, loading, scoring and comparing, in one process and without Snakemake."""

@@ -1,0 +1,1 @@
+"""`restyle compare`."""

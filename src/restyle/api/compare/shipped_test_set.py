@@ -1,0 +1,69 @@
+"""A user's systems beside the field, on a test set that restyle knows."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from tqdm import tqdm
+
+from restyle.api.compare.baselines import checkout, rivals
+from restyle.api.compare.cache import Cache, shipped_experiment
+from restyle.api.compare.entries import Entry, measure
+from restyle.api.compare.order import in_test_order
+from restyle.api.score.inputs import Lines
+from restyle.api.score.judges import open_user_judges
+from restyle.api.score.request import Options, Ready, tokenised_texts
+from restyle.data.rewrites import reference_sets
+from restyle.experiment.run import COPY
+from restyle.metrics.scorer import Scorer
+from restyle.metrics.success.stored import Stored, checksum
+from restyle.planning.layout import Layout
+from restyle.stages.human_rewrites import references_for
+from restyle.stages.outputs import requests
+
+
+def beside_the_field(
+    systems: Sequence[Lines], test_set: str, first: str | None, fractions: Sequence[float], options: Options
+) -> list[Entry]:
+    cache = Cache(shipped_experiment(), test_set, options.say)
+    dataset, parts = cache.dataset(), cache.experiment.datasets[test_set].all_references
+    test, (sources, to) = dataset.split("test"), requests(dataset)
+    # The user's files are checked before the judge is trained.
+    ordered = [in_test_order(each, test, first, options.say) for each in systems]
+    texts = [tokenised_texts(each, Lines("the test set", sources), [], options) for each in ordered]
+    with cache.inside(parts):
+        all_references = reference_sets(parts, test)
+    others = list(rivals(cache, dataset, fractions))
+    folders = {**options.judges, "style": options.judges.get("style") or cache.judge()}
+    judges, to = open_user_judges(folders, Lines("the test set", to), sources, options.success, options.say)
+
+    def read(outputs: Sequence[str], scorer: Scorer, is_reference: bool = False) -> Ready:
+        references, every = references_for(dataset, all_references, is_reference)
+        return Ready(scorer, scorer.read(outputs, sources, references, to, every))
+
+    prepared, kept = dataset.record.get("prepared", {}), cache.root / "scores"
+    entries = []
+    for system, each in zip(systems, texts, strict=True):
+        ready = read(each.outputs, Scorer(judges, options.lowercase, each.tokens, prepared | each.prepared))
+        entries.append(measure(system.name, system.name, ready, cache=kept))
+    for rival in tqdm(others, "scoring the other systems", disable=None, leave=False):
+        stored = checkout() / Layout(cache.experiment.name).kept_predictions(rival.run.name)
+        steps = {} if rival.is_reference else dict(prepared)
+        if rival.steps:
+            steps["outputs"] = rival.steps
+        theirs = _with_stored(judges, stored, checksum(rival.outputs, sources, to), options)
+        ready = read(rival.outputs, Scorer(theirs, options.lowercase, prepared=steps), rival.is_reference)
+        competes = rival.run.method != COPY and not rival.is_reference
+        entries.append(measure(rival.name, rival.label, ready, competes, kept))
+    return entries
+
+
+def _with_stored(
+    judges: Mapping[str, Any], folder: Path, texts_sha256: str, options: Options
+) -> Mapping[str, Any]:
+    """A checkout has the predictions of success for most rivals, which saves minutes for each."""
+    if options.success and not options.lowercase:
+        stored = Stored.current(folder, judges["success"].fingerprint)
+        if stored and stored.texts_sha256 == texts_sha256:
+            return {**judges, "success": stored}
+    return judges

@@ -1,0 +1,119 @@
+"""A comparison's intervals and paired tests, as JSON records and as a table."""
+
+import json
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from restyle.api.compare.entries import Entry
+from restyle.errors import RestyleError
+from restyle.experiment.run import COPY
+from restyle.metrics import bootstrap, metric
+from restyle.metrics.columns import metrics_in_order
+from restyle.metrics.means import columns_of
+from restyle.planning.tables import OWN_REFERENCES
+from restyle.reporting.render import Marked, Table
+
+SHOWN = ("success", "s_acc", "hbleu", "bleu_all_references", "chrf", "g_score", "self_bleu")
+SIGNIFICANT = 0.05
+
+Record = dict[str, Any]
+
+
+def records(entries: Sequence[Entry], names: Sequence[str]) -> list[Record]:
+    """A flat one for each system. What cannot be said is None, such as the first system's `_p`."""
+    found: list[Record] = [{"system": each.system, "label": each.label} for each in entries]
+    for name in names:
+        samples = [
+            bootstrap.scores(name, bootstrap.System("test", [each.columns]))
+            if columns_of(name, each.columns)
+            else None
+            for each in entries
+        ]
+        for record, entry, own in zip(found, entries, samples, strict=True):
+            low = high = p_value = None
+            if own is not None:
+                low, high = np.percentile(own[1:], [2.5, 97.5]).tolist()
+                if record is not found[0] and samples[0] is not None:
+                    p_value = bootstrap.p_value(samples[0], own)
+            record |= {
+                name: entry.scores[name],
+                f"{name}_low": low,
+                f"{name}_high": high,
+                f"{name}_p": p_value,
+            }
+    return [
+        record | {"signature": each.scores["signature"]} for record, each in zip(found, entries, strict=True)
+    ]
+
+
+def check_metrics(names: Sequence[str]) -> None:
+    for name in names:
+        if name not in metrics_in_order():
+            raise RestyleError(f"--metric: '{name}' is not one of {', '.join(metrics_in_order())}.")
+
+
+def render(entries: Sequence[Entry], test_set: str | None, names: Sequence[str], form: str) -> str:
+    """`form` is `json`, `latex` or `text`. Without `names`, JSON has all metrics and a table `SHOWN`."""
+    if form == "json":
+        return json.dumps(records(entries, names or metrics_in_order())) + "\n"
+    table = _table(
+        entries, test_set, names or [name for name in SHOWN if entries[0].scores.get(name) is not None], form
+    )
+    return table.as_latex() if form == "latex" else table.as_text()
+
+
+def _table(entries: Sequence[Entry], test_set: str | None, names: Sequence[str], form: str) -> Table:
+    found = records(entries, names)
+    competing = [record for record, entry in zip(found, entries, strict=True) if entry.competes]
+    best = {name: _best(name, competing) for name in names}
+    cells: list[list[str | Marked]] = [
+        [entry.label, *(_cell(record, name, best[name] if entry.competes else None) for name in names)]
+        for record, entry in zip(found, entries, strict=True)
+    ]
+    notes = [
+        "± half of the 95% interval, from a bootstrap of test sentences.",
+        f"* Differs from {entries[0].label} in a paired bootstrap test (p < {SIGNIFICANT}), "
+        "without a correction for the number of tests.",
+        *(["Bold: the best system."] if form == "latex" else []),
+        *dict.fromkeys(metric(name).note for name in names if metric(name).note),
+    ]
+    if any(not each.competes and each.system != COPY for each in entries):
+        notes.append(OWN_REFERENCES)
+    if form == "text":
+        notes.append(f"Signature of the first: {found[0]['signature']}")
+    return Table(
+        title=f"Systems on the test set {test_set}" if test_set else "Systems on one test set",
+        header=["System", *(metric(name).label for name in names)],
+        cells=cells,
+        numeric=[False] + [True] * len(names),
+        notes=notes,
+        values=pd.DataFrame(found),
+        label=f"tab:{test_set or 'comparison'}",
+    )
+
+
+def _shown(name: str, value: float) -> str:
+    return f"{value:.{metric(name).decimals}f}"
+
+
+def _best(name: str, competing: Sequence[Record]) -> str | None:
+    """As it is shown, so that all systems that seem equal are bold."""
+    values, better = [each[name] for each in competing if each[name] is not None], metric(name).better
+    if not (values and better):
+        return None
+    return _shown(name, max(values) if better == "higher" else min(values))
+
+
+def _cell(record: Record, name: str, best: str | None) -> str | Marked:
+    value, low, high, p_value = (record[name + end] for end in ("", "_low", "_high", "_p"))
+    if value is None:
+        return "–"
+    words = [_shown(name, value)]
+    if low is not None:
+        words += ["±", _shown(name, (high - low) / 2)]
+    if p_value is not None and p_value < SIGNIFICANT:
+        words[-1] += "*"
+    return Marked(words, [0] if words[0] == best else [])

@@ -1,0 +1,1 @@
+"""`restyle score` and `restyle.score`."""

@@ -1,0 +1,1 @@
+"""`restyle train` and `restyle.train`."""

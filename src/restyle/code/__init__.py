@@ -1,1 +1,0 @@
-"""Which code a job depends on, and whether that has changed."""

@@ -1,1 +1,0 @@
-"""Ordinary writing through a model that knows short, tokenised sentences, and back."""

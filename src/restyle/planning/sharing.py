@@ -1,0 +1,82 @@
+"""The jobs that runs share. They share one when they would give it the same sentences and settings."""
+
+import hashlib
+from collections import defaultdict
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from pydantic_core import to_json
+
+from restyle.errors import RestyleError
+from restyle.experiment.experiment import Experiment
+from restyle.experiment.run import Run, percent
+from restyle.methods import shared_jobs
+from restyle.methods.declaration import SharedJob
+from restyle.planning.layout import Layout
+from restyle.storage.contents import BY_CONTENT
+
+
+@dataclass(frozen=True)
+class Instance:
+    """A shared job with particular settings and inputs."""
+
+    job: SharedJob
+    settings: dict[str, object]
+    reads: dict[str, str]
+    """The path of each thing that it reads, in the order of its declaration."""
+
+    def model_dump_json(self, context: Mapping[str, Any] | None = None) -> str:
+        """Its settings as JSON, under the name that a model of settings has for that."""
+        return to_json(self.settings, context=context).decode()
+
+    def arguments(self) -> list[str]:
+        """For `restyle stage`. The target's data and the judge are options there, as in every stage."""
+        paths = [
+            f"--{name}={path}" if name in ("data", "judge") else path for name, path in self.reads.items()
+        ]
+        return [self.job.command, *paths]
+
+
+class Shared:
+    def __init__(self, experiment: Experiment) -> None:
+        self._experiment, self._layout = experiment, Layout(experiment.name)
+        self.instances: dict[str, dict[str, Instance]] = defaultdict(dict)
+        """By the name of their rule, and then by their own."""
+        self.inputs: dict[str, dict[str, str]] = {}
+        """For each run, the folders that it starts from, by the name of their job."""
+        for run in experiment.runs():
+            settings = experiment.settings(run)
+            jobs = [job for job in shared_jobs(run.method).values() if job.needed(settings)]
+            self.inputs[run.name] = {job.name: self.add(job, run) for job in jobs}
+
+    def subset(self, run: Run) -> str:
+        return self._layout.subset(run.target, percent(run.fraction or 1), run.seed)
+
+    def add(self, job: SharedJob, run: Run) -> str:
+        """Plan the instance of a job that this run needs, and return its folder."""
+        paths = {
+            "subset": self.subset(run),
+            "source": self._layout.source(run.source, run.target),
+            "data": self._layout.data(run.target),
+            "judge": self._layout.style_judge(run.target),
+        }
+        paths |= {other.name: self.add(other, run) for other in job.reads if isinstance(other, SharedJob)}
+        settings = job.settings(self._experiment.settings(run), run.seed or 0)
+        instance = Instance(job, settings, {name: paths[name] for name in job.read_names()})
+        name = f"{self._sentences(job, run)}_{self._hash(instance)}"
+        if self.instances[job.rule].setdefault(name, instance).reads != instance.reads:
+            raise RestyleError(
+                f"The shared job {job.name} reads another job, so its `depends_on` must hold that job's too."
+            )
+        return self._layout.shared(job, name)
+
+    def _hash(self, instance: Instance) -> str:
+        return hashlib.sha256(instance.model_dump_json(BY_CONTENT).encode()).hexdigest()[:8]
+
+    def _sentences(self, job: SharedJob, run: Run) -> str:
+        """A name for the sentences that the job learns from, such as `imdb_yelp_1pct_seed1`."""
+        reads = job.all_reads()
+        target = Path(self.subset(run)).stem if "subset" in reads else f"{run.target}_seed{run.seed}"
+        return f"{run.source}_{target}" if "source" in reads else target

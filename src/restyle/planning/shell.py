@@ -1,0 +1,32 @@
+"""The shell commands of rules."""
+
+import os
+import shlex
+import sys
+from pathlib import Path
+
+from restyle.storage.fingerprints import PACKAGE
+
+
+def stage(arguments: str, settings: bool = False, device: bool = False) -> str:
+    """A `restyle stage` command whose messages go to both the terminal and the rule's log."""
+    command = f"python -m restyle stage {arguments}"
+    if device:
+        command += " --device {resources.device} --threads {threads}"
+    if settings:
+        command += " <<< {params.settings:q}"
+    return command + " 2>&1 | tee {log:q}"
+
+
+def use_this_checkout() -> None:
+    """Give jobs this copy of the code and, unless conda is asked for, the Python that runs Snakemake."""
+    # Jobs find the user's own modules in the working directory, so planning must too.
+    sys.path.append(str(Path.cwd()))
+    for variable, first in (("PYTHONPATH", PACKAGE.parent), ("PATH", Path(sys.executable).parent)):
+        os.environ[variable] = os.pathsep.join(filter(None, [str(first), os.getenv(variable)]))
+
+
+def conda_prefix() -> str:
+    """What precedes each command under conda. Its environment lacks restyle, and drops PYTHONPATH."""
+    prefix = f"set -euo pipefail; export PYTHONPATH={shlex.quote(str(PACKAGE.parent))}; "
+    return prefix.replace("{", "{{").replace("}", "}}")

@@ -1,0 +1,87 @@
+"""Which rows get predictions of `success`, from where, and what the study of agreement reads."""
+
+from pathlib import Path
+
+from restyle.extras import PRETRAINED
+from restyle.metrics import metric
+from restyle.metrics.success.heads import fingerprint
+from restyle.metrics.success.stored import Stored
+from restyle.planning.jobs import Jobs
+from restyle.planning.plans import AgreementPlan, RatedSet
+
+
+def rated_name(target: str) -> str:
+    """Of the folder with the features of a target's rated outputs. No run has such a name."""
+    return f"rated.{target}"
+
+
+class Predictions:
+    """They are slow, so only the rows of the studies that show them get them."""
+
+    def __init__(self, jobs: Jobs) -> None:
+        self._jobs, experiment = jobs, jobs.experiment
+        targets = {run.target for run in jobs.rows.values()}
+        self.rated_targets = [target for target in experiment.agreement if target in targets]
+        if "agreement" in experiment.studies:
+            self.rated_targets = []  # The user's study keeps its name and its table.
+        showing = [
+            study
+            for study in experiment.studies.values()
+            if any("success" in metric(name).needs for name in study.shown())
+        ]
+        rows = dict.fromkeys(name for study in showing for name in jobs.available(study))
+        rated = [rated_name(target) for target in self.rated_targets]
+        self.taken_over = [
+            name for name in rows if self._is_stored(name) and self._is_kept(name, with_heads=True)
+        ]
+        self.taken_over += [name for name in rated if self._is_kept(name, with_heads=False)]
+        others = [name for name in (*rows, *rated) if name not in self.taken_over]
+        self.made = others if PRETRAINED.installed() else []
+        self.warnings = (
+            [f"The columns of success stay empty. {PRETRAINED.advice()}"] if others != self.made else []
+        )
+
+    def _is_stored(self, name: str) -> bool:
+        """Whether the row's outputs are those from which the committed results were made."""
+        release = self._jobs.releases.get(name)
+        return not release.own if release else self._jobs.routes[name] in ("take-over", "copy")
+
+    def _is_kept(self, name: str, with_heads: bool) -> bool:
+        folder = Path(self._jobs.layout.kept_predictions(name))
+        return self._jobs.experiment.take_over and bool(Stored.current(folder, fingerprint(with_heads)))
+
+    def folders(self) -> list[str]:
+        return [self._jobs.layout.predictions(name) for name in (*self.taken_over, *self.made)]
+
+    def input_of(self, name: str) -> dict[str, str]:
+        has_some = name in self.taken_over or name in self.made
+        return {"predictions": self._jobs.layout.predictions(name)} if has_some else {}
+
+    def judges_of_rated(self, target: str) -> dict[str, str]:
+        """By kind: all that score any of the target's rows, with the first source's domain judge."""
+        experiment, layout = self._jobs.experiment, self._jobs.layout
+        rows = [run for run in self._jobs.rows.values() if run.target == target]
+        judges = {"style": layout.style_judge(target)}
+        if sources := [run.source for run in rows if experiment.judges_domain(run)]:
+            judges["domain"] = layout.domain_judge(sources[0], target)
+        judges |= {kind: layout.judge(kind, target) for kind in experiment.extra_judges(target)}
+        return judges | {
+            name: folder for run in rows for name, folder in self._jobs.borrowed[run.name].items()
+        }
+
+    def agreement_plan(self) -> AgreementPlan:
+        layout, sets = self._jobs.layout, []
+        for target in self.rated_targets:
+            entry = self._jobs.experiment.datasets[target]
+            assert entry.ratings
+            sets.append(
+                RatedSet(
+                    name=target, label=entry.label, scores=layout.rated(target), human=entry.ratings.human
+                )
+            )
+        rows = [
+            name
+            for name, run in self._jobs.rows.items()
+            if run.target == sets[0].name and self.input_of(name)
+        ]
+        return AgreementPlan(sets=sets, systems={name: layout.run(name, "sentences.csv") for name in rows})

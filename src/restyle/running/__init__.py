@@ -1,1 +1,0 @@
-"""Starting the workflow from the `restyle` command."""

@@ -1,1 +1,0 @@
-"""Scoring and comparing a user's outputs, outside any experiment."""

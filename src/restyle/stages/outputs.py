@@ -1,0 +1,80 @@
+"""A run's `outputs.tsv` and `run.json`, for our models, for released outputs and for copying the input."""
+
+import shutil
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from restyle.data.corpus import Dataset, opposite, texts
+from restyle.data.readers import preparation
+from restyle.data.registry import Release
+from restyle.data.rewrites import align
+from restyle.errors import RestyleError
+from restyle.experiment.run import COPY, Run
+from restyle.storage.files import atomic, read_rows, write_record, write_rows
+from restyle.storage.results import CONFIDENCE, HISTORY, OUTPUT_COLUMNS
+from restyle.text.treebank import tokenise
+
+
+def requests(dataset: Dataset) -> tuple[list[str], list[str]]:
+    """The test sentences, and the style that each is to be given."""
+    test, styles = dataset.split("test"), dataset.styles
+    return texts(test), [opposite(sentence.style, styles) for sentence in test]
+
+
+def write_outputs(folder: Path, dataset: Dataset, outputs: Sequence[str], record: dict[str, Any]) -> None:
+    write_rows(folder / "outputs.tsv", OUTPUT_COLUMNS, zip(*requests(dataset), outputs, strict=True))
+    write_record(folder / "run.json", "run", record)
+
+
+def copy_companions(origin: Path, folder: Path) -> None:
+    """The history of training and the confidences go where the outputs go. A stored run may lack either."""
+    for name in (HISTORY, CONFIDENCE):
+        if (origin / name).is_file():
+            with atomic(folder / name) as partial:
+                shutil.copyfile(origin / name, partial)
+        else:
+            (folder / name).unlink(missing_ok=True)
+
+
+def read_outputs(folder: Path, dataset: Dataset) -> list[str]:
+    path = folder / "outputs.tsv"
+    rows, wanted = read_rows(path, OUTPUT_COLUMNS), list(zip(*requests(dataset), strict=True))
+    if len(rows) != len(wanted):
+        raise RestyleError(f"{path} has {len(rows)} outputs for {len(wanted)} test sentences.")
+    for number, (row, request) in enumerate(zip(rows, wanted, strict=True), 2):
+        if tuple(row[:2]) != request:
+            raise RestyleError(f"{path}, line {number}: the source or style is not that of {dataset.folder}.")
+    return [output for _, _, output in rows]
+
+
+def write_copy(dataset: Dataset, folder: Path) -> None:
+    run = Run(method=COPY, target=dataset.record["name"])
+    write_outputs(
+        folder, dataset, texts(dataset.split("test")), {"run": run.model_dump(), "provenance": "baseline"}
+    )
+
+
+def released_outputs(release: Release, dataset: Dataset) -> tuple[list[str], str]:
+    """In test order and in tokens, with the names of the steps that took, for the signature."""
+    steps: list[str] = []
+    outputs = align(release.parts, dataset.split("test"), steps)
+    steps.append(preparation(release.parts))
+    if any(part.raw for part in release.parts):
+        outputs = [tokenise(output) for output in outputs]
+        steps.append("nltk")
+    if release.lower:
+        outputs = [output.lower() for output in outputs]
+        steps.append("lower")
+    return outputs, ",".join(dict.fromkeys(filter(None, steps)))
+
+
+def write_release(release: Release, dataset: Dataset, folder: Path) -> None:
+    run = Run.of_release(release, dataset.record["name"])
+    outputs, steps = released_outputs(release, dataset)
+    record: dict[str, Any] = {"run": run.model_dump(), "provenance": "published"}
+    if steps:
+        record["prepared"] = {"outputs": steps}
+    if release.is_reference:
+        record["is_reference"] = True
+    write_outputs(folder, dataset, outputs, record)

@@ -1,0 +1,80 @@
+"""Keeping a run in `results/reference/`, and taking it over from there."""
+
+import csv
+import hashlib
+import shutil
+from pathlib import Path
+
+from restyle.data.corpus import Dataset
+from restyle.errors import RestyleError
+from restyle.stages.outputs import copy_companions, read_outputs, requests, write_outputs
+from restyle.storage.edits import apply_edits, to_edits
+from restyle.storage.files import atomic, read_lines, read_record, write_record, write_text
+
+
+def _test_checksum(dataset: Dataset) -> str:
+    lines = "".join(f"{to}\t{source}\n" for source, to in zip(*requests(dataset), strict=True))
+    return hashlib.sha256(lines.encode()).hexdigest()
+
+
+def keep(folder: Path, dataset: Dataset, kept: Path) -> None:
+    """Store a run that was trained here. One that was taken over is stored already."""
+    record = read_record(folder / "run.json", "run")
+    if record["provenance"] != "trained":
+        return
+    pairs = zip(requests(dataset)[0], read_outputs(folder, dataset), strict=True)
+    # They belong to the outputs that are being replaced. Any of the new ones are copied later.
+    shutil.rmtree(kept.parents[1] / "predictions" / kept.name, ignore_errors=True)
+    with atomic(kept) as partial:
+        write_text(partial / "outputs.edits", "".join(f"{to_edits(*pair)}\n" for pair in pairs))
+        write_record(partial / "run.json", "run", record | {"test_sha256": _test_checksum(dataset)})
+        copy_companions(folder, partial)
+
+
+def kept_outputs(kept: Path, dataset: Dataset) -> list[str]:
+    if read_record(kept / "run.json", "run").get("test_sha256") != _test_checksum(dataset):
+        raise RestyleError(
+            f"{kept} was made from another test set than {dataset.folder}. Run without take_over."
+        )
+    path, sources = kept / "outputs.edits", requests(dataset)[0]
+    lines = read_lines(path)
+    if len(lines) != len(sources):
+        raise RestyleError(f"{path} has {len(lines)} lines for {len(sources)} test sentences.")
+    outputs = []
+    for number, (source, edits) in enumerate(zip(sources, lines, strict=True), 1):
+        try:
+            outputs.append(apply_edits(source, edits))
+        except ValueError as error:
+            raise RestyleError(f"{path}, line {number}: {error}.") from error
+    return outputs
+
+
+def take_over(kept: Path, dataset: Dataset, folder: Path) -> None:
+    outputs, record = kept_outputs(kept, dataset), read_record(kept / "run.json", "run")
+    del record["test_sha256"]
+    copy_companions(kept, folder)
+    write_outputs(folder, dataset, outputs, record | {"provenance": "taken-over"})
+
+
+def write_reference(root: Path, files: list[Path], reference: Path) -> None:
+    """Store an experiment's runs, and copy its `scores.csv` and other `files`."""
+    rows = csv.DictReader(read_lines(root / "scores.csv"))
+    targets = {row["run"]: row["target"] for row in rows}
+    if left_out := sorted({path.parent.name for path in reference.glob("runs/*/run.json")} - set(targets)):
+        raise RestyleError(
+            f"{reference} holds runs that these tables leave out: {', '.join(left_out)}. "
+            "Add `--config take_over=true` to keep them, or delete their folders if they are outdated."
+        )
+    for name, target in targets.items():
+        keep(root / "runs" / name, Dataset(root / "data" / target), reference / "runs" / name)
+    for path in files:
+        copy(path, reference / path.relative_to(root))
+
+
+def copy(origin: Path, destination: Path) -> None:
+    """A file, or a folder without the marks that Snakemake leaves in it."""
+    with atomic(destination) as partial:
+        if origin.is_dir():
+            shutil.copytree(origin, partial, ignore=shutil.ignore_patterns(".*"), copy_function=shutil.copy)
+        else:
+            shutil.copyfile(origin, partial)

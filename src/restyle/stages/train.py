@@ -1,0 +1,164 @@
+"""Training one run, and writing its model folder."""
+
+import logging
+import subprocess
+import time
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import torch
+
+from restyle.data.corpus import Dataset, Sentence, read_corpus, texts
+from restyle.data.vocabulary import Vocabulary
+from restyle.errors import RestyleError
+from restyle.experiment.run import Run, TrainingJob
+from restyle.methods import registration, shared_jobs, store
+from restyle.methods.settings import MethodSettings
+from restyle.methods.text import TextMaterial, TextMethod
+from restyle.methods.work import read_shared
+from restyle.metrics.judges.classifier import Judge
+from restyle.storage.files import atomic, write_record, write_rows
+from restyle.storage.fingerprints import fingerprint
+from restyle.storage.results import HISTORY
+from restyle.training.checkpoint import Checkpoint, State, identity
+from restyle.training.hardware import Hardware
+from restyle.training.loop import train
+from restyle.training.phase import Check
+
+log = logging.getLogger(__name__)
+
+
+def train_run(
+    job: TrainingJob,
+    target: Dataset,
+    subset: Path,
+    judge: Judge,
+    folder: Path,
+    source: Dataset | None,
+    stages: Mapping[str, Path],
+    device: str = "auto",
+    threads: int | None = None,
+) -> None:
+    """Learn from the subset and the source alone, and write the model. The judge only picks a checkpoint."""
+    commit, run = current_commit(), job.run
+    settings = registration(run.method).settings.parse(job.settings, f"settings of {run.name}")
+    _require_inputs(run, settings, target, source, stages)
+    hardware = Hardware.choose(device, settings.precision, threads)
+    began, seed = time.monotonic(), run.seed or 0
+
+    own = read_corpus(subset) if settings.learns_from("target") else []
+    other = source.split("train") if source and settings.learns_from("source") else []
+    pairs = _pairs(source) if source and settings.learns_from_pairs() else []
+    vocabulary = Vocabulary.build([texts(own), texts(other)], settings.vocabulary)
+    log.info(
+        "%s: %d target and %d source sentences, %d words", run.name, len(own), len(other), len(vocabulary)
+    )
+    torch.manual_seed(seed)
+    method = store.build(run.method, settings, vocabulary, target.styles).to(hardware.device)
+    method.longest = max(len(text.split()) for text in texts(own or other))
+    judge.network.to(hardware.device)
+    material = TextMaterial.of(method, own, other, target, judge, seed, stages, pairs)
+    code = fingerprint(__name__, type(method).__module__, *settings.own_modules())
+    inputs = [subset, target.folder, source.folder if source else None, *stages.values()]
+    checkpoint = Checkpoint(folder, identity(job, code, judge.fingerprint, hardware.bf16, inputs=inputs))
+    phases = method.learn_from_text(material)
+    prepared = time.monotonic() - began
+    history = train(method, phases, hardware, seed, checkpoint)
+
+    starts = {name: read_shared(shared_jobs(run.method)[name].command, stages[name]) for name in stages}
+    shared_seconds = sum(each["seconds"] for each in starts.values())
+    read = history.target_sentences_read + sum(
+        each.get("target_sentences_read", 0) for each in starts.values()
+    )
+    record = {
+        "run": run.model_dump(),
+        "provenance": "trained",
+        "commit": commit,
+        "train_sentences": len(own),
+        "source_sentences": len(other),
+        # A plug-in may draw batches of its own kind, which cannot be counted.
+        "target_sentences_read": None if own and not read else read,
+        "shared_jobs": {name.replace("_", " "): _hash_of_weights(each) for name, each in stages.items()},
+        "train_seconds": round(prepared + history.seconds + shared_seconds, 1),
+        "shared_seconds": round(shared_seconds, 1),
+        "hardware": hardware.describe(),
+        "selection": _selection(method, history, material.selection),
+        "data": job.model_dump()["data"],
+        "settings": settings.model_dump(mode="json"),
+    }
+    with atomic(folder) as partial:
+        partial.mkdir()
+        store.save(run.method, method, partial)
+        write_record(partial / "run.json", "run", record)
+        _write_history(history, partial / HISTORY)
+    checkpoint.discard()
+
+
+def _selection(method: TextMethod[Any], history: State, check: Check) -> dict[str, Any]:
+    """The checkpoints that were chosen on dev. A method that chose none is checked once, as it stands."""
+    final = dict(list(history.chosen.items())[-method.final_phases :])
+    if not final or not all("dev_s_acc" in each for each in final.values()):
+        with torch.no_grad():
+            final = {"end": {"step": 0, **check.measure().values}}
+        history.rows.append({"phase": "end", **final["end"]})
+    threshold = method.settings.selection.threshold
+    passed = all(each["dev_s_acc"] >= threshold for each in final.values())
+    if not passed:
+        log.warning("No checkpoint reached dev S-acc %g. Keeping the best S-acc.", threshold)
+    chosen: Mapping[str, Any] = {"phases": final} if len(final) > 1 else next(iter(final.values()))
+    levelled_off = all(phase in history.levelled_off for phase in final)
+    return {"reached_threshold": passed, "levelled_off": levelled_off, **chosen}
+
+
+def _hash_of_weights(folder: Path) -> str:
+    """Of all that a shared job wrote, if it wrote no weights."""
+    return identity(inputs=sorted(folder.glob("*.safetensors")) or [folder])[:16]
+
+
+def _pairs(source: Dataset) -> list[tuple[Sentence, Sentence]]:
+    first, second = source.styles
+    pairs = source.pairs()
+    if not pairs:
+        raise RestyleError(f"These settings need a parallel source, and {source.folder} has no pairs.")
+    return [(Sentence(first, given), Sentence(second, wanted)) for given, wanted in pairs]
+
+
+def _require_inputs(
+    run: Run, settings: MethodSettings, target: Dataset, source: Dataset | None, stages: Mapping[str, Path]
+) -> None:
+    """A job that is started by hand must get just what its record will say that it had."""
+    needed = {name for name, job in shared_jobs(run.method).items() if job.needed(settings)}
+    given = set(stages)
+    if run.source:
+        needed.add("source")
+    if source:
+        given.add("source")
+    for name in sorted(needed ^ given):
+        verb = "needs" if name in needed else "takes no"
+        raise RestyleError(f"With these settings, {run.name} {verb} --{name.replace('_', '-')}.")
+    same_styles = settings.learns_from_pairs() or registration(run.method).source_styles
+    if source and same_styles and set(source.styles) != set(target.styles):
+        raise RestyleError(
+            f"The source {run.source} has styles {source.styles}, but {run.target} has {target.styles}."
+        )
+
+
+def current_commit() -> str:
+    """Of this code's checkout, with `-dirty` if the code was changed. Empty outside a checkout."""
+
+    def git(*arguments: str) -> str:
+        return subprocess.check_output(["git", *arguments], cwd=package, text=True, stderr=subprocess.DEVNULL)
+
+    package = Path(__file__).parents[1]
+    try:
+        git("ls-files", "--error-unmatch", "__init__.py")
+        return git("rev-parse", "--short=12", "HEAD").strip() + ("-dirty" if git("status", "-s", ".") else "")
+    except (OSError, subprocess.CalledProcessError):
+        return ""
+
+
+def _write_history(history: State, path: Path) -> None:
+    columns = list(dict.fromkeys(column for row in history.rows for column in row))
+    cells = ([row.get(column, "") for column in columns] for row in history.rows)
+    write_rows(path, columns, ([f"{x:.6g}" if isinstance(x, float) else x for x in row] for row in cells))

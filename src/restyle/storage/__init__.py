@@ -1,0 +1,1 @@
+"""Files on disk: atomic writes, versioned records, and hashes of contents and of code."""

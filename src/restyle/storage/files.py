@@ -1,0 +1,142 @@
+"""Reading and writing files: lines, tab-separated rows and versioned JSON. Every write is atomic."""
+
+import csv
+import io
+import json
+import os
+import shutil
+import tempfile
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from restyle.errors import RestyleError
+from restyle.storage.decoding import decode
+
+# The version of each stored format. Raising one needs a migration: see docs/reference/formats.md.
+FORMATS = {
+    "dataset": 1,
+    "model": 1,
+    "judge": 1,
+    "run": 1,
+    "scores": 1,
+    "vectors": 1,
+    "fluency-judge": 1,
+    "checkpoint": 1,
+    "benchmark": 1,
+    "survey": 1,
+    "coefficients": 1,
+    "predictions": 1,
+    "readings": 1,
+    # Any other record is a shared job's, and has the name of its command.
+    "shared job": 1,
+}
+
+# If this variable names a file, the path of everything that is written is added to it.
+JOURNAL = "RESTYLE_JOURNAL"
+
+_REPAIR = "Copy it again from where it came, or make it anew."
+
+
+def split_lines(text: str) -> list[str]:
+    """Only a newline ends a line, so that aligned files stay aligned. Empty lines keep their place."""
+    return [line.removesuffix("\r") for line in text.removesuffix("\n").split("\n")] if text else []
+
+
+def last_filled(lines: Sequence[str]) -> int:
+    """The number of the last line that is not blank, or 0."""
+    return max((number for number, line in enumerate(lines, 1) if line.strip()), default=0)
+
+
+def read_lines(path: Path) -> list[str]:
+    return split_lines(decode(path.read_bytes(), path))
+
+
+@contextmanager
+def atomic(path: Path) -> Iterator[Path]:
+    """Yield a place to write a file or folder, which takes the name `path` only once it is complete."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=path.parent, prefix=".partial-") as folder:
+        partial = Path(folder) / path.name
+        yield partial
+        _note_in_journal(partial, path)
+        if partial.is_dir() and path.is_dir():
+            shutil.move(path, Path(folder) / f"{path.name}.old")
+        partial.replace(path)
+
+
+def _note_in_journal(partial: Path, path: Path) -> None:
+    """So that `restyle train` can later tell its own files from any that the user put among them."""
+    if journal := os.getenv(JOURNAL):
+        written = [path.absolute() / each.relative_to(partial) for each in (partial, *partial.rglob("*"))]
+        lines = "".join(f"{json.dumps(os.path.relpath(each, Path(journal).parent))}\n" for each in written)
+        with Path(journal).open("a", encoding="utf-8") as file:
+            file.write(lines)
+
+
+def write_text(path: Path, text: str) -> None:
+    with atomic(path) as partial:
+        partial.write_text(text, encoding="utf-8", newline="")
+
+
+def write_rows(path: Path, header: Sequence[str], rows: Iterable[Sequence[object]], sep: str = "\t") -> None:
+    text = io.StringIO()
+    csv.writer(text, delimiter=sep, lineterminator="\n").writerows([header, *rows])
+    write_text(path, text.getvalue())
+
+
+def read_rows(path: Path, header: Sequence[str]) -> list[list[str]]:
+    """The rows of a tab-separated file whose first line is `header`."""
+    rows = list(csv.reader(read_lines(path), delimiter="\t"))
+    if not rows or rows[0] != list(header):
+        raise RestyleError(f"{path}, line 1: expected the tab-separated header {', '.join(header)}.")
+    for number, row in enumerate(rows, 1):
+        if len(row) != len(header):
+            raise RestyleError(f"{path}, line {number}: expected {len(header)} columns, found {len(row)}.")
+    return rows[1:]
+
+
+def _version(kind: str) -> int:
+    return FORMATS.get(kind, FORMATS["shared job"])
+
+
+def write_record(path: Path, kind: str, record: dict[str, Any]) -> None:
+    versioned = {"format": kind, "version": _version(kind), **record}
+    write_text(path, json.dumps(versioned, indent=1, ensure_ascii=False) + "\n")
+
+
+def read_record(path: Path, kind: str) -> dict[str, Any]:
+    if not path.is_file():
+        raise RestyleError(f"{path.parent} is not a restyle {kind}: it has no {path.name}.")
+    try:
+        record = json.loads(decode(path.read_bytes(), path))
+    except json.JSONDecodeError as error:
+        raise RestyleError(f"{path}, line {error.lineno}: damaged JSON ({error.msg}). {_REPAIR}") from error
+    if not isinstance(record, dict) or record.pop("format", None) != kind:
+        raise RestyleError(f"{path} does not describe a restyle {kind}.")
+    version = record.pop("version", None)
+    if not isinstance(version, int):
+        raise RestyleError(f"{path} is damaged: it has no format version. {_REPAIR}")
+    if version != _version(kind):
+        raise RestyleError(
+            f"{path} has {kind} format {version}, and this restyle reads format {_version(kind)}. "
+            "Upgrade restyle."
+        )
+    _check_shape(record, path, kind)
+    return record
+
+
+def _check_shape(record: dict[str, Any], path: Path, kind: str) -> None:
+    # Not at the top, since the command's help needs no pydantic.
+    from pydantic import ValidationError
+
+    from restyle.storage.records import SHAPES
+
+    try:
+        if shape := SHAPES.get(kind if kind in FORMATS else "shared job"):
+            shape.model_validate(record)
+    except ValidationError as error:
+        problem = error.errors()[0]
+        key = ".".join(map(str, problem["loc"]))
+        raise RestyleError(f"{path} is damaged at `{key}` ({problem['msg']}). {_REPAIR}") from None

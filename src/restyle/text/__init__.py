@@ -1,0 +1,1 @@
+"""Ordinary writing: documents, sentences, tokens, protected spans and edits."""
