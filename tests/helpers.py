@@ -16,7 +16,7 @@ from typer.testing import CliRunner
 from restyle import installed, methods, metrics
 from restyle.cli import app
 from restyle.data.batches import Batch
-from restyle.experiment.experiment import Experiment
+from restyle.experiment import loading
 from restyle.metrics.scorer import Scorer
 
 ROOT = Path(__file__).parents[1]
@@ -27,7 +27,7 @@ needs_cuda = pytest.mark.cuda
 
 
 def load_experiment(config):
-    return Experiment.load(config, ROOT / "config/datasets.yaml")
+    return loading.load_experiment(config, ROOT / "config")
 
 
 def shipped(name):

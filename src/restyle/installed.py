@@ -11,6 +11,9 @@ from restyle.errors import RestyleError
 DeclaredT = TypeVar("DeclaredT")
 
 PROJECT = Path(__file__).parents[2] / "pyproject.toml"
+# Links to the checkout's workflow and configurations, of which a wheel holds copies.
+PACKAGED = Path(__file__).with_name("packaged")
+CONFIGS = PACKAGED / "config"
 
 
 def _of_this_checkout(group: str) -> list[EntryPoint]:

@@ -33,14 +33,6 @@ class Strict(BaseModel):
             raise RestyleError(f"Bad {where}:{problems}") from None
 
 
-def unwritten_default(value: Any) -> Any:
-    """The default of a setting that a release did not have. It is left out of what is stored.
-
-    A shared job's folder is named after its stored settings, and that name must outlast a new setting.
-    """
-    return Field(default=value, exclude_if=lambda given: given == value)
-
-
 def bad_configuration(problem: str) -> RestyleError:
     return RestyleError(f"Bad configuration:\n  {problem}")
 

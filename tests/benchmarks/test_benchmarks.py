@@ -87,6 +87,8 @@ def test_the_sides_take_turns_and_a_slow_round_leaves_the_ratio_alone():
 def test_scale_prepares_two_sizes_and_trains_once(finished, tmp_path):
     experiment, results = load_experiment(write_experiment(tmp_path)), finished / "results/tiny"
     data = Dataset(results / "data/meals"), Dataset(results / "sources/films_meals")
-    rows = list(scale_rows(experiment, experiment.runs()[-1], *data, size=200))
+    rows = list(
+        scale_rows(experiment, experiment.runs()[-1], *data, results / "judges/style_meals", size=200)
+    )
     assert [(row["job"], row["sentences"]) for row in rows[:2]] == [("prepare", 200), ("prepare", 2000)]
     assert [row["job"] for row in rows[2:]] == ["train"]

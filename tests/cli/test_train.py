@@ -1,29 +1,30 @@
-"""`restyle train` loses nothing, leaves nothing running, and fails early or says why."""
+"""`restyle train` loses nothing, needs no Snakemake, and fails early or says why."""
 
 import json
-import os
 import random
 import re
 import shlex
-import signal
 import subprocess
 import sys
-import time
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
 from pathlib import Path
 
 import pytest
-from grammar import CLASSIFIER, STYLES, TRAINING, sentence
+import torch
+from grammar import CLASSIFIER, STYLES, TRAINING, sentence, write_domain
+from typer.testing import CliRunner
 
 import restyle
-from restyle import load
+from restyle import RestyleError, load
+from restyle.api.train import jobs
 from restyle.api.train.arguments import configuration
 from restyle.api.train.one_model import _plan
+from restyle.cli import app
+from restyle.data.fetch import checksum
 
 BRIEF = {"reconstruction": {"steps": 5, "patience": None}, "style": {"steps": 5}, "warm_start": {"steps": 5}}
-SETTINGS = {"judges": {"style": CLASSIFIER}, "training": TRAINING | BRIEF, "device": "cpu"}
-COMMAND = [sys.executable, "-m", "restyle", "train"]
+SETTINGS = {"judges": {"style": CLASSIFIER}, "training": TRAINING | BRIEF, "device": "cpu", "threads": 1}
+WITHOUT_SNAKEMAKE = "import sys; sys.modules['snakemake'] = None; import restyle.__main__"
 
 
 @pytest.fixture
@@ -36,97 +37,111 @@ def arguments(tmp_path):
     return [tmp_path / "meals.csv", "--method", "controlgen", "--configfile", tmp_path / "tiny.json"]
 
 
-def train(folder, *arguments):
-    return subprocess.run([*COMMAND, *arguments], cwd=folder, capture_output=True, text=True)
-
-
-def start(folder, *arguments):
-    """Returns once a job has finished."""
-    command = [*COMMAND, *arguments]
-    job = subprocess.Popen(command, cwd=folder, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
-    assert any("sentences for training" in line for line in job.stdout)
-    return job
-
-
-def working_in(folder):
-    found = []
-    for link in Path("/proc").glob("[0-9]*/cwd"):
-        with suppress(OSError):
-            found += [link] if link.readlink() == folder else []
-    return found
+def train(*arguments):
+    """What the command prints, or its error."""
+    done = CliRunner().invoke(app, ["train", *map(str, arguments)])
+    if done.exception and not isinstance(done.exception, RestyleError):
+        raise done.exception
+    return str(done.exception or done.stdout)
 
 
 def files_in(folder):
     return sorted(str(path.relative_to(folder)) for path in folder.rglob("*") if path.is_file())
 
 
-def test_what_the_user_saves_meanwhile_stays_and_a_second_command_is_locked_out(tmp_path, arguments):
+@pytest.fixture
+def trained(monkeypatch):
+    """The names of the stages that train something, as they are called."""
+    called = []
+
+    def noting(stage):
+        return lambda *arguments: (called.append(stage.__name__), stage(*arguments))
+
+    for name in ("train_text_cnn", "run_shared_job", "train_run"):
+        monkeypatch.setattr(jobs, name, noting(getattr(jobs, name)))
+    return called
+
+
+def test_what_the_user_saves_meanwhile_stays_and_a_second_command_is_locked_out(
+    tmp_path, arguments, trained, monkeypatch
+):
     disk, work = tmp_path / "disk", tmp_path / "disk.unfinished"
     disk.mkdir()
     (tmp_path / "link").symlink_to(disk)
     inode = disk.stat().st_ino
-    with start(tmp_path, *arguments, "--out", "link") as job:
-        kept = ["config.json", "results/own/logs/notes.txt"]
-        for path in (disk / "notes.txt", disk / "run.json", *(work / name for name in kept)):
+    command = [sys.executable, "-c", WITHOUT_SNAKEMAKE, "train", *arguments, "--out", tmp_path / "link"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True) as job:
+        assert any("Training a judge" in line for line in job.stdout)
+        for path in (disk / "notes.txt", disk / "run.json", work / "config.json"):
             path.write_text("mine")
-        assert "Another restyle train is writing" in train(disk, *arguments, "--out", ".").stderr
+        monkeypatch.chdir(disk)
+        assert "Another restyle train is writing" in train(*arguments, "--out", ".")
         assert f"{disk}/run.json is in the way" in job.stdout.read()
     assert (job.returncode, files_in(disk)) == (1, ["notes.txt", "run.json"])
 
     (disk / "run.json").rename(disk / "my run.json")
-    done = train(disk, *arguments, "--out", ".")
-    assert "Hardware" not in done.stdout
-    assert f"{work} is kept" in done.stdout
+    assert f"{work} is kept" in train(*arguments, "--out", ".")
+    assert trained == []
     assert load(tmp_path / "link").styles == STYLES
     # A mount point could not have been replaced.
     assert disk.stat().st_ino == inode
     assert [(disk / name).read_text() for name in ("notes.txt", "my run.json")] == ["mine"] * 2
-    assert files_in(work) == kept
-    assert "exists already" in train(tmp_path, *arguments, "--out", "disk").stderr
-
-
-@pytest.mark.parametrize("ending", [signal.SIGTERM, signal.SIGKILL])
-def test_nothing_outlives_the_command(tmp_path, arguments, ending):
-    long = SETTINGS | {"judges": {"style": CLASSIFIER | {"steps": 50_000}}}
-    (tmp_path / "tiny.json").write_text(json.dumps(long))
-    work = tmp_path / "model.unfinished"
-    with start(tmp_path, *arguments, "--out", "model", "--cores", "2") as job:
-        try:
-            assert any("[style_corpus] Hardware" in line for line in job.stdout)
-            job.send_signal(ending)
-            deadline = time.monotonic() + 30
-            while working_in(work) and time.monotonic() < deadline:
-                time.sleep(0.1)
-            assert working_in(work) == []
-        finally:
-            for link in working_in(work):
-                with suppress(ProcessLookupError):
-                    os.kill(int(link.parent.name), signal.SIGKILL)
+    assert files_in(work) == ["config.json"]
+    assert "exists already" in train(*arguments, "--out", disk)
 
 
 def test_a_place_that_cannot_be_written_is_refused_at_the_start(tmp_path, arguments):
-    assert "Cannot write to" in train(tmp_path, *arguments, "--out", "meals.csv/model").stderr
+    assert "Cannot write to" in train(*arguments, "--out", tmp_path / "meals.csv/model")
 
 
 def test_a_third_label_is_refused_before_anything_else_with_options_that_work(tmp_path, arguments):
     with (tmp_path / "meals.csv").open("a") as file:
         file.write("it was a meal,So so\n")
-    said = train(tmp_path, "meals.csv", "--method", "dast-c", "--out", "model").stderr
+    said = train(tmp_path / "meals.csv", "--method", "dast-c", "--out", tmp_path / "model")
     assert "meals.csv, line 302: the label 'So so'" in said
     assert "restyle transfers between two styles" in said
     assert not (tmp_path / "model.unfinished").exists()
     options = shlex.split(said.partition("as with ")[2].partition(", or join")[0])
     assert options == ["--style", "negative", "--style", "positive", "--ignore", "so so"]
     # It gets as far as the check of the place.
-    assert "Cannot write to" in train(tmp_path, *arguments, *options, "--out", "meals.csv/model").stderr
+    assert "Cannot write to" in train(*arguments, *options, "--out", tmp_path / "meals.csv/model")
 
 
-def test_a_failure_ends_with_its_cause_and_its_log(tmp_path, arguments):
-    wild = CLASSIFIER | {"optimiser": {"learning_rate": 1e30}}
-    (tmp_path / "tiny.json").write_text(json.dumps(SETTINGS | {"judges": {"style": wild}}))
-    cause, log = train(tmp_path, *arguments, "--out", "model").stderr.splitlines()[-2:]
-    assert cause.startswith("A job failed: Training diverged")
-    assert "Training diverged" in Path(log.removeprefix("Its log is ")).read_text()
+def test_after_a_failure_only_the_jobs_that_a_change_affects_run_again(tmp_path, arguments, trained):
+    def attempt(rate):
+        training = SETTINGS["training"] | {"style": {"steps": 5, "optimiser": {"learning_rate": rate}}}
+        (tmp_path / "tiny.json").write_text(json.dumps(SETTINGS | {"training": training}))
+        trained.clear()
+        return train(*arguments, "--out", tmp_path / "model")
+
+    everything = ["train_text_cnn", "run_shared_job", "train_run"]
+    cause, kept = attempt(1e30).splitlines()
+    assert cause.startswith("Training diverged")
+    assert (kept.endswith(f"kept in {tmp_path}/model.unfinished."), trained) == (True, everything)
+    with (tmp_path / "meals.csv").open("a") as file:
+        file.write("the wine was good .,positive\n")
+    assert (attempt(1e30).startswith("Training diverged"), trained) == (True, everything)
+    assert (attempt(0.01).startswith("Wrote"), trained) == (True, ["train_run"])
+
+
+def test_a_source_is_downloaded_into_the_work_folder_and_the_callers_torch_is_left_as_it_was(
+    tmp_path, monkeypatch
+):
+    entry = write_domain(tmp_path / "mirror/someone/films", "films", 100)
+    files = {}
+    for part in [*entry["pools"]["all"]["parts"], *entry["dev"], *entry["test"], *entry["references"]]:
+        path = Path(part.pop("path"))
+        part["file"], files[path.name] = f"films/{path.name}", checksum(path.read_bytes(), "sha256")
+    origin = {"repository": "someone/films", "commit": "1", "licence": "", "credit": "", "files": files}
+    settings = SETTINGS | {"origins": {"films": origin}, "datasets": {"films": entry}}
+    monkeypatch.setenv("RESTYLE_MIRROR", str(tmp_path / "mirror"))
+    monkeypatch.chdir(tmp_path)
+    rng, state = random.Random(0), torch.get_rng_state()
+    texts = [sentence(rng, "meals", style)[0] for style in STYLES * 150]
+    restyle.train(texts, STYLES * 150, "model", "dast", source="films", settings=settings, cores=2)
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["mirror", "model"]
+    assert "plot" in json.loads((tmp_path / "model/model.json").read_text())["words"]
+    assert (torch.get_num_threads(), torch.get_rng_state().equal(state)) == (1, True)
 
 
 def test_from_python_it_says_what_it_will_do_and_warns_of_a_model_that_only_copies(tmp_path, capfd):
@@ -174,4 +189,4 @@ def test_quick_cuts_all_steps_by_one_factor(arguments):
         after.guide.steps / before.guide.steps, 0.02
     )
     assert after.filler.steps < before.filler.steps / 4
-    assert "roughly 3 minutes" in quick.announcement
+    assert "roughly 2 minutes" in quick.announcement

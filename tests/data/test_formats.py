@@ -19,7 +19,6 @@ from pyarrow import parquet
 from restyle.data.readers import read_parts
 from restyle.data.tabular import table_rows
 from restyle.errors import RestyleError
-from restyle.experiment.layers import completed
 from restyle.storage.decoding import read_user_lines
 
 ROWS = [["Très bon, vraiment.", 1], ["Cold\r\nsoup", 0], [12, 1]]
@@ -31,7 +30,7 @@ UNTIDY = pd.concat([FRAME[:1], pd.DataFrame([{}]), FRAME[1:]]).set_axis([" Text"
 
 def read(path, **corpus):
     config = {"corpora": {"mine": {"train": path, **corpus}}}
-    recipe = load_experiment(completed(config, ROOT / "config")).recipe("mine")
+    recipe = load_experiment(config).recipe("mine")
     return read_parts(recipe.train, recipe)
 
 

@@ -6,7 +6,7 @@ import random
 
 import pytest
 from grammar import STYLES, sentence
-from helpers import ROOT, load_experiment, read_csv
+from helpers import load_experiment, read_csv
 
 from restyle.data.corpus import Dataset
 from restyle.data.prepare import prepare
@@ -14,7 +14,6 @@ from restyle.data.profile import told_apart
 from restyle.data.readers import read_parts
 from restyle.data.rewrites import align
 from restyle.errors import RestyleError
-from restyle.experiment.layers import completed
 from restyle.stages.outputs import read_outputs, write_release
 from restyle.stages.score import score_run
 from restyle.storage import decoding
@@ -35,7 +34,7 @@ def here(tmp_path, monkeypatch):
 
 
 def experiment(config=None, **corpus):
-    return load_experiment(completed({"corpora": {"mine": corpus}, **(config or {})}, ROOT / "config"))
+    return load_experiment({"corpora": {"mine": corpus}, **(config or {})})
 
 
 def read(**corpus):

@@ -2,7 +2,7 @@ import pytest
 from helpers import load_experiment, shipped
 
 from restyle.errors import RestyleError
-from restyle.experiment.layers import layer_warnings
+from restyle.experiment.loading import layer_warnings
 from restyle.experiment.run import Run
 from restyle.planning.jobs import Jobs
 from restyle.settings import merge

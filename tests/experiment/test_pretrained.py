@@ -7,7 +7,6 @@ from helpers import ROOT, load_experiment, shipped
 
 from restyle import RestyleError
 from restyle.cli.train import train
-from restyle.experiment.layers import completed
 from restyle.methods.editor.settings import EditorParts
 from restyle.networks.hub import PINNED, load_network
 from restyle.planning.jobs import Jobs
@@ -36,7 +35,7 @@ def test_its_models_are_pinned():
 def test_a_users_corpus_is_not_held_to_yelps_threshold(tmp_path):
     (path := tmp_path / "mine.csv").write_text("text,label\nfine,a\npoor,b\n")
     config = {"corpora": {"mine": {"train": str(path)}}, "methods": ["restyle"], "variants": ["pretrained"]}
-    experiment = load_experiment(completed(config, ROOT / "config"))
+    experiment = load_experiment(config)
     [settings] = map(experiment.settings, experiment.runs())
     assert (settings.selection.threshold, bool(settings.restyle.pretrained)) == (75, True)
 

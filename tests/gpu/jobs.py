@@ -101,19 +101,23 @@ class Runner:
     def shared(self, folder):
         for instances in self.jobs.shared.instances.values():
             for name, instance in instances.items():
-                if self.at.shared(instance.job, name) == folder:
+                if self.at.shared(instance.job.name, name) == folder:
                     for other in instance.reads.values():
                         self.shared(other)
-                    self.stage(folder, *instance.arguments(), *self.device, settings=instance)
+                    arguments = ["shared-job", instance.job.name, *instance.reads.values(), *self.device]
+                    self.stage(folder, *arguments, settings=instance)
         return folder
 
     def run(self, run):
         """Train a run, with all that it starts from, and transfer the test set. Returns its folder."""
         data = ["--data", self.data(run.target)]
-        subset = self.stage(self.jobs.shared.subset(run), "subset", run.fraction, run.seed, *data)
-        inputs = {"judge": self.judge("style", run)} | ({"source": self.source(run)} if run.source else {})
-        inputs |= {name: self.shared(folder) for name, folder in self.jobs.shared.inputs[run.name].items()}
-        options = [f"--{name.replace('_', '-')}={path}" for name, path in inputs.items()]
-        model, job = self.at.run(run.name, "model"), self.experiment.job(run)
-        self.stage(model, "train", subset, *data, *options, *self.device, settings=job)
+        self.stage(self.jobs.shared.subset(run), "subset", run.fraction, run.seed, *data)
+        self.judge("style", run)
+        if run.source:
+            self.source(run)
+        for folder in self.jobs.shared.inputs[run.name].values():
+            self.shared(folder)
+        inputs = [f"{name}={path}" for name, path in self.jobs.training_inputs(run.name).items()]
+        model = self.at.run(run.name, "model")
+        self.stage(model, "train", *inputs, *self.device, settings=self.experiment.job(run))
         return Path(self.stage(self.at.run(run.name), "transfer", model, *data, *self.device))

@@ -53,7 +53,7 @@ def test_a_method_trains_resumes_and_transfers(runner, method):
 
 @needs_extra
 def test_those_runs_have_every_shared_job(runner):
-    assert set(runner.jobs.shared.instances) == {job.rule for job in all_shared_jobs().values()}
+    assert set(runner.jobs.shared.instances) == set(all_shared_jobs())
 
 
 @pytest.mark.parametrize("kind", ["domain", "strength", "fluency"])

@@ -20,8 +20,8 @@ from restyle.methods.editor.filler import Filler
 from restyle.methods.editor.learning import filler_phase
 from restyle.methods.rls.evaluator import Evaluator
 from restyle.methods.rls.generators import Generators
-from restyle.methods.shared.autoencoder_settings import ClassifierJob
 from restyle.methods.shared.style_classifier import load_classifier, train_classifier
+from restyle.methods.work import Work
 from restyle.networks.settings import ClassifierSettings
 from restyle.networks.textcnn import TextCnn
 from restyle.settings import merge
@@ -73,10 +73,10 @@ FROZEN = (
 @pytest.fixture(scope="module")
 def classifiers(tmp_path_factory):
     folder = tmp_path_factory.mktemp("classifiers")
-    job = ClassifierJob(classifier=TRAINING["classifier"], precision="fp32", seed=0)
-    for domain, corpus in (("target", MEALS), ("source", FILMS)):
-        train_classifier(job, corpus, STYLES, folder / domain, Hardware(CPU, False))
-    return folder
+    settings = {"classifier": TRAINING["classifier"], "precision": "fp32", "seed": 0}
+    for name, corpus in (("target_classifier", MEALS), ("source_classifier", FILMS)):
+        train_classifier(Work(name, settings, folder / name, "cpu"), corpus, STYLES)
+    return {path.name: path for path in folder.iterdir()}
 
 
 def settings_of(name, **changes):
@@ -129,10 +129,8 @@ def untrained(classifiers, stages, filler):
         vocabulary, settings = vocabulary_of(name), settings_of(name, **changes)
         target = encode(MEALS, vocabulary, STYLES)
         source = encode(FILMS, vocabulary, STYLES, SOURCE) if METHODS[name].uses_source else []
-        shared = {domain: classifiers / domain for domain in METHODS[name].classifiers}
-        material = Material(
-            target, source, target, CHECK, seed, None, shared, stages | {"filler": filler}, [CHECK] * 2
-        )
+        shared = classifiers | stages | {"filler": filler}
+        material = Material(target, source, target, CHECK, seed, shared, [CHECK] * 2)
         return store.build(name, settings, vocabulary, STYLES).to(device), material
 
     return make
@@ -212,7 +210,7 @@ def test_a_shared_classifier_says_the_same_under_another_vocabulary(classifiers)
     for domains in ([MEALS], [FILMS, MEALS]):
         vocabulary = Vocabulary.build(map(texts, domains), VocabularySettings())
         network = TextCnn(len(vocabulary), settings).eval()
-        load_classifier(classifiers / "target", network, vocabulary)
+        load_classifier(classifiers, "target", network, vocabulary)
         batch = Batch.of(encode(MEALS, vocabulary, STYLES))
         found.append(network(batch))
     torch.testing.assert_close(*found)

@@ -10,7 +10,6 @@ from helpers import ROOT, load_experiment, shipped
 
 from restyle.cli import app
 from restyle.cli.score import spread_references
-from restyle.experiment.layers import completed
 from restyle.settings import merge
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]
@@ -50,7 +49,7 @@ def test_a_configuration_plans_runs(block, tmp_path, monkeypatch):
     config = yaml.safe_load(block)
     if config.keys() & {"surveys", "outputs"}:
         config = merge(shipped("cpu"), config)
-    assert load_experiment(completed(config, ROOT / "config")).runs()
+    assert load_experiment(config).runs()
 
 
 def test_each_study_that_is_shown_as_a_target_exists():

@@ -147,7 +147,7 @@ def test_a_single_output_needs_only_its_own_jobs(tmp_path):
         "prepare_data",
         "cut_subset",
         "style_judge",
-        "style_classifier",
+        "target_classifier",
         "train_run",
         "transfer_test",
     ]

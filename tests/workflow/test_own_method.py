@@ -33,7 +33,7 @@ def test_it_learns_the_grammar_and_its_variants_share_a_filler(dialled):
     assert float(ours[""]["s_acc"]) >= 95
     assert float(ours[""]["self_bleu"]) >= 40
     assert float(ours["off"]["unchanged"]) == 100
-    assert len(list((dialled / "results/tiny/fillers").iterdir())) == 1
+    assert len(list((dialled / "results/tiny/shared").glob("filler_*"))) == 1
     assert (dialled / "results/tiny/figures/main_dial.png").read_bytes().startswith(b"\x89PNG")
 
 
@@ -74,4 +74,4 @@ def test_the_pretrained_variant_gets_a_row_that_says_so(dialled, tmp_path):
         "restyle pretrained: starts from the pretrained"
         in (folder / "results/tiny/tables/main.md").read_text()
     )
-    assert len(list((folder / "results/tiny/fillers").iterdir())) == 1
+    assert len(list((folder / "results/tiny/shared").glob("filler_*"))) == 1

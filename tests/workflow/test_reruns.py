@@ -1,6 +1,5 @@
 """A change reruns the jobs that it affects, and no others. A killed job goes on where it was."""
 
-import inspect
 import json
 import os
 import shutil
@@ -12,11 +11,10 @@ from pathlib import Path
 import pytest
 from grammar import write_experiment
 from helpers import ROOT, job_counts, load_experiment, planned, snakemake
-from snakemake.scheduling.job_scheduler import JobScheduler
 
 from restyle.extras import PRETRAINED
 from restyle.methods import method_names, registration
-from restyle.planning.sharing import Shared
+from restyle.planning.jobs import Jobs
 from restyle.storage.contents import BY_CONTENT
 
 LAST = {"html_report": 1, "write_summary": 1, "all": 1}
@@ -56,7 +54,7 @@ HARMLESS = [
     ("training/loop.py", "# Losses are read back", "# The losses are read back"),
     ("training/loop.py", "seed: int,", "seed: int | None,"),
     ("data/own.py", "Pick two and leave out the rest", "Choose two"),
-    ("files.py", "Copy it again", "Fetch it again"),
+    ("storage/files.py", "Copy it again", "Fetch it again"),
     ("methods/settings.py", "unknown words copied", "unknown words taken"),
     ("methods/mds/method.py", "0.5 * adversary", "0.7 * adversary"),
     ("cli/stages/training.py", "Train one run", "Train a run"),
@@ -138,10 +136,18 @@ def test_without_one_method_the_others_work_unless_they_build_on_it(checkout, tm
         assert f"{broken} builds on {name}, which is not installed" in printed
 
 
-def test_snakemake_still_has_the_rate_limiter_that_local_runs_turn_off():
+def test_a_local_run_turns_off_a_rate_limiter_that_snakemake_has(tmp_path):
     """It is a private attribute. Were it renamed, setting it would silently do nothing."""
-    assert "self.job_rate_limiter" in inspect.getsource(JobScheduler.__init__)
-    assert "scheduler.job_rate_limiter = None" in (ROOT / "workflow/rules/common.smk").read_text()
+    (tmp_path / "Snakefile").write_text(
+        f"include: {str(ROOT / 'Snakefile')!r}\n"
+        "ours = workflow._onstart\n"
+        "onstart:\n"
+        "    before = workflow.scheduler.job_rate_limiter\n"
+        "    ours(log)\n"
+        "    print('limited:', before is not None, workflow.scheduler.job_rate_limiter is not None)\n"
+    )
+    write_experiment(tmp_path)
+    assert "limited: True False" in snakemake(tmp_path, "results/tiny/data/meals", root=tmp_path)
 
 
 @pytest.mark.parametrize(
@@ -150,11 +156,11 @@ def test_snakemake_still_has_the_rate_limiter_that_local_runs_turn_off():
         ({"overrides": [{"when": {"method": "dast"}, "set": {"style": {"weight": 2}}}]}, ONE_RUN),
         (
             {"fractions": [0.5, 1]},
-            {"style_classifier": 1, **TWO_RUNS},
+            {"target_classifier": 1, **TWO_RUNS},
         ),
         (
             {"seeds": [1, 2]},
-            {"style_classifier": 2, "warm_start": 1, **TWO_RUNS},
+            {"target_classifier": 1, "source_classifier": 1, "warm_start": 1, **TWO_RUNS},
         ),
         ({"threads": 2, "device": "auto"}, {}),
     ],
@@ -204,7 +210,7 @@ def test_word_vectors_count_by_their_content_too(tmp_path):
         training = {"rls": {"vectors": {"start": str(tmp_path / file)}}}
         experiment = load_experiment(write_experiment(tmp_path, methods=["rls"], training=training))
         [run] = experiment.runs()
-        return Shared(experiment).inputs[run.name], experiment.job(run, BY_CONTENT)
+        return Jobs(experiment).shared.inputs[run.name], experiment.job(run, BY_CONTENT)
 
     first, moved, changed = names("a.txt", "good 1"), names("b.txt", "good 1"), names("a.txt", "good 22")
     assert first == moved
@@ -218,21 +224,13 @@ def test_a_job_ended_by_sigterm_and_sigkill_gives_the_unbroken_jobs_weights(fini
     saving_often = (
         "import restyle.training.checkpoint as c; c.SECONDS_BETWEEN_SAVES = 0; import restyle.__main__"
     )
-    command = [
-        sys.executable,
-        "-c",
-        saving_often,
-        "stage",
-        "train",
-        results / "subsets/meals_50pct_seed1.tsv",
-    ]
-    command += ["--data", results / "data/meals", "--source", results / "sources/films_meals"]
-    command += ["--judge", results / "judges/style_meals", "--warm-start", *results.glob("warm-starts/*")]
+    inputs = Jobs(experiment).training_inputs(run.name)
+    *others, last = (f"{name}={finished / path}" for name, path in inputs.items())
+    command = [sys.executable, "-c", saving_often, "stage", "train", *others]
     command += ["--out", tmp_path / "model", "--threads", "1", "--device", "cpu"]
-    command += ["--target-classifier", *results.glob("classifiers/meals_*")]
     refused = subprocess.run(command, input=(tmp_path / "job.json").read_bytes(), capture_output=True)
-    assert b"needs --source-classifier" in refused.stderr
-    command += ["--source-classifier", *results.glob("classifiers/films_*")]
+    assert b"needs warm_start=PATH" in refused.stderr
+    command.append(last)
 
     for phase, ending in (("reconstruction 200/", signal.SIGTERM), ("style 100/", signal.SIGKILL), (None, 0)):
         with (

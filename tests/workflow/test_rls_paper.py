@@ -71,7 +71,7 @@ def test_a_change_to_a_users_own_reward_reruns_only_its_run(folder, tmp_path):
     shutil.copytree(folder, tmp_path / "copy")
     (tmp_path / "copy/my_rewards.py").write_text(OWN_REWARD.replace("!", "."))
     jobs = planned(tmp_path / "copy", "rls-rewards")
-    assert (jobs["train_run"], {"rls_vectors", "rls_evaluator", "rls_generator"} & set(jobs)) == (1, set())
+    assert (jobs["train_run"], {"vectors", "evaluator", "generator"} & set(jobs)) == (1, set())
 
 
 def test_the_table_has_each_direction_and_names_what_is_not_the_papers(folder):
@@ -102,7 +102,7 @@ def test_stored_runs_are_scored_again_without_any_generator(folder, tmp_path):
     write(tmp_path)
     shutil.copytree(folder / "results/reference", tmp_path / "results/reference")
     jobs = planned(tmp_path, "--config", "take_over=true")
-    assert (jobs["take_over"], jobs["rls_evaluator"], {"rls_generator", "train_run"} & set(jobs)) == (
+    assert (jobs["take_over"], jobs["evaluator"], {"generator", "train_run"} & set(jobs)) == (
         2,
         1,
         set(),

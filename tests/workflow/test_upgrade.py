@@ -10,7 +10,7 @@ SCORES = "results/tiny/scores.csv"
 
 
 def trained_files(project):
-    return {path: path.read_bytes() for path in project.glob("results/**/*.safetensors")}
+    return sorted(path.read_bytes() for path in project.glob("results/**/*.safetensors"))
 
 
 @pytest.mark.parametrize("release", ["b66f30c", "2f483a3"])

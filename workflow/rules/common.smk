@@ -14,16 +14,16 @@ CHECKOUT = Path(str(workflow.current_basedir)).parents[1]
 sys.path.insert(0, str(CHECKOUT / "src"))
 
 from restyle.storage.contents import BY_CONTENT, require_named_files
-from restyle.experiment.experiment import Experiment
-from restyle.experiment.layers import completed, layer_warnings
+from restyle.experiment.loading import layer_warnings, load_experiment
 from restyle.experiment.survey import SurveyPlans
 from restyle.errors import RestyleError
-from restyle.methods import all_shared_jobs, registration
+from restyle.methods import all_shared_jobs
 from restyle.metrics import metric_modules
 from restyle.storage.fingerprints import PACKAGE, fingerprint_of_files
 from restyle.planning.claims import claim_inputs, claim_plan
 from restyle.planning.dates import remember_dates, restore_dates
 from restyle.planning.jobs import Jobs
+from restyle.planning.migration import move_shared_jobs
 from restyle.planning.own_files import check_corpora, downloads_among
 from restyle.planning.patterns import one_of
 from restyle.planning.tables import corpus_plan, judge_plan, load_printed, study_plan
@@ -47,7 +47,7 @@ if DeploymentMethod.CONDA in workflow.deployment_settings.deployment_method:
     shell.prefix(conda_prefix())
 
 try:
-    EXPERIMENT = Experiment.load(completed(config, ROOT / "config"), ROOT / "config/datasets.yaml")
+    EXPERIMENT = load_experiment(config, ROOT / "config")
     PRINTED = load_printed(ROOT / "config/printed.yaml")
     JOBS = Jobs(EXPERIMENT)
     PREDICTIONS = Predictions(JOBS)
@@ -69,6 +69,8 @@ DATES, CODE = Path(AT.file(".dates")), Path(AT.file(".code"))
 
 if workflow.is_main_process:
     restore_dates(DATES)
+    if not workflow.dryrun:
+        move_shared_jobs(SHARED, AT)
     for warning in code_warnings(CODE):
         logger.warning(warning)
 
@@ -132,19 +134,6 @@ def target_data(wildcards):
     return AT.data(JOBS.rows[wildcards.run].target)
 
 
-@for_every_run
-def training_inputs(wildcards):
-    run = JOBS.rows[wildcards.run]
-    inputs = {
-        "subset": SHARED.subset(run),
-        "data": AT.data(run.target),
-        "judge": AT.style_judge(run.target),
-    }
-    if run.source:
-        inputs["source"] = AT.source(run.source, run.target)
-    return inputs | SHARED.inputs[run.name]
-
-
 def extra_memory(wildcards):
     extra = EXPERIMENT.settings(JOBS.rows[wildcards.run]).extra()
     return extra.memory_mb if extra else 0
@@ -161,89 +150,43 @@ def shared_resources(job):
     return TRAINING | {"mem_mb": growing(EXPERIMENT.memory_mb + job.more_memory_mb)}
 
 
-def as_options(inputs):
-    return [f"--{name.replace('_', '-')}={path}" for name, path in inputs.items()]
-
-
-@for_every_run
-def training_options(wildcards):
-    inputs = training_inputs(wildcards)
-    return [inputs.pop("subset"), *as_options(inputs)]
-
-
-def method_code(wildcards):
-    run = JOBS.rows[wildcards.run]
-    method = registration(run.method)
-    return [
-        module_of(method.implementation),
-        method.settings.__module__,
-        *EXPERIMENT.settings(run).own_modules(),
-    ]
+def named(paths):
+    return [f"{name}={path}" for name, path in paths.items()]
 
 
 def module_of(implementation):
     return implementation.partition(":")[0]
 
 
-def rule_name(job):
-    """A study's target is a rule too, and keeps its name. No study's name has an underscore."""
-    return f"{job.rule}_job" if job.rule in STUDIES else job.rule
-
-
-def shared_inputs(job):
-    def inputs(wildcards):
-        instance = SHARED.instances[job.rule][wildcards.name]
-        require_named_files(instance.settings)
-        return list(instance.reads.values())
-
-    return inputs
-
-
-def shared_params(job):
-    def instance(wildcards):
-        return SHARED.instances[job.rule][wildcards.name]
-
-    return tracked(instance) | {
-        "arguments": lambda wildcards: instance(wildcards).arguments(),
-        "code": lambda wildcards: stage_code("shared-job", module_of(job.implementation)),
-    }
+def shared_inputs(job, name):
+    instance = SHARED.instances[job][name]
+    require_named_files(instance.settings)
+    return list(instance.reads.values())
 
 
 def trained_folders():
     judges = [row.folder for row in JUDGES.rows]
-    shared = [AT.shared(each.job, name) for rule in SHARED.instances.values() for name, each in rule.items()]
+    shared = [AT.shared(job, name) for job, instances in SHARED.instances.items() for name in instances]
     return JOBS.trained_models() + [folder for folder in judges + shared if Path(folder).is_dir()]
 
 
 @for_every_run
 def judges_of(wildcards):
-    run = JOBS.rows[wildcards.run]
-    domain = [AT.domain_judge(run.source, run.target)] if EXPERIMENT.judges_domain(run) else []
-    return [AT.style_judge(run.target), *domain]
+    return JOBS.judges(wildcards.run) | PREDICTIONS.input_of(wildcards.run)
+
+
+def all_references(target, needed):
+    """As a list, which is empty if they are not needed or the target has none."""
+    return [AT.all_references(target)] if needed and EXPERIMENT.datasets[target].all_references else []
 
 
 @for_every_run
-def further_inputs(wildcards):
-    target = JOBS.rows[wildcards.run].target
-    judges = {f"{kind}_judge": AT.judge(kind, target) for kind in JOBS.extra_judges[target]}
-    if JOBS.needs_all_references(wildcards.run):
-        judges["all_references"] = AT.all_references(target)
-    return judges | JOBS.borrowed[wildcards.run] | PREDICTIONS.input_of(wildcards.run)
-
-
-def all_references_of_target(wildcards):
-    has_some = EXPERIMENT.datasets[wildcards.target].all_references
-    return {"all_references": AT.all_references(wildcards.target)} if has_some else {}
+def references_of(wildcards):
+    return all_references(JOBS.rows[wildcards.run].target, JOBS.needs_all_references(wildcards.run))
 
 
 def ratings_files(wildcards):
     return downloads_among(EXPERIMENT.datasets[wildcards.target].ratings.parts())
-
-
-def rated_arguments(wildcards):
-    judges = [f"{kind}={folder}" for kind, folder in PREDICTIONS.judges_of_rated(wildcards.target).items()]
-    options = PREDICTIONS.input_of(rated_name(wildcards.target)) | all_references_of_target(wildcards)
-    return [*judges, *as_options(options)]
 
 
 def openers(wildcards):

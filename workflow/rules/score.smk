@@ -18,11 +18,11 @@ rule align_references:
 
 rule score_run:
     input:
-        unpack(further_inputs),
+        unpack(judges_of),
         outputs=AT.run("{run}", "outputs.tsv"),
         record=AT.run("{run}", "run.json"),
         data=target_data,
-        judges=judges_of,
+        references=references_of,
     output:
         AT.run("{run}", "scores.csv"),
         AT.run("{run}", "sentences.csv"),
@@ -37,12 +37,13 @@ rule score_run:
         **LIGHT,
     params:
         folder=run_folder,
-        options=for_every_run(lambda w: as_options(further_inputs(w))),
+        judges=for_every_run(lambda w: named(judges_of(w))),
+        references=for_every_run(lambda w: [f"--all-references={path}" for path in references_of(w)]),
         coefficients=success_fingerprint(),
         code=for_every_run(lambda w: stage_code("score", *metric_modules(), *openers(w))),
     shell:
         stage(
-            "score {params.folder:q} {input.judges:q} {params.options:q} --data {input.data:q} --threads {threads}"
+            "score {params.folder:q} {params.judges:q} {params.references:q} --data {input.data:q} --threads {threads}"
         )
 
 

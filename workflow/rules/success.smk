@@ -87,8 +87,7 @@ rule take_over_predictions:
 
 rule score_rated:
     input:
-        unpack(lambda w: PREDICTIONS.input_of(rated_name(w.target))),
-        unpack(all_references_of_target),
+        references=lambda w: all_references(w.target, needed=True),
         files=ratings_files,
         data=AT.data("{target}"),
         judges=lambda w: list(PREDICTIONS.judges_of_rated(w.target).values()),
@@ -103,11 +102,12 @@ rule score_rated:
         **LIGHT,
     params:
         **tracked(lambda w: EXPERIMENT.datasets[w.target].ratings),
-        arguments=rated_arguments,
+        judges=lambda w: named(PREDICTIONS.judges_of_rated(w.target)),
+        references=lambda w: [f"--all-references={path}" for path in all_references(w.target, needed=True)],
         code=lambda w: stage_code("score-rated", *metric_modules()),
     shell:
         stage(
-            "score-rated {params.arguments:q} --data {input.data:q} --out {output:q} --threads {threads}",
+            "score-rated {params.judges:q} {params.references:q} --data {input.data:q} --out {output:q} --threads {threads}",
             settings=True,
         )
 

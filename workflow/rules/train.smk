@@ -1,17 +1,17 @@
-# One template serves every shared job. Jobs that differ only in what they read have one rule.
-for job in {job.rule: job for job in all_shared_jobs().values()}.values():
+# One template serves every shared job. A study's target is a rule too, and no study's name has an underscore.
+for job in all_shared_jobs().values():
 
     rule:
         name:
-            rule_name(job)
+            f"{job.name}_job" if job.name in STUDIES else job.name
         input:
-            of_files(shared_inputs(job)),
+            of_files(lambda w, job=job.name: shared_inputs(job, w.name)),
         output:
-            directory(AT.shared(job, "{name}")),
+            directory(AT.shared(job.name, "{name}")),
         log:
-            AT.shared_log(job, "{name}"),
+            AT.log(f"{job.name}/" + "{name}"),
         wildcard_constraints:
-            name=one_of(SHARED.instances[job.rule]),
+            name=one_of(SHARED.instances[job.name]),
         # Runs wait for it.
         priority: 1
         conda:
@@ -20,14 +20,16 @@ for job in {job.rule: job for job in all_shared_jobs().values()}.values():
         resources:
             **shared_resources(job),
         params:
-            **shared_params(job),
+            **tracked(lambda w, job=job.name: SHARED.instances[job][w.name]),
+            job=job.name,
+            code=lambda w, job=job: stage_code("shared-job", module_of(job.implementation)),
         shell:
-            stage("{params.arguments:q} --out {output:q}", settings=True, device=True)
+            stage("shared-job {params.job} {input:q} --out {output:q}", settings=True, device=True)
 
 
 rule train_run:
     input:
-        unpack(training_inputs),
+        unpack(for_every_run(lambda w: JOBS.training_inputs(w.run))),
     output:
         directory(AT.run("{run}", "model")),
     log:
@@ -40,12 +42,12 @@ rule train_run:
     resources:
         **(TRAINING | {"mem_mb": training_memory}),
     params:
-        options=training_options,
+        inputs=for_every_run(lambda w: named(JOBS.training_inputs(w.run))),
         settings=for_every_run(lambda w, input: EXPERIMENT.job(JOBS.rows[w.run]).model_dump_json()),
         contents=for_every_run(lambda w: EXPERIMENT.job(JOBS.rows[w.run], BY_CONTENT).model_dump_json()),
-        code=for_every_run(lambda w: stage_code("train", *method_code(w))),
+        code=for_every_run(lambda w: stage_code("train", *JOBS.method_modules(w.run))),
     shell:
-        stage("train {params.options:q} --out {output:q}", settings=True, device=True)
+        stage("train {params.inputs:q} --out {output:q}", settings=True, device=True)
 
 
 # With --touch, it marks the models and judges that exist as current.

@@ -16,7 +16,9 @@ from restyle.benchmarks.workload import SMALL, SMALL_VOCABULARY, Workload
 from restyle.data.corpus import Dataset
 from restyle.errors import RestyleError
 from restyle.experiment.experiment import Experiment
+from restyle.experiment.loading import load_experiment
 from restyle.experiment.run import Run
+from restyle.installed import CONFIGS
 from restyle.methods.rls.settings import RlsSettings
 from restyle.methods.shared.autoencoder_settings import AutoencoderSettings
 from restyle.planning.layout import Layout
@@ -58,7 +60,7 @@ def _largest_run(experiment: Experiment, method: str) -> Run | None:
 def _wmd_rows(experiment: Experiment, rounds: int) -> list[dict[str, object]]:
     """None unless the experiment has a run of RLS whose shared stages are trained."""
     run = _largest_run(experiment, "rls")
-    stages = Shared(experiment).inputs[run.name] if run else {}
+    stages = Shared(experiment, Layout(experiment.name)).inputs[run.name] if run else {}
     if not (run and all(Path(folder).is_dir() for folder in stages.values())):
         return []
     # It imports gensim, which the other benchmarks do not need.
@@ -84,7 +86,7 @@ def _model_rows(
 def run_benchmarks(
     config: Path, folder: Path, device: str, threads: int | None, rounds: int, only: str | None = None
 ) -> None:
-    experiment = Experiment.load(yaml.safe_load(config.read_bytes()), config.with_name("datasets.yaml"))
+    experiment = load_experiment(yaml.safe_load(config.read_bytes()), CONFIGS)
     editor, rewriter = (partial(each, threads=threads, rounds=rounds) for each in (editor_row, rewriter_row))
     needing_a_model = {
         "wmd": (lambda: _wmd_rows(experiment, rounds), "rls", "pre-trained generator"),
@@ -120,4 +122,5 @@ def run_benchmarks(
         speed = speed_rows(small, settings.network, hardware, rounds, ["step"])
         record(folder / "speed.csv", speed, SPEED_KEY, SPEED_COLUMNS)
     if only in (None, "scale"):
-        record(folder / "scale.csv", scale_rows(experiment, run, target, source), ("processor",))
+        judge = Path(layout.style_judge(run.target))
+        record(folder / "scale.csv", scale_rows(experiment, run, target, source, judge), ("processor",))

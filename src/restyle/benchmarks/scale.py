@@ -12,15 +12,12 @@ import torch
 from pydantic_core import to_jsonable_python
 
 from restyle.benchmarks.measure import peak_memory_mb, seconds
-from restyle.data.corpus import Dataset, texts
+from restyle.data.corpus import Dataset
 from restyle.data.prepare import prepare
 from restyle.data.registry import Part, Recipe
-from restyle.data.vocabulary import Vocabulary
 from restyle.experiment.experiment import Experiment
 from restyle.experiment.run import Run
 from restyle.methods import shared_jobs
-from restyle.metrics.judges.classifier import Judge
-from restyle.networks.textcnn import TextCnn
 from restyle.settings import merge
 from restyle.stages.shared_job import run_shared_job
 from restyle.stages.train import train_run
@@ -51,21 +48,20 @@ def _recipe(target: Dataset, size: int, folder: Path) -> Recipe:
     )
 
 
-def _train_briefly(experiment: Experiment, run: Run, target: Dataset, source: Dataset, folder: Path) -> None:
-    """The run's jobs on all of the target, with ten steps a phase and an untrained judge."""
+def _train_briefly(
+    experiment: Experiment, run: Run, target: Dataset, source: Dataset, judge: Path, folder: Path
+) -> None:
+    """The run's jobs on all of the target, with ten steps a phase."""
     torch.set_num_threads(experiment.threads)
     brief = {phase: {"steps": 10} for phase in ("classifier", "warm_start", "reconstruction", "style")}
     training = merge(experiment.settings(run).model_dump(mode="json"), brief)
     experiment = experiment.model_copy(update={"training": training, "overrides": []})
-    subset, stages = target.folder / "train.tsv", {}
-    paths = {"subset": subset, "source": source.folder, "data": target.folder}
+    paths = {"subset": target.folder / "train.tsv", "source": source.folder, "data": target.folder}
     for name, job in shared_jobs(run.method).items():
         settings = to_jsonable_python(job.settings(experiment.settings(run), run.seed or 0))
-        stages[name] = folder / name
-        run_shared_job(job, settings, [paths[each] for each in job.read_names()], stages[name], "cpu")
-    words = Vocabulary.build([texts(target.split("train"))], experiment.judges.style.vocabulary)
-    judge = Judge(TextCnn(len(words), experiment.judges.style).eval(), words, target.styles)
-    train_run(experiment.job(run), target, subset, judge, folder / "model", source, stages, "cpu")
+        paths[name] = folder / name
+        run_shared_job(name, settings, [paths[each] for each in job.read_names()], paths[name], "cpu")
+    train_run(experiment.job(run), paths | {"judge": judge}, folder / "model", "cpu")
 
 
 def _measure(work: Callable[[], None]) -> dict[str, object]:
@@ -78,7 +74,7 @@ def _in_a_new_process(work: Callable[[], None]) -> dict[str, object]:
 
 
 def scale_rows(
-    experiment: Experiment, run: Run, target: Dataset, source: Dataset, size: int = 44_400
+    experiment: Experiment, run: Run, target: Dataset, source: Dataset, judge: Path, size: int = 44_400
 ) -> Iterator[dict[str, object]]:
     with tempfile.TemporaryDirectory() as name:
         folder, processor = Path(name), CPU.describe()["processor"]
@@ -91,5 +87,5 @@ def scale_rows(
                 **_in_a_new_process(work),
             }
         sentences = len(target.split("train")) + len(source.split("train"))
-        work = partial(_train_briefly, experiment, run, target, source, folder)
+        work = partial(_train_briefly, experiment, run, target, source, judge, folder)
         yield {"job": "train", "processor": processor, "sentences": sentences, **_in_a_new_process(work)}

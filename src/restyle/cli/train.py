@@ -45,7 +45,7 @@ def train(
     configfile: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Further settings, such as `training` or `device`.")
     ] = None,
-    cores: Annotated[int | None, typer.Option(min=1, help="Default: all.")] = None,
+    cores: Annotated[int | None, typer.Option(min=1, help="Default: all, up to four.")] = None,
 ) -> None:
     """Train one method on your own text. An interrupted command goes on where it was.
 

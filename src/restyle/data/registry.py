@@ -1,12 +1,13 @@
 """The data set registry: where files come from, and how they make up a data set."""
 
 from collections import Counter
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, Field, NonNegativeInt, PositiveInt, StringConstraints, model_validator
 
-from restyle.settings import Fraction, Name, Strict, Title, unwritten_default
+from restyle.settings import Fraction, Name, Strict, Title
 from restyle.storage.contents import UserFile
 from restyle.storage.decoding import check_encoding
 
@@ -98,9 +99,9 @@ class Rewrites(Part):
     """Which set of references the file belongs to, where a sentence has several."""
     beside: Part | None = None
     """The user's test file whose lines or rows it follows, empty and ignored ones too."""
-    surplus: tuple[PositiveInt, ...] = unwritten_default(())
+    surplus: tuple[PositiveInt, ...] = ()
     """The numbers of lines that rewrite no test sentence."""
-    lacking: tuple[PositiveInt, ...] = unwritten_default(())
+    lacking: tuple[PositiveInt, ...] = ()
     """The numbers of the file's test sentences that have no line. Their rewrite is empty."""
 
 
@@ -118,7 +119,7 @@ class Pool(Strict):
     """Keep one of each repeated sentence."""
     parallel: bool = False
     """The files of the second style rewrite those of the first, in order and line by line."""
-    one_way: bool = unwritten_default(False)
+    one_way: bool = False
     """The parts are columns of one table: sentences of the first style, and then their rewrites."""
 
     @model_validator(mode="after")
@@ -146,9 +147,9 @@ class Release(Strict):
     """This is the very run behind the paper's figures."""
     own: bool = False
     """The user supplied it, so every study of its target shows it."""
-    lower: bool = unwritten_default(False)
+    lower: bool = False
     """Put it in lower case, as its test sentences are."""
-    is_reference: bool = unwritten_default(False)
+    is_reference: bool = False
     """These are the data set's `references`, so they are scored against the rest of `all_references`."""
 
 
@@ -232,14 +233,20 @@ class Recipe(Strict):
     seed: NonNegativeInt
     distinct: bool = False
     parallel: bool = False
-    one_way: bool = unwritten_default(False)
+    one_way: bool = False
     short_only: bool = False
 
     def under(self, folder: Path) -> Self:
         """With its local files in `folder`."""
+        return self._with_paths({part.path: folder / part.path for part in self.parts() if part.path})
 
+    def downloaded_to(self, folder: Path) -> Self:
+        """With its downloads in `folder`, and not in the working directory."""
+        return self._with_paths({part.location: folder / part.location for part in self.parts() if part.file})
+
+    def _with_paths(self, new: Mapping[Path, Path]) -> Self:
         def moved(part: Part) -> Part:
-            return part.model_copy(update={"path": folder / part.path}) if part.path else part
+            return part.model_copy(update={"path": new[part.location]}) if part.location in new else part
 
         groups = {name: getattr(self, name) for name in ("train", "dev", "test", "references")}
         changes = {name: tuple(map(moved, each)) for name, each in groups.items() if isinstance(each, tuple)}

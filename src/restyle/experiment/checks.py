@@ -1,15 +1,13 @@
 """Checks across an experiment's parts, so that a mistake stops the workflow before any job."""
 
 from itertools import product
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from restyle.data.registry import DOWNLOADS
+from restyle.experiment.experiment import Experiment
+from restyle.experiment.study import Study
 from restyle.methods import method_names, registration, require_foundations
 from restyle.settings import bad_configuration
-
-if TYPE_CHECKING:
-    from restyle.experiment.experiment import Experiment
-    from restyle.experiment.study import Study
 
 
 def check_among(where: str, names: Any, known: Any) -> None:
@@ -20,7 +18,7 @@ def check_among(where: str, names: Any, known: Any) -> None:
             )
 
 
-def check_names(experiment: "Experiment") -> None:
+def check_names(experiment: Experiment) -> None:
     datasets, overrides = experiment.datasets, experiment.changes().values()
     defined = [str(name) for override in overrides for name in override.when.wanted().get("variant", [])]
     known: dict[str, Any] = {
@@ -73,7 +71,7 @@ def check_names(experiment: "Experiment") -> None:
                 )
 
 
-def check_training(experiment: "Experiment") -> None:
+def check_training(experiment: Experiment) -> None:
     """A method takes the keys that it has, so each key must belong to one that it could reach."""
     _check_keys("training", experiment.training, method_names())
     runs = experiment.runs()
@@ -110,7 +108,7 @@ def _any_source() -> list[str]:
     return [name for name, each in methods.items() if each.uses_source and not each.source_styles]
 
 
-def idle_methods(experiment: "Experiment", study: "Study") -> list[str]:
+def idle_methods(experiment: Experiment, study: Study) -> list[str]:
     """Why methods that a study names have no run in it, since a target is their only source."""
     found = []
     for group in study.groups or [study]:
@@ -124,7 +122,7 @@ def idle_methods(experiment: "Experiment", study: "Study") -> list[str]:
     return found
 
 
-def check_something_runs(experiment: "Experiment") -> None:
+def check_something_runs(experiment: Experiment) -> None:
     """An experiment may name no method, and a corpus that is given out on request may be missing."""
     studies = experiment.studies.values()
     if experiment.runs() or not any(experiment.axis(study, "methods") for study in studies):

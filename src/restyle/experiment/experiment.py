@@ -5,7 +5,6 @@ from itertools import product
 from pathlib import Path
 from typing import Any, Literal, Self
 
-import yaml
 from pydantic import Field, NonNegativeInt, PositiveInt, PrivateAttr, field_validator
 
 from restyle.data.registry import (
@@ -18,7 +17,6 @@ from restyle.data.registry import (
     Recipe,
     Release,
 )
-from restyle.experiment.checks import check_among, check_names, check_something_runs, check_training
 from restyle.experiment.corpora import OwnCorpus, OwnOutputs
 from restyle.experiment.run import COPY, Run, TrainingJob
 from restyle.experiment.study import Axes, Match, Study
@@ -29,11 +27,6 @@ from restyle.metrics import metric
 from restyle.metrics.judges.loading import OPTIONAL_KINDS
 from restyle.metrics.judges.settings import Judges
 from restyle.settings import Fraction, Name, Strict, bad_configuration, merge
-
-# A whole entry replaces the registry's, so that a name that the registry gains later changes no one's corpus.
-WHOLE_ENTRY = {name for name, field in DatasetEntry.model_fields.items() if field.is_required()}
-# Configurations rely on inheriting from these.
-ALWAYS_MERGED = {"imdb", "products", "yelp"}
 
 
 class Override(Strict):
@@ -121,35 +114,6 @@ class Experiment(Strict):
         if taken := {"all", "judges", "reference"} & set(studies):
             raise ValueError(f"`{min(taken)}` is a target of the workflow already; choose another name")
         return studies
-
-    @classmethod
-    def load(cls, config: Mapping[str, Any], registry: Path) -> Self:
-        """Check everything, down to each run's settings, before any job starts."""
-        entries = yaml.safe_load(registry.read_text(encoding="utf-8"))
-        if isinstance(own := config.get("datasets"), Mapping):
-            for name in own.keys() - ALWAYS_MERGED:
-                if isinstance(own[name], Mapping) and own[name].keys() >= WHOLE_ENTRY:
-                    entries["datasets"].pop(name, None)
-        experiment = cls.parse(merge(entries, config), "configuration")._with_own_files()
-        check_names(experiment)
-        check_training(experiment)
-        check_something_runs(experiment)
-        return experiment
-
-    def _with_own_files(self) -> Self:
-        """`corpora` and `outputs` as entries of `datasets`. A corpus replaces the registry's of its name."""
-        datasets = self.datasets | {name: corpus.entry(name) for name, corpus in self.corpora.items()}
-        for name, outputs in self.outputs.items():
-            check_among(f"outputs.{name}.target", [outputs.target], datasets)
-            entry = datasets[outputs.target]
-            published = (*entry.published, outputs.release(name, entry))
-            datasets[outputs.target] = entry.model_copy(update={"published": published})
-        data = dict(self.data)
-        for name, corpus in self.corpora.items():
-            given = data.get(name, DataSettings()).model_dump(exclude_unset=True, exclude={"pool"})
-            own = corpus.model_dump(include={"max_words"}, exclude_unset=True)
-            data[name] = DataSettings(**given | own)
-        return self.model_copy(update={"datasets": datasets, "data": data})
 
     def corpus(self, name: str) -> str:
         return self.datasets[name].corpus or name

@@ -5,7 +5,6 @@ from functools import cache
 from restyle import installed
 from restyle.errors import RestyleError
 from restyle.methods.declaration import Registration, SharedJob
-from restyle.methods.shared.jobs import STYLE_CLASSIFIERS
 
 GROUP = "restyle.methods"
 
@@ -28,9 +27,8 @@ def require_foundations(name: str) -> None:
 @cache
 def shared_jobs(name: str) -> dict[str, SharedJob]:
     """Those that a run of this method may start from, by name."""
-    method = registration(name)
-    jobs = [STYLE_CLASSIFIERS[domain] for domain in method.classifiers]
-    for stage in method.stages:
+    jobs = []
+    for stage in registration(name).stages:
         job = all_shared_jobs().get(stage) if isinstance(stage, str) else stage
         if not job:
             raise RestyleError(f"The method {name} needs the shared job '{stage}', which no method declares.")
@@ -42,8 +40,7 @@ def shared_jobs(name: str) -> dict[str, SharedJob]:
 def all_shared_jobs() -> dict[str, SharedJob]:
     """Those of all installed methods, and those that they read, by name."""
     found: dict[str, SharedJob] = {}
-    waiting: list[SharedJob | str] = [*STYLE_CLASSIFIERS.values()]
-    waiting += [stage for name in method_names() for stage in registration(name).stages]
+    waiting = [stage for name in method_names() for stage in registration(name).stages]
     for job in waiting:
         if isinstance(job, SharedJob):
             if found.setdefault(job.name, job) != job:

@@ -10,7 +10,6 @@ import torch
 
 from restyle.data.batches import SOURCE, Batch, Example, Pair, Sampler, by_length, encode, encode_source
 from restyle.data.vocabulary import Vocabulary
-from restyle.methods.shared.jobs import STYLE_CLASSIFIERS, WARM_START
 from restyle.methods.text import SettingsT, TextMaterial, TextMethod
 from restyle.training.loop import derive_seed
 from restyle.training.phase import Check, Phase
@@ -38,9 +37,6 @@ class Material:
     dev: list[Example]
     selection: Check
     seed: int
-    warm_start: Path | None = None
-    classifiers: Mapping[str, Path] = field(default_factory=dict)
-    """The shared style classifiers that the method's registration asks for, by domain."""
     stages: Mapping[str, Path] = field(default_factory=dict)
     """The folder of each shared job that the run starts from, by the job's name."""
     selection_to: Sequence[Check] = ()
@@ -61,12 +57,6 @@ class Material:
             dev=encode(texts.dev, vocabulary, styles),
             selection=texts.selection,
             seed=texts.seed,
-            warm_start=texts.stages.get(WARM_START.name),
-            classifiers={
-                domain: texts.stages[job.name]
-                for domain, job in STYLE_CLASSIFIERS.items()
-                if job.name in texts.stages
-            },
             stages=texts.stages,
             selection_to=texts.selection_to,
             pairs=pairs,

@@ -28,37 +28,19 @@ class SharedJob:
     """Whether a run with these settings starts from it."""
     uses_device: bool = True
     """If false, it asks a cluster for no GPU and for little time."""
-    command: str = ""
-    """Its name under `restyle stage`, and that of its record. Empty: `name`, with hyphens."""
-    rule: str = ""
-    """The name of its Snakemake rule. Empty: `name`."""
-    folder: str = ""
-    """Its place in an experiment's results, with `{name}` for each instance. Empty: under `shared/`."""
     opener: str = ""
     """`module:function` that opens its folder, if a metric borrows it as a judge."""
     more_memory_mb: int = 0
     """What it asks of a cluster on top of the experiment's `memory_mb`."""
 
     def __post_init__(self) -> None:
-        if not re.fullmatch("[a-z][a-z0-9_]*", self.name) or self.name in (
-            *READABLE,
-            "out",
-            "device",
-            "threads",
-        ):
+        if not re.fullmatch("[a-z][a-z0-9_]*", self.name) or self.name in READABLE:
             raise ValueError(f"'{self.name}' cannot name a shared job. Choose another lower-case identifier.")
         for each in self.reads:
             if isinstance(each, str) and each not in READABLE:
                 raise ValueError(
                     f"The shared job {self.name} reads '{each}', which is not one of {READABLE}."
                 )
-        defaults = {
-            "command": self.name.replace("_", "-"),
-            "rule": self.name,
-            "folder": f"shared/{self.name}_{{name}}",
-        }
-        for field, default in defaults.items():
-            object.__setattr__(self, field, getattr(self, field) or default)
 
     def read_names(self) -> list[str]:
         return [each if isinstance(each, str) else each.name for each in self.reads]
@@ -84,10 +66,8 @@ class Registration:
     """`module:Class`"""
     settings: type[MethodSettings]
     uses_source: bool
-    classifiers: tuple[str, ...] = ()
-    """The domains, `target` or `source`, whose shared style classifier it needs."""
     stages: tuple[SharedJob | str, ...] = ()
-    """The other shared jobs that it starts from. A string names one that another method declares."""
+    """The shared jobs that it starts from. A string names one that another method declares."""
     source_styles: bool = True
     """The source's styles must have the target's names."""
     builds_on: tuple[str, ...] = ()

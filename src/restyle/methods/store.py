@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+import torch
+
 from restyle.data.vocabulary import Vocabulary
 from restyle.errors import RestyleError
 from restyle.methods import registration, require_foundations
@@ -47,7 +49,9 @@ def load(folder: Path, beam: int | None = None, device: str = "cpu") -> TextMeth
     settings = kind.parse(record["settings"], str(folder / "model.json"))
     if beam:
         settings = settings.model_copy(update={"beam_width": beam})
-    method = build(record["method"], settings, Vocabulary(record["words"]), record["styles"])
+    # First weights are drawn at random, which must not move the caller's own random numbers.
+    with torch.random.fork_rng(devices=[]):
+        method = build(record["method"], settings, Vocabulary(record["words"]), record["styles"])
     method.longest = record.get("longest", method.longest)
     method.read_weights(folder)
     return method.to(place)

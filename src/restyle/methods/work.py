@@ -19,7 +19,8 @@ if TYPE_CHECKING:
 class Work:
     """One instance of a shared job."""
 
-    command: str
+    name: str
+    """That of its `SharedJob`."""
     settings: dict[str, Any]
     """Those that the job depends on, as JSON values, and `seed`."""
     folder: Path
@@ -42,18 +43,25 @@ class Work:
     def result(self) -> Iterator[Path]:
         """Yield an empty folder, which becomes the job's once it is complete."""
         record: dict[str, Any] = {"settings": self.settings}
-        with shared_result(self.command, self.folder, record) as partial:
+        with shared_result(self, record) as partial:
             yield partial
             record["seconds"] = time.monotonic() - self._began
 
 
 @contextmanager
-def shared_result(command: str, folder: Path, record: Mapping[str, Any]) -> Iterator[Path]:
-    with atomic(folder) as partial:
+def shared_result(work: Work, record: Mapping[str, Any]) -> Iterator[Path]:
+    kind = _kind_of_record(work.name)
+    with atomic(work.folder) as partial:
         partial.mkdir()
         yield partial
-        write_record(partial / f"{command}.json", command, dict(record))
+        write_record(partial / f"{kind}.json", kind, dict(record))
 
 
-def read_shared(command: str, folder: Path) -> dict[str, Any]:
-    return read_record(folder / f"{command}.json", command)
+def read_shared(name: str, folder: Path) -> dict[str, Any]:
+    """The record of the shared job of this name."""
+    kind = _kind_of_record(name)
+    return read_record(folder / f"{kind}.json", kind)
+
+
+def _kind_of_record(name: str) -> str:
+    return name.replace("_", "-")

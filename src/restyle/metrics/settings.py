@@ -2,7 +2,7 @@
 
 from pydantic import Field, PositiveInt
 
-from restyle.settings import Strict, unwritten_default
+from restyle.settings import Strict
 
 
 class SelectionSettings(Strict):
@@ -12,5 +12,5 @@ class SelectionSettings(Strict):
     """Steps between checks on dev."""
     sentences: int | None = Field(default=None, ge=2)
     """Dev sentences in a check. Empty: all."""
-    patience: PositiveInt | None = unwritten_default(None)
+    patience: PositiveInt | None = None
     """End training after this many checks without a better checkpoint. Empty: never."""

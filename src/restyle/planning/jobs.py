@@ -19,9 +19,9 @@ Route = Literal["train", "transfer", "take-over", "as-is", "missing", "published
 
 
 class Jobs:
-    def __init__(self, experiment: Experiment) -> None:
+    def __init__(self, experiment: Experiment, layout: Layout | None = None) -> None:
         self.experiment = experiment
-        self.layout = Layout(experiment.name)
+        self.layout = layout or Layout(experiment.name)
         self.warnings: list[str] = []
         studies = experiment.studies.values()
         self.rows = {run.name: run for study in studies for run in experiment.rows(study)}
@@ -29,7 +29,7 @@ class Jobs:
             run.name: each for study in studies for run, each in experiment.releases(study).items()
         }
         self.routes = {name: self._route(run) for name, run in self.rows.items()}
-        self.shared = Shared(experiment)
+        self.shared = Shared(experiment, self.layout)
         targets = {run.target for run in self.rows.values()}
         self.extra_judges = {target: experiment.extra_judges(target) for target in targets}
         self._needs = {target: experiment.needs(target) for target in targets}
@@ -95,6 +95,33 @@ class Jobs:
         is_reference = name in self.releases and self.releases[name].is_reference
         wanted = "all_references" in self._needs[target] or is_reference
         return bool(self.experiment.datasets[target].all_references) and wanted
+
+    def training_inputs(self, name: str) -> dict[str, str]:
+        run, layout = self.rows[name], self.layout
+        inputs = {
+            "subset": self.shared.subset(run),
+            "data": layout.data(run.target),
+            "judge": layout.style_judge(run.target),
+        }
+        if run.source:
+            inputs["source"] = layout.source(run.source, run.target)
+        return inputs | self.shared.inputs[name]
+
+    def judges(self, name: str) -> dict[str, str]:
+        """The folders of all that score a row: judges by their kind, and shared jobs by their name."""
+        run, layout = self.rows[name], self.layout
+        folders = {"style": layout.style_judge(run.target)}
+        if self.experiment.judges_domain(run):
+            folders["domain"] = layout.domain_judge(run.source, run.target)
+        folders |= {kind: layout.judge(kind, run.target) for kind in self.extra_judges[run.target]}
+        return folders | self.borrowed[name]
+
+    def method_modules(self, name: str) -> list[str]:
+        """Those that a run loads by their names, and that no import of its stage therefore shows."""
+        run = self.rows[name]
+        method = registration(run.method)
+        own = self.experiment.settings(run).own_modules()
+        return [method.implementation.partition(":")[0], method.settings.__module__, *own]
 
     def trained_models(self) -> list[str]:
         """The folders of the models that are here and have the configured settings."""

@@ -2,20 +2,20 @@
 
 from dataclasses import dataclass
 
-from restyle.methods.declaration import SharedJob
-
 
 @dataclass(frozen=True)
 class Layout:
     name: str
+    results: str = "results"
+    """The folder that holds all experiments."""
 
     @property
     def root(self) -> str:
-        return f"results/{self.name}"
+        return f"{self.results}/{self.name}"
 
     @property
     def reference(self) -> str:
-        return f"results/reference/{self.name}"
+        return f"{self.results}/reference/{self.name}"
 
     @property
     def surveys(self) -> str:
@@ -40,11 +40,8 @@ class Layout:
     def judge(self, kind: str, target: str) -> str:
         return f"{self.root}/judges/{kind}_{target}"
 
-    def shared(self, job: SharedJob, name: str) -> str:
-        return f"{self.root}/{job.folder.format(name=name)}"
-
-    def shared_log(self, job: SharedJob, name: str) -> str:
-        return self.log(f"{job.command}/{name}")
+    def shared(self, job: str, instance: str) -> str:
+        return f"{self.root}/shared/{job}_{instance}"
 
     def file(self, name: str) -> str:
         return f"{self.root}/{name}"

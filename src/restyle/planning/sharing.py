@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from pydantic import BaseModel
 from pydantic_core import to_json
 
 from restyle.errors import RestyleError
@@ -31,19 +32,22 @@ class Instance:
         """Its settings as JSON, under the name that a model of settings has for that."""
         return to_json(self.settings, context=context).decode()
 
-    def arguments(self) -> list[str]:
-        """For `restyle stage`. The target's data and the judge are options there, as in every stage."""
-        paths = [
-            f"--{name}={path}" if name in ("data", "judge") else path for name, path in self.reads.items()
-        ]
-        return [self.job.command, *paths]
+    def hash(self) -> str:
+        """Of the settings that are not at their defaults, so that a new setting renames no folder."""
+        changed = {
+            name: value.model_dump(mode="json", context=BY_CONTENT, exclude_defaults=True)
+            if isinstance(value, BaseModel)
+            else value
+            for name, value in self.settings.items()
+        }
+        return hashlib.sha256(to_json(changed, context=BY_CONTENT)).hexdigest()[:8]
 
 
 class Shared:
-    def __init__(self, experiment: Experiment) -> None:
-        self._experiment, self._layout = experiment, Layout(experiment.name)
+    def __init__(self, experiment: Experiment, layout: Layout) -> None:
+        self._experiment, self._layout = experiment, layout
         self.instances: dict[str, dict[str, Instance]] = defaultdict(dict)
-        """By the name of their rule, and then by their own."""
+        """By the name of their job, and then by their own. A job comes after those that it reads."""
         self.inputs: dict[str, dict[str, str]] = {}
         """For each run, the folders that it starts from, by the name of their job."""
         for run in experiment.runs():
@@ -65,15 +69,12 @@ class Shared:
         paths |= {other.name: self.add(other, run) for other in job.reads if isinstance(other, SharedJob)}
         settings = job.settings(self._experiment.settings(run), run.seed or 0)
         instance = Instance(job, settings, {name: paths[name] for name in job.read_names()})
-        name = f"{self._sentences(job, run)}_{self._hash(instance)}"
-        if self.instances[job.rule].setdefault(name, instance).reads != instance.reads:
+        name = f"{self._sentences(job, run)}_{instance.hash()}"
+        if self.instances[job.name].setdefault(name, instance).reads != instance.reads:
             raise RestyleError(
                 f"The shared job {job.name} reads another job, so its `depends_on` must hold that job's too."
             )
-        return self._layout.shared(job, name)
-
-    def _hash(self, instance: Instance) -> str:
-        return hashlib.sha256(instance.model_dump_json(BY_CONTENT).encode()).hexdigest()[:8]
+        return self._layout.shared(job.name, name)
 
     def _sentences(self, job: SharedJob, run: Run) -> str:
         """A name for the sentences that the job learns from, such as `imdb_yelp_1pct_seed1`."""

@@ -55,19 +55,15 @@ class Predictions:
 
     def input_of(self, name: str) -> dict[str, str]:
         has_some = name in self.taken_over or name in self.made
-        return {"predictions": self._jobs.layout.predictions(name)} if has_some else {}
+        return {"success": self._jobs.layout.predictions(name)} if has_some else {}
 
     def judges_of_rated(self, target: str) -> dict[str, str]:
         """By kind: all that score any of the target's rows, with the first source's domain judge."""
-        experiment, layout = self._jobs.experiment, self._jobs.layout
-        rows = [run for run in self._jobs.rows.values() if run.target == target]
-        judges = {"style": layout.style_judge(target)}
-        if sources := [run.source for run in rows if experiment.judges_domain(run)]:
-            judges["domain"] = layout.domain_judge(sources[0], target)
-        judges |= {kind: layout.judge(kind, target) for kind in experiment.extra_judges(target)}
-        return judges | {
-            name: folder for run in rows for name, folder in self._jobs.borrowed[run.name].items()
-        }
+        rows = [name for name, run in self._jobs.rows.items() if run.target == target]
+        judges: dict[str, str] = {}
+        for name in rows:
+            judges = self._jobs.judges(name) | judges
+        return judges | self.input_of(rated_name(target))
 
     def agreement_plan(self) -> AgreementPlan:
         layout, sets = self._jobs.layout, []

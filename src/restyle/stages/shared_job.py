@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from restyle.errors import RestyleError
-from restyle.methods.declaration import SharedJob
+from restyle.methods import all_shared_jobs
 from restyle.methods.work import Work
 from restyle.settings import Strict
 
@@ -18,15 +18,19 @@ class JobValues(Strict, extra="allow"):
 
 
 def run_shared_job(
-    job: SharedJob,
+    name: str,
     settings: dict[str, Any],
     reads: Sequence[Path],
     folder: Path,
     device: str = "auto",
     threads: int | None = None,
 ) -> None:
-    pkgutil.resolve_name(job.implementation)(Work(job.command, settings, folder, device, threads), *reads)
-    if not (folder / f"{job.command}.json").is_file():
+    if not (job := all_shared_jobs().get(name)):
+        raise RestyleError(f"There is no shared job '{name}'. The jobs are {', '.join(all_shared_jobs())}.")
+    if len(reads) != len(job.reads):
+        raise RestyleError(f"The shared job {name} needs the paths of {', '.join(job.read_names())}.")
+    pkgutil.resolve_name(job.implementation)(Work(job.name, settings, folder, device, threads), *reads)
+    if not any(folder.glob("*.json")):
         raise RestyleError(
             f"{job.implementation} wrote no result. It must use `with work.result() as folder`."
         )

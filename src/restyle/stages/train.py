@@ -31,19 +31,22 @@ log = logging.getLogger(__name__)
 
 def train_run(
     job: TrainingJob,
-    target: Dataset,
-    subset: Path,
-    judge: Judge,
+    inputs: Mapping[str, Path],
     folder: Path,
-    source: Dataset | None,
-    stages: Mapping[str, Path],
     device: str = "auto",
     threads: int | None = None,
 ) -> None:
-    """Learn from the subset and the source alone, and write the model. The judge only picks a checkpoint."""
+    """Learn from the subset and the source alone, and write the model. The judge only picks a checkpoint.
+
+    `inputs` has the `subset`, the target's `data`, the `judge`, any `source`, and shared jobs by their names.
+    """
     commit, run = current_commit(), job.run
     settings = registration(run.method).settings.parse(job.settings, f"settings of {run.name}")
-    _require_inputs(run, settings, target, source, stages)
+    _require_inputs(run, settings, inputs)
+    subset, target, judge = inputs["subset"], Dataset(inputs["data"]), Judge.load(inputs["judge"])
+    source = Dataset(inputs["source"]) if run.source else None
+    stages = {name: inputs[name] for name in shared_jobs(run.method) if name in inputs}
+    _require_same_styles(run, settings, target, source)
     hardware = Hardware.choose(device, settings.precision, threads)
     began, seed = time.monotonic(), run.seed or 0
 
@@ -60,15 +63,15 @@ def train_run(
     judge.network.to(hardware.device)
     material = TextMaterial.of(method, own, other, target, judge, seed, stages, pairs)
     code = fingerprint(__name__, type(method).__module__, *settings.own_modules())
-    inputs = [subset, target.folder, source.folder if source else None, *stages.values()]
-    checkpoint = Checkpoint(folder, identity(job, code, judge.fingerprint, hardware.bf16, inputs=inputs))
+    read = [path for name, path in sorted(inputs.items()) if name != "judge"]
+    checkpoint = Checkpoint(folder, identity(job, code, judge.fingerprint, hardware.bf16, inputs=read))
     phases = method.learn_from_text(material)
     prepared = time.monotonic() - began
     history = train(method, phases, hardware, seed, checkpoint)
 
-    starts = {name: read_shared(shared_jobs(run.method)[name].command, stages[name]) for name in stages}
+    starts = {name: read_shared(name, each) for name, each in stages.items()}
     shared_seconds = sum(each["seconds"] for each in starts.values())
-    read = history.target_sentences_read + sum(
+    sentences_read = history.target_sentences_read + sum(
         each.get("target_sentences_read", 0) for each in starts.values()
     )
     record = {
@@ -78,7 +81,7 @@ def train_run(
         "train_sentences": len(own),
         "source_sentences": len(other),
         # A plug-in may draw batches of its own kind, which cannot be counted.
-        "target_sentences_read": None if own and not read else read,
+        "target_sentences_read": None if own and not sentences_read else sentences_read,
         "shared_jobs": {name.replace("_", " "): _hash_of_weights(each) for name, each in stages.items()},
         "train_seconds": round(prepared + history.seconds + shared_seconds, 1),
         "shared_seconds": round(shared_seconds, 1),
@@ -124,19 +127,16 @@ def _pairs(source: Dataset) -> list[tuple[Sentence, Sentence]]:
     return [(Sentence(first, given), Sentence(second, wanted)) for given, wanted in pairs]
 
 
-def _require_inputs(
-    run: Run, settings: MethodSettings, target: Dataset, source: Dataset | None, stages: Mapping[str, Path]
-) -> None:
+def _require_inputs(run: Run, settings: MethodSettings, inputs: Mapping[str, Path]) -> None:
     """A job that is started by hand must get just what its record will say that it had."""
-    needed = {name for name, job in shared_jobs(run.method).items() if job.needed(settings)}
-    given = set(stages)
-    if run.source:
-        needed.add("source")
-    if source:
-        given.add("source")
-    for name in sorted(needed ^ given):
+    needed = {"subset", "data", "judge", *(["source"] if run.source else [])}
+    needed |= {name for name, job in shared_jobs(run.method).items() if job.needed(settings)}
+    for name in sorted(needed ^ set(inputs)):
         verb = "needs" if name in needed else "takes no"
-        raise RestyleError(f"With these settings, {run.name} {verb} --{name.replace('_', '-')}.")
+        raise RestyleError(f"With these settings, {run.name} {verb} {name}=PATH.")
+
+
+def _require_same_styles(run: Run, settings: MethodSettings, target: Dataset, source: Dataset | None) -> None:
     same_styles = settings.learns_from_pairs() or registration(run.method).source_styles
     if source and same_styles and set(source.styles) != set(target.styles):
         raise RestyleError(

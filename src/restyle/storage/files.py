@@ -3,7 +3,6 @@
 import csv
 import io
 import json
-import os
 import shutil
 import tempfile
 from collections.abc import Iterable, Iterator, Sequence
@@ -29,12 +28,9 @@ FORMATS = {
     "coefficients": 1,
     "predictions": 1,
     "readings": 1,
-    # Any other record is a shared job's, and has the name of its command.
+    # Any other record is a shared job's, and has the name of that job.
     "shared job": 1,
 }
-
-# If this variable names a file, the path of everything that is written is added to it.
-JOURNAL = "RESTYLE_JOURNAL"
 
 _REPAIR = "Copy it again from where it came, or make it anew."
 
@@ -60,19 +56,9 @@ def atomic(path: Path) -> Iterator[Path]:
     with tempfile.TemporaryDirectory(dir=path.parent, prefix=".partial-") as folder:
         partial = Path(folder) / path.name
         yield partial
-        _note_in_journal(partial, path)
         if partial.is_dir() and path.is_dir():
             shutil.move(path, Path(folder) / f"{path.name}.old")
         partial.replace(path)
-
-
-def _note_in_journal(partial: Path, path: Path) -> None:
-    """So that `restyle train` can later tell its own files from any that the user put among them."""
-    if journal := os.getenv(JOURNAL):
-        written = [path.absolute() / each.relative_to(partial) for each in (partial, *partial.rglob("*"))]
-        lines = "".join(f"{json.dumps(os.path.relpath(each, Path(journal).parent))}\n" for each in written)
-        with Path(journal).open("a", encoding="utf-8") as file:
-            file.write(lines)
 
 
 def write_text(path: Path, text: str) -> None:

@@ -3,7 +3,10 @@
 import logging
 import sys
 import time
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from contextvars import ContextVar
+from typing import Any
 
 from tqdm import tqdm
 
@@ -11,20 +14,49 @@ log = logging.getLogger(__name__)
 
 SECONDS_BETWEEN_LINES = 30
 
+_shared_bar: "ContextVar[tqdm[Any] | None]" = ContextVar("shared bar", default=None)
+
 
 def describe(values: Mapping[str, float]) -> str:
     return ", ".join(f"{name} {value:.4g}" for name, value in values.items())
 
 
+@contextmanager
+def one_bar(steps: int) -> Iterator[None]:
+    """All phases meanwhile advance one bar of about so many steps, and only warnings interrupt it.
+
+    Without a terminal, a program that has set up logging gets lines as usual.
+    """
+    logger = logging.getLogger("restyle")
+    if logger.isEnabledFor(logging.INFO) and not sys.stderr.isatty():
+        yield
+        return
+    level = logger.level
+    with tqdm(total=steps, bar_format="{l_bar}{bar}| {elapsed}", mininterval=1, leave=False) as bar:
+        token = _shared_bar.set(bar)
+        logger.setLevel(logging.WARNING)
+        try:
+            yield
+        finally:
+            logger.setLevel(level)
+            _shared_bar.reset(token)
+
+
 class Progress:
     def __init__(self, name: str, steps: int, done: int = 0) -> None:
-        self._name, self._steps, self._first = name, steps, done
-        self._bar = tqdm(desc=name, total=steps, initial=done, unit="step", disable=not sys.stderr.isatty())
+        self._name, self._steps, self._first, self._shown = name, steps, done, 0
+        self._shared = _shared_bar.get()
+        hidden = self._shared is not None or not sys.stderr.isatty()
+        self._bar = tqdm(desc=name, total=steps, initial=done, unit="step", disable=hidden)
         self._start = self._last_line = time.monotonic()
 
     def update(self, step: int, losses: Mapping[str, float]) -> None:
         now = time.monotonic()
-        if not self._bar.disable:
+        if self._shared is not None:
+            self._shared.set_description(self._name, refresh=False)
+            self._shared.update(min(step - self._shown, (self._shared.total or 0) - self._shared.n))
+            self._shown = step
+        elif not self._bar.disable:
             self._bar.set_postfix_str(describe(losses), refresh=False)
             self._bar.update(step - self._bar.n)
         elif now - self._last_line >= SECONDS_BETWEEN_LINES or step == self._steps:

@@ -164,4 +164,6 @@ def test_prompting_with_a_shared_beginning_gives_what_each_whole_chat_does(runs)
         chat = torch.tensor([method._chat(text, 1)])
         written = network.generate(chat, max_new_tokens=5, do_sample=False)[0, chat.shape[1] :]
         theirs = tokeniser.decode(written, skip_special_tokens=True)
-        assert ours.text.startswith(theirs.strip().rstrip("\ufffd").partition("\n")[0])
+        beginning = theirs.strip().rstrip("\ufffd").partition("\n")[0]
+        assert beginning
+        assert ours.text.startswith(beginning)

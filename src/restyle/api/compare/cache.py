@@ -1,12 +1,12 @@
 """A shipped test set with its judge, made once in the user's cache."""
 
-import fcntl
 import hashlib
 from collections.abc import Iterable, Iterator
 from contextlib import chdir, contextmanager
 from pathlib import Path
 
 import yaml
+from filelock import FileLock
 from platformdirs import user_cache_path
 
 from restyle.data.corpus import Dataset
@@ -16,10 +16,10 @@ from restyle.data.registry import Part
 from restyle.data.toolkits import Say
 from restyle.errors import RestyleError
 from restyle.experiment.experiment import Experiment
+from restyle.experiment.loading import load_experiment
+from restyle.installed import CONFIGS
 from restyle.stages.judges import train_text_cnn
-from restyle.storage.fingerprints import PACKAGE, fingerprint
-
-CONFIG = PACKAGE / "packaged/config"
+from restyle.storage.fingerprints import fingerprint
 
 
 def digest(*parts: str) -> str:
@@ -28,8 +28,7 @@ def digest(*parts: str) -> str:
 
 def shipped_experiment() -> Experiment:
     """That of the committed tables, so that its pools and judges are theirs."""
-    config = yaml.safe_load((CONFIG / "cpu.yaml").read_text(encoding="utf-8"))
-    return Experiment.load(config, CONFIG / "datasets.yaml")
+    return load_experiment(yaml.safe_load((CONFIGS / "cpu.yaml").read_bytes()), CONFIGS)
 
 
 class Cache:
@@ -47,8 +46,7 @@ class Cache:
     @contextmanager
     def inside(self, parts: Iterable[Part] = ()) -> Iterator[None]:
         """Work in the cache, where these parts can then be read. Another command waits for its turn."""
-        with (self.root / "lock").open("w") as lock, chdir(self.root):
-            fcntl.flock(lock, fcntl.LOCK_EX)
+        with FileLock(self.root / "lock"), chdir(self.root):
             for part in parts:
                 if not part.location.exists():
                     fetch(self.experiment.downloads()[str(part.location)], part.location)

@@ -9,12 +9,13 @@ from restyle.data.corpus import Splits
 from restyle.experiment.experiment import Experiment
 from restyle.experiment.run import Run
 from restyle.methods import registration
+from restyle.methods.settings import count_steps
 from restyle.settings import merge
 
 # These and the methods' estimates are for one core of an AMD EPYC with AVX2.
-SECONDS_A_JUDGES_STEP, SECONDS_OF_STARTING, SECONDS_FOR_A_SOURCE = 0.07, 40, 30
+SECONDS_A_JUDGES_STEP, SECONDS_OF_STARTING, SECONDS_FOR_A_SOURCE = 0.07, 10, 30
 QUICK_SECONDS, QUICK_DEV_SENTENCES = 55, 100
-QUICK_JUDGES = {"style": {"steps": 200, "check_every": 100}, "domain": {"steps": 20, "check_every": 20}}
+QUICK_JUDGES = {"style": {"steps": 200, "check_every": 100}}
 
 
 def announcement(experiment: Experiment, run: Run, splits: Splits) -> str:
@@ -24,18 +25,21 @@ def announcement(experiment: Experiment, run: Run, splits: Splits) -> str:
     material += " sentences"
     if splits.pairs and method.takes_pairs:
         material = f"{len(splits.pairs):,} pairs"
-    judges_steps = experiment.judges.style.steps
     seconds = SECONDS_OF_STARTING + experiment.settings(run).rough_seconds(len(train))
     if run.source:
         material += f", with {experiment.datasets[run.source].label} as a source"
-        judges_steps += experiment.judges.domain.steps
         seconds += SECONDS_FOR_A_SOURCE
-    minutes = math.ceil((seconds + SECONDS_A_JUDGES_STEP * judges_steps) / 60)
+    minutes = math.ceil((seconds + SECONDS_A_JUDGES_STEP * experiment.judges.style.steps) / 60)
     return (
         f"Training a judge of style, and then the method {run.method}, on {material}. On one core that takes "
         f"roughly {minutes} minute{'s' if minutes > 1 else ''}, downloads aside. If it is stopped, the same "
         "command goes on from where it was."
     )
+
+
+def planned_steps(experiment: Experiment, run: Run) -> int:
+    """Roughly, since a phase may end early or be gone through twice."""
+    return experiment.judges.style.steps + count_steps(experiment.settings(run).model_dump())
 
 
 def changed_steps(settings: Mapping[str, Any], change: Callable[[int], int]) -> dict[str, Any]:

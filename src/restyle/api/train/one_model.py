@@ -1,29 +1,28 @@
-"""Training one model on a user's corpus, by running the workflow beside the model's folder."""
+"""Training one model on a user's corpus, in this process, in a folder beside the model's."""
 
-import json
-import os
 import sys
-from collections.abc import Mapping
-from contextlib import suppress
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from restyle.api.train.duration import announcement, quickened
+from restyle.api.train.duration import announcement, planned_steps, quickened
 from restyle.api.train.outcome import outcome
-from restyle.api.train.snakemake import PACKAGED, run_supervised
 from restyle.api.train.workspace import Workspace, check_free, own_table, workspace
 from restyle.errors import RestyleError
 from restyle.experiment.experiment import Experiment
-from restyle.experiment.layers import completed
-from restyle.experiment.run import COPY, Run
-from restyle.planning.failures import failures
-from restyle.planning.layout import Layout
+from restyle.experiment.loading import load_experiment
+from restyle.experiment.run import Run
+from restyle.installed import CONFIGS
 from restyle.planning.own_files import check_corpora
-from restyle.storage.files import JOURNAL, write_text
+from restyle.storage.files import write_text
+from restyle.training.progress import one_bar
+
+# The networks are small, and further threads would only wait for each other.
+MOST_THREADS = 4
 
 
 class Planned(NamedTuple):
-    config: Mapping[str, Any]
     experiment: Experiment
     run: Run
     announcement: str
@@ -46,57 +45,62 @@ def train_one(
         try:
             planned = _plan(config, quick)
         except RestyleError:
-            own_table(out).unlink()
-            with suppress(OSError):
-                space.work.rmdir()
+            # The work of an earlier command is kept.
+            if not any(path.is_dir() for path in space.own.iterdir()):
+                space.clear()
             raise
         return _train(planned, space, out, cores)
 
 
-def _experiment(config: Mapping[str, Any]) -> Experiment:
-    folder = PACKAGED / "config"
-    return Experiment.load(completed(config, folder), folder / "datasets.yaml")
-
-
 def _plan(config: Mapping[str, Any], quick: bool) -> Planned:
     """All that can be refused is refused here, before any job."""
-    experiment = _experiment(config)
+    experiment = load_experiment(config, CONFIGS)
     run = experiment.runs()[0]
     if (extra := experiment.settings(run).extra()) and not extra.installed():
         raise RestyleError(f"Cannot train with these settings. {extra.advice()}")
     splits = check_corpora(experiment, filter(None, [run.target, run.source]))[run.target]
     if quick:
         config = quickened(config, experiment, run, len(splits.corpora["train"]))
-        experiment = _experiment(config)
-    return Planned(config, experiment, run, announcement(experiment, run, splits))
+        experiment = load_experiment(config, CONFIGS)
+    return Planned(experiment, run, announcement(experiment, run, splits))
 
 
 def _train(planned: Planned, space: Workspace, out: Path, cores: int | None) -> str:
-    config, experiment, run, announced = planned
+    experiment, run, announced = planned
     print(announced, file=sys.stderr, flush=True)
-    layout = Layout(experiment.name)
-    ours, copy = (layout.run(each.name) for each in (run, Run(method=COPY, target=run.target)))
-    write_text(space.configuration, json.dumps(config, default=str))
-    _make([f"{ours}/scores.csv", f"{copy}/scores.csv"], space, cores)
+    # It loads torch, which takes seconds.
+    from restyle.api.train.jobs import OneRun
+
+    try:
+        with _borrowed_process() as threads, one_bar(planned_steps(experiment, run)):
+            if "threads" in experiment.model_fields_set:
+                threads = experiment.threads
+            ours, copy = OneRun(experiment, run, space.own, cores or threads).make()
+    except RestyleError as error:
+        raise RestyleError(
+            f"{error}\nTraining stopped. Its finished steps are kept in {space.work}."
+        ) from error
     lines = [
         f"Wrote {out}, with the styles {' and '.join(experiment.datasets[run.target].styles)}.",
-        *outcome(space.work / ours, space.work / copy),
+        *outcome(ours, copy),
     ]
-    space.deliver(space.work / ours / "model")
+    space.deliver(ours / "model")
     if not space.clear():
         lines.append(f"{space.work} is kept, since it holds files that restyle did not write.")
     return "\n".join(lines)
 
 
-def _make(targets: list[str], space: Workspace, cores: int | None) -> None:
-    # The workspace is locked already, and Snakemake's own lock would outlast a kill.
-    options = ["--nolock", "--no-hooks", "--rerun-incomplete", "--cores", str(cores or "all")]
-    options += ["--configfile", space.configuration.name, "--quiet", "rules", "progress"]
-    space.journal.touch()
-    earlier = set(space.work.glob(".snakemake/log/*.log"))
-    if not run_supervised(
-        [*targets, *options], space.work, os.environ | {JOURNAL: str(space.journal)}, space.lock
-    ):
-        logs = set(space.work.glob(".snakemake/log/*.log")) - earlier
-        cause = "".join(failures(log, space.work) for log in logs) or "The reason is above."
-        raise RestyleError(f"Training stopped. Its finished steps are kept in {space.work}.\n{cause}")
+@contextmanager
+def _borrowed_process() -> Iterator[int]:
+    """Yield the number of threads to train with, and afterwards give a caller's program its torch back."""
+    import torch
+
+    threads, deterministic = torch.get_num_threads(), torch.are_deterministic_algorithms_enabled()
+    try:
+        with torch.random.fork_rng(devices=[]):
+            yield min(threads, MOST_THREADS)
+    finally:
+        torch.set_num_threads(threads)
+        torch.set_flush_denormal(False)
+        if not deterministic:
+            torch.use_deterministic_algorithms(False)

@@ -1,8 +1,6 @@
-"""The folders of `restyle train`: the model's, and the one beside it in which the workflow runs."""
+"""The folders of `restyle train`: the model's, and the one beside it in which it is trained."""
 
-import fcntl
 import filecmp
-import json
 import os
 import shutil
 import tempfile
@@ -11,25 +9,22 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+from filelock import FileLock, Timeout
+
 from restyle.errors import RestyleError
-from restyle.storage.files import read_lines
+
+# All that restyle writes while it trains is in this folder, so that it can leave any other file alone.
+OWN = ".restyle"
 
 
 @dataclass(frozen=True)
 class Workspace:
     out: Path
     work: Path
-    lock: int
-    """The open descriptor that holds the lock on `work`."""
 
     @property
-    def configuration(self) -> Path:
-        return self.work / ".restyle-config.json"
-
-    @property
-    def journal(self) -> Path:
-        """Lists what the jobs wrote."""
-        return self.work / ".restyle-journal"
+    def own(self) -> Path:
+        return self.work / OWN
 
     def deliver(self, model: Path) -> None:
         """Copy a model into `out`, beside whatever is there. It opens only once all of it has arrived."""
@@ -48,19 +43,10 @@ class Workspace:
                 Path(shutil.copy(model / name, partial)).replace(self.out / name)
 
     def clear(self) -> bool:
-        """Remove what restyle and Snakemake wrote in `work`, and say whether that was all of it."""
-        noted = [self.work / json.loads(line) for line in read_lines(self.journal) if line.endswith('"')]
-        logs = [*self.work.glob("results/*/logs/**/*.log"), *self.work.glob("resources/logs/**/*.log")]
-        marks = list(self.work.rglob(".snakemake_timestamp"))
-        for folder in (self.work / ".snakemake", *self.work.rglob(".partial-*")):
-            shutil.rmtree(folder, ignore_errors=True)
-        written = {self.configuration, self.journal, own_table(self.out), *noted, *logs, *marks}
-        written |= {folder for path in written for folder in path.parents}
-        # Deepest first, so that a folder is empty by its turn unless the user has put something in it.
-        for path in sorted(written, key=lambda path: -len(path.parts)):
-            if path.is_relative_to(self.work) and ".." not in path.parts:
-                with suppress(OSError):
-                    path.rmdir() if path.is_dir() else path.unlink()
+        """Remove what restyle wrote in `work`, and say whether that was all of it."""
+        shutil.rmtree(self.own, ignore_errors=True)
+        with suppress(OSError):
+            self.work.rmdir()
         return not self.work.exists()
 
 
@@ -81,7 +67,7 @@ def _work_folder(place: Path) -> Path:
 
 def own_table(out: Path) -> Path:
     """Where texts that come from Python wait while their model is trained."""
-    return _work_folder(out.resolve()) / ".restyle-texts.jsonl"
+    return _work_folder(out.resolve()) / OWN / "texts.jsonl"
 
 
 @contextmanager
@@ -92,21 +78,21 @@ def workspace(out: Path) -> Iterator[Workspace]:
     try:
         if place.is_dir():
             tempfile.TemporaryFile(dir=place).close()
-        work.mkdir(parents=True, exist_ok=True)
-        tempfile.TemporaryFile(dir=work).close()
+        (work / OWN).mkdir(parents=True, exist_ok=True)
+        tempfile.TemporaryFile(dir=work / OWN).close()
     except OSError as error:
         raise RestyleError(
             f"Cannot write to {place} and to {work}, where the training runs: {error.strerror}. "
             "Choose another --out. For a mounted disk, name a new folder on it."
         ) from error
-    lock = os.open(work, os.O_RDONLY)
+    lock = FileLock(work / OWN / "lock")
     try:
-        try:
-            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
-            raise RestyleError(
-                f"Another restyle train is writing {out}. Wait for it, or choose another --out."
-            ) from None
-        yield Workspace(place, work, lock)
+        lock.acquire(blocking=False)
+    except Timeout:
+        raise RestyleError(
+            f"Another restyle train is writing {out}. Wait for it, or choose another --out."
+        ) from None
+    try:
+        yield Workspace(place, work)
     finally:
-        os.close(lock)
+        lock.release()

@@ -1,7 +1,16 @@
 from pathlib import Path
 
-from restyle.cli.options import ContentJudge, FluencyJudge, StrengthJudge
-from restyle.cli.stages.options import AllReferences, Data, Device, Out, Predictions, Threads, app, settings
+from restyle.cli.stages.options import (
+    AllReferences,
+    Data,
+    Device,
+    Judges,
+    Out,
+    Threads,
+    app,
+    named_folders,
+    settings,
+)
 
 
 @app.command()
@@ -51,24 +60,14 @@ def all_references(data: Data, out: Out) -> None:
     write_all_references(settings(RewriteFiles).parts, Dataset(data), out)
 
 
+@app.command()
 def score(
-    run: Path,
-    judges: list[Path],
-    data: Data,
-    content_judge: ContentJudge = None,
-    strength_judge: StrengthJudge = None,
-    fluency_judge: FluencyJudge = None,
-    threads: Threads = None,
-    predictions: Predictions = None,
-    all_references: AllReferences = None,
-    **borrowed: Path | None,
+    run: Path, judges: Judges, data: Data, all_references: AllReferences = None, threads: Threads = None
 ) -> None:
-    """Score a run's outputs with the style judge, and the domain judge if one follows."""
+    """Score a run's outputs."""
     from restyle.data.corpus import Dataset
     from restyle.stages.human_rewrites import read_all_references
     from restyle.stages.score import open_judges, score_run
 
-    folders: dict[str, Path | None] = dict(zip(("style", "domain"), judges, strict=False))
-    folders |= {"content": content_judge, "strength": strength_judge, "fluency": fluency_judge}
-    opened = open_judges(folders | {"success": predictions} | borrowed, threads)
+    opened = open_judges(named_folders(judges), threads)
     score_run(run, Dataset(data), opened, read_all_references(all_references))

@@ -3,7 +3,7 @@ from typing import Annotated
 
 import typer
 
-from restyle.cli.stages.options import AllReferences, Data, Out, Predictions, Threads, app, settings
+from restyle.cli.stages.options import AllReferences, Data, Judges, Out, Threads, app, named_folders, settings
 
 Readings = Annotated[Path, typer.Option(help="What the stage read-test-set wrote.")]
 
@@ -46,10 +46,9 @@ def take_over_predictions(kept: Path, out: Out) -> None:
 
 @app.command("score-rated")
 def score_rated(
-    judges: Annotated[list[str], typer.Argument(metavar="KIND=FOLDER ...")],
+    judges: Judges,
     data: Data,
     out: Out,
-    predictions: Predictions = None,
     all_references: AllReferences = None,
     threads: Threads = None,
 ) -> None:
@@ -60,8 +59,7 @@ def score_rated(
     from restyle.stages.rated import score_rated
     from restyle.stages.score import open_judges
 
-    folders = {kind: Path(folder) for kind, _, folder in (each.partition("=") for each in judges)}
-    opened = open_judges({**folders, "success": predictions}, threads)
+    opened = open_judges(named_folders(judges), threads)
     score_rated(settings(Ratings), Dataset(data), opened, read_all_references(all_references), out)
 
 

@@ -1,15 +1,10 @@
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from restyle.cli.logs import log_as
-from restyle.cli.stages.options import Data, Device, Out, Source, Threads, app, settings
-
-if TYPE_CHECKING:
-    from restyle.methods.declaration import SharedJob
-
-SelectingJudge = Annotated[Path, typer.Option(help="The style judge, which chooses the checkpoint.")]
+from restyle.cli.stages.options import Data, Device, Out, Source, Threads, app, named_folders, settings
 
 
 @app.command()
@@ -58,35 +53,37 @@ def fluency_judge(data: Data, out: Out, device: Device = "auto", threads: Thread
     )
 
 
+@app.command()
 def train(
-    subset: Path,
-    data: Data,
-    judge: SelectingJudge,
+    inputs: Annotated[
+        list[str],
+        typer.Argument(
+            metavar="NAME=PATH ...", help="The subset, data and judge, any source, and the run's shared jobs."
+        ),
+    ],
     out: Out,
-    source: Source = None,
     device: Device = "auto",
     threads: Threads = None,
-    **stages: Path | None,
 ) -> None:
     """Train one run and write its model folder."""
-    from restyle.data.corpus import Dataset
     from restyle.experiment.run import TrainingJob
-    from restyle.metrics.judges.classifier import Judge
     from restyle.stages.train import train_run
 
     job = settings(TrainingJob)
     log_as(job.run.name)
-    given = {name: folder for name, folder in stages.items() if folder}
-    other = Dataset(source) if source else None
-    train_run(job, Dataset(data), subset, Judge.load(judge), out, other, given, device, threads)
+    train_run(job, named_folders(inputs), out, device, threads)
 
 
+@app.command("shared-job")
 def shared_job(
-    job: "SharedJob", out: Out, device: Device = "auto", threads: Threads = None, **reads: Path
+    name: str,
+    out: Out,
+    reads: Annotated[list[Path] | None, typer.Argument()] = None,
+    device: Device = "auto",
+    threads: Threads = None,
 ) -> None:
-    """Do a job that several runs start from."""
+    """Do a job that several runs start from, such as warm_start."""
     from restyle.stages.shared_job import JobValues, run_shared_job
 
     log_as(out.name)
-    paths = [reads[name] for name in job.read_names()]
-    run_shared_job(job, settings(JobValues).model_dump(), paths, out, device, threads)
+    run_shared_job(name, settings(JobValues).model_dump(), reads or [], out, device, threads)

@@ -2,11 +2,12 @@
 
 from restyle.methods.declaration import Registration
 from restyle.methods.shared.autoencoder_settings import AutoencoderSettings
+from restyle.methods.shared.jobs import TARGET_CLASSIFIER
 
 REGISTRATION = Registration(
     label="ControlGen",
     implementation="restyle.methods.controlgen.method:ControlGen",
     settings=AutoencoderSettings,
     uses_source=False,
-    classifiers=("target",),
+    stages=(TARGET_CLASSIFIER,),
 )

@@ -2,13 +2,12 @@
 
 from restyle.methods.dast.settings import DastSettings
 from restyle.methods.declaration import Registration
-from restyle.methods.shared.jobs import WARM_START
+from restyle.methods.shared.jobs import SOURCE_CLASSIFIER, TARGET_CLASSIFIER, WARM_START
 
 REGISTRATION = Registration(
     label="DAST",
     implementation="restyle.methods.dast.method:Dast",
     settings=DastSettings,
     uses_source=True,
-    classifiers=("target", "source"),
-    stages=(WARM_START,),
+    stages=(TARGET_CLASSIFIER, SOURCE_CLASSIFIER, WARM_START),
 )

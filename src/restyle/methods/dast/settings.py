@@ -1,7 +1,6 @@
 """Settings of DAST."""
 
 from restyle.methods.shared.autoencoder_settings import PairedSettings, SourceStageSettings
-from restyle.settings import unwritten_default
 
 
 class DastSettings(PairedSettings):
@@ -11,7 +10,7 @@ class DastSettings(PairedSettings):
     """If false, the style vector takes their place."""
     domain_classifiers: bool = True
     """If false, one style classifier learns from both domains and guides both."""
-    source_stage: SourceStageSettings | None = unwritten_default(None)
+    source_stage: SourceStageSettings | None = None
     """The `reconstruction_steps` and `style_steps` that it first takes on the source alone. Empty: none."""
 
     def shares_classifier(self, domain: str) -> bool:

@@ -2,14 +2,13 @@
 
 from restyle.methods.declaration import Registration
 from restyle.methods.shared.autoencoder_settings import PairedSettings
-from restyle.methods.shared.jobs import WARM_START
+from restyle.methods.shared.jobs import TARGET_CLASSIFIER, WARM_START
 
 REGISTRATION = Registration(
     label="DAST-C",
     implementation="restyle.methods.dast_c.method:DastC",
     settings=PairedSettings,
     uses_source=True,
-    classifiers=("target",),
-    stages=(WARM_START,),
+    stages=(TARGET_CLASSIFIER, WARM_START),
     source_styles=False,
 )

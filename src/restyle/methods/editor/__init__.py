@@ -18,7 +18,6 @@ FILLER = SharedJob(
     "restyle.methods.editor.shared_filler:filler_job",
     depends_on=_filler_settings,
     reads=("subset", "source", "data"),
-    folder="fillers/{name}",
 )
 
 REGISTRATION = Registration(

@@ -19,7 +19,7 @@ from restyle.training.checkpoint import identity
 
 def filler_job(work: Work, subset: Path, source: Path, data: Path) -> None:
     job, target = FillerJob.parse(work.settings, "settings of the filler"), Dataset(data)
-    hardware, folder = work.hardware(job.precision), work.folder
+    hardware = work.hardware(job.precision)
     own = work.sentences(subset)
     other = work.sentences(source) if job.source else []
     vocabulary = Vocabulary.build([texts(own), texts(other)], job.vocabulary)
@@ -29,4 +29,4 @@ def filler_job(work: Work, subset: Path, source: Path, data: Path) -> None:
     filler = Filler(len(vocabulary), job.filler).to(hardware.device)
     phase = filler_phase(filler, ours, theirs, job.filler, job.seed)
     made_from = identity(job, fingerprint(__name__), hardware.bf16, inputs=(subset, source))
-    train_shared("filler", job, filler, vocabulary, [phase], folder, hardware, made_from)
+    train_shared(work, job, filler, vocabulary, [phase], hardware, made_from)

@@ -2,14 +2,13 @@
 
 from restyle.methods.declaration import Registration
 from restyle.methods.finetune.settings import FinetuneSettings
-from restyle.methods.shared.jobs import WARM_START
+from restyle.methods.shared.jobs import SOURCE_CLASSIFIER, TARGET_CLASSIFIER, WARM_START
 
 REGISTRATION = Registration(
     label="Finetune",
     implementation="restyle.methods.finetune.method:Finetune",
     settings=FinetuneSettings,
     uses_source=True,
-    classifiers=("target", "source"),
-    stages=(WARM_START,),
+    stages=(TARGET_CLASSIFIER, SOURCE_CLASSIFIER, WARM_START),
     builds_on=("controlgen",),
 )

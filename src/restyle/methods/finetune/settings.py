@@ -4,8 +4,11 @@ from typing import Literal
 
 from pydantic import Field
 
-from restyle.methods.shared.autoencoder_settings import AutoencoderSettings, SourceStageSettings
-from restyle.settings import unwritten_default
+from restyle.methods.shared.autoencoder_settings import (
+    AutoencoderSettings,
+    SourceStageSettings,
+    StyleSettings,
+)
 
 
 class FinetuneSettings(AutoencoderSettings):
@@ -13,7 +16,7 @@ class FinetuneSettings(AutoencoderSettings):
 
     domains: tuple[Literal["source", "target"], ...] = Field(default=("source", "target"), min_length=1)
     """The domains that it learns from, the source first. With one, it is ControlGen on that domain."""
-    source_stage: SourceStageSettings | None = unwritten_default(None)
+    source_stage: SourceStageSettings | None = None
     """Its `reconstruction_steps` and `style_steps` on the source. Empty: as many as on the target."""
 
     def learns_from(self, domain: str) -> bool:
@@ -21,4 +24,6 @@ class FinetuneSettings(AutoencoderSettings):
 
     def departures(self) -> list[str]:
         stage = self.source_stage if self.learns_from("source") else None
-        return super().departures() + ([stage.in_words()] if stage else [])
+        if not stage or stage.style_steps >= StyleSettings().steps:
+            return super().departures()
+        return [*super().departures(), stage.in_words()]

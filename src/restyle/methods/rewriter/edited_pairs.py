@@ -65,7 +65,7 @@ def edited_pairs_job(work: Work, subset: Path, source: Path, data: Path, filler:
         "target_sentences_read": filled["target_sentences_read"] + state.target_sentences_read + len(real),
         "words": vocabulary.words,
     }
-    with shared_result(work.command, work.folder, record) as partial:
+    with shared_result(work, record) as partial:
         save_weights(editor.guide, partial)
         write_rows(partial / "pairs.tsv", COLUMNS, rows)
     checkpoint.discard()
@@ -77,7 +77,7 @@ def read_pairs(folder: Path, styles: tuple[str, str]) -> list[tuple[Sentence, Se
 
 
 def read_guide(folder: Path, job: EditingJob) -> tuple[Guide, Vocabulary]:
-    vocabulary = Vocabulary(read_shared("edited-pairs", folder)["words"])
+    vocabulary = Vocabulary(read_shared("edited_pairs", folder)["words"])
     guide = Guide(len(vocabulary), job.editor.restyle.guide)
     load_weights(guide, folder)
     return guide, vocabulary

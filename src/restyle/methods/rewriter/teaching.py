@@ -78,7 +78,7 @@ def _teach(
         "seconds": state.seconds,
         "target_sentences_read": steps * settings.batch_size,
     }
-    with shared_result(work.command, work.folder, record) as partial:
+    with shared_result(work, record) as partial:
         store_writer(network, prompts.tokeniser, written, partial / "writer")
     checkpoint.discard()
 

@@ -32,16 +32,12 @@ VECTORS = SharedJob(
     "restyle.methods.rls.word_vectors:vectors_job",
     depends_on=_vector_settings,
     uses_device=False,
-    rule="rls_vectors",
-    folder="rls/vectors_{name}",
 )
 EVALUATOR = SharedJob(
     "evaluator",
     "restyle.methods.rls.pretraining:evaluator_job",
     depends_on=_evaluator_settings,
     reads=("subset", VECTORS, "data"),
-    rule="rls_evaluator",
-    folder="rls/evaluator_{name}",
     opener="restyle.methods.rls.evaluator:Evaluator.load",
 )
 GENERATOR = SharedJob(
@@ -49,8 +45,6 @@ GENERATOR = SharedJob(
     "restyle.methods.rls.pretraining:generator_job",
     depends_on=_generator_settings,
     reads=("subset", VECTORS, "data", "judge"),
-    rule="rls_generator",
-    folder="rls/generator_{name}",
 )
 
 REGISTRATION = Registration(

@@ -23,7 +23,7 @@ from restyle.training.language_model import DEV_SENTENCES
 
 def evaluator_job(work: Work, subset: Path, vectors: Path, data: Path) -> None:
     job, target = StageJob.parse(work.settings, "settings of the evaluator"), Dataset(data)
-    hardware, folder = work.hardware(job.settings.precision), work.folder
+    hardware = work.hardware(job.settings.precision)
     own, styles = read_corpus(subset), target.styles
     vocabulary = Vocabulary.build([texts(own)], job.settings.vocabulary)
     torch.manual_seed(job.seed)
@@ -33,12 +33,12 @@ def evaluator_job(work: Work, subset: Path, vectors: Path, data: Path) -> None:
         Vectors.load(vectors), encode(own, vocabulary, styles), encode(dev, vocabulary, styles), job.seed
     )
     made_from = identity(job, fingerprint(__name__), hardware.bf16, inputs=(subset, target.folder, vectors))
-    train_shared("evaluator", job, evaluator, vocabulary, phases, folder, hardware, made_from, styles=styles)
+    train_shared(work, job, evaluator, vocabulary, phases, hardware, made_from, styles=styles)
 
 
 def generator_job(work: Work, subset: Path, vectors: Path, data: Path, style_judge: Path) -> None:
     job, target = StageJob.parse(work.settings, "settings of the generators"), Dataset(data)
-    hardware, folder = work.hardware(job.settings.precision), work.folder
+    hardware = work.hardware(job.settings.precision)
     judge = Judge.load(style_judge)
     own = read_corpus(subset)
     vocabulary = Vocabulary.build([texts(own)], job.settings.vocabulary)
@@ -49,4 +49,4 @@ def generator_job(work: Work, subset: Path, vectors: Path, data: Path, style_jud
     phases = method.learn_from_text(material)
     inputs = (subset, target.folder, vectors)
     made_from = identity(job, fingerprint(__name__), judge.fingerprint, hardware.bf16, inputs=inputs)
-    train_shared("generator", job, method.generators, vocabulary, phases, folder, hardware, made_from)
+    train_shared(work, job, method.generators, vocabulary, phases, hardware, made_from)

@@ -107,10 +107,11 @@ class Autoencoder(Method[AutoencoderSettings]):
 
     def begin(self, material: Material) -> None:
         """Take the warm start, if there is one, and the classifiers, which stay frozen."""
-        if material.warm_start:
-            load_warm_start(material.warm_start, self.network, self.vocabulary)
-        for domain in filter(material.classifiers.__contains__, self.classifiers):
-            load_classifier(material.classifiers[domain], self.classifier(domain), self.vocabulary)
+        if "warm_start" in material.stages:
+            load_warm_start(material.stages["warm_start"], self.network, self.vocabulary)
+        for domain in self.classifiers:
+            if f"{domain}_classifier" in material.stages:
+                load_classifier(material.stages, domain, self.classifier(domain), self.vocabulary)
 
     def learn(
         self,

@@ -10,7 +10,7 @@ from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, Pos
 from restyle.data.settings import VocabularySettings
 from restyle.methods.settings import JobSettings, MethodSettings
 from restyle.networks.settings import ClassifierSettings, NetworkSettings, OptimiserSettings, Precision
-from restyle.settings import Probability, Strict, applying, unwritten_default
+from restyle.settings import Probability, Strict, applying
 
 
 class ReconstructionSettings(Strict):
@@ -21,7 +21,7 @@ class ReconstructionSettings(Strict):
     """End the phase after this many checks without better dev reconstruction. Empty: never."""
     check_every: PositiveInt = 1000
     """Steps between those checks."""
-    noise: Probability = unwritten_default(0)
+    noise: Probability = 0
     """Share of the words that the decoder reads in this phase which are replaced by random ones."""
 
 

@@ -8,24 +8,18 @@ WARM_START = SharedJob(
     depends_on=("vocabulary", "network", "warm_start", "precision"),
     reads=("source",),
     needed=lambda settings: settings.warm_start.steps > 0,
-    folder="warm-starts/{name}",
 )
-
-
-def _style_classifier(domain: str, sentences: str) -> SharedJob:
-    return SharedJob(
-        f"{domain}_classifier",
-        "restyle.methods.shared.style_classifier:classifier_job",
-        depends_on=("classifier", "precision"),
-        reads=(sentences, "data"),
-        needed=lambda settings: settings.shares_classifier(domain),
-        command="classifier",
-        rule="style_classifier",
-        folder="classifiers/{name}",
-    )
-
-
-STYLE_CLASSIFIERS = {
-    "target": _style_classifier("target", "subset"),
-    "source": _style_classifier("source", "source"),
-}
+TARGET_CLASSIFIER = SharedJob(
+    "target_classifier",
+    "restyle.methods.shared.style_classifier:classifier_job",
+    depends_on=("classifier", "precision"),
+    reads=("subset", "data"),
+    needed=lambda settings: settings.shares_classifier("target"),
+)
+SOURCE_CLASSIFIER = SharedJob(
+    "source_classifier",
+    "restyle.methods.shared.style_classifier:classifier_job",
+    depends_on=("classifier", "precision"),
+    reads=("source", "data"),
+    needed=lambda settings: settings.shares_classifier("source"),
+)

@@ -1,13 +1,12 @@
 """Networks that are trained once for several runs. Each has its own vocabulary and is copied word by word."""
 
 from collections.abc import Iterable
-from pathlib import Path
 
 from torch import nn
 
 from restyle.data.vocabulary import Vocabulary
 from restyle.methods.settings import JobSettings
-from restyle.methods.work import shared_result
+from restyle.methods.work import Work, shared_result
 from restyle.text.symbols import SPECIALS
 from restyle.training.checkpoint import Checkpoint
 from restyle.training.hardware import Hardware
@@ -17,21 +16,20 @@ from restyle.training.weights import save_weights
 
 
 def train_shared(
-    command: str,
+    work: Work,
     job: JobSettings,
     network: nn.Module,
     vocabulary: Vocabulary,
     phases: Iterable[Phase],
-    folder: Path,
     hardware: Hardware,
     identity: str,
     **details: object,
 ) -> None:
-    checkpoint = Checkpoint(folder, identity)
+    checkpoint = Checkpoint(work.folder, identity)
     state = train(network, phases, hardware, job.seed, checkpoint)
     record = {"settings": job.model_dump(mode="json"), "seconds": state.seconds, "chosen": state.chosen}
     record |= {"target_sentences_read": state.target_sentences_read, **details, "words": vocabulary.words}
-    with shared_result(command, folder, record) as partial:
+    with shared_result(work, record) as partial:
         save_weights(network, partial)
     checkpoint.discard()
 

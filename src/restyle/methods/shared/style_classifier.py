@@ -1,6 +1,6 @@
 """The frozen classifier of a style loss. Methods that learn from the same sentences get the same one."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import torch
@@ -16,31 +16,33 @@ from restyle.networks.textcnn import TextCnn
 from restyle.storage.fingerprints import fingerprint
 from restyle.training.checkpoint import identity
 from restyle.training.classifier import classifier_phase
-from restyle.training.hardware import Hardware
 from restyle.training.weights import load_weights
 
 
 def classifier_job(work: Work, sentences: Path, data: Path) -> None:
+    train_classifier(work, work.sentences(sentences), Dataset(data).styles)
+
+
+def train_classifier(work: Work, corpus: Corpus, styles: Sequence[str]) -> None:
     job = ClassifierJob.parse(work.settings, "settings of the classifier")
-    styles = Dataset(data).styles
-    train_classifier(job, work.sentences(sentences), styles, work.folder, work.hardware(job.precision))
-
-
-def train_classifier(
-    job: ClassifierJob, corpus: Corpus, styles: Sequence[str], folder: Path, hardware: Hardware
-) -> None:
-    vocabulary = Vocabulary.build([texts(corpus)], VocabularySettings())
+    hardware, vocabulary = (
+        work.hardware(job.precision),
+        Vocabulary.build([texts(corpus)], VocabularySettings()),
+    )
     torch.manual_seed(job.seed)
     network = TextCnn(len(vocabulary), job.classifier).to(hardware.device)
     draw = Sampler(encode(corpus, vocabulary, styles), job.classifier.batch_size, job.seed)
     phase = classifier_phase("classifier", network, draw, job.classifier)
     made_from = identity(job, corpus, styles, fingerprint(__name__), hardware.bf16)
-    train_shared("classifier", job, network, vocabulary, [phase], folder, hardware, made_from)
+    train_shared(work, job, network, vocabulary, [phase], hardware, made_from)
 
 
-def load_classifier(folder: Path, network: TextCnn, vocabulary: Vocabulary) -> None:
+def load_classifier(
+    stages: Mapping[str, Path], domain: str, network: TextCnn, vocabulary: Vocabulary
+) -> None:
     """A word that the classifier never saw gets a vector of zeros."""
-    record = read_shared("classifier", folder)
+    folder = stages[f"{domain}_classifier"]
+    record = read_shared(f"{domain}_classifier", folder)
     known = Vocabulary(record["words"])
     trained = TextCnn(len(known), ClassifierJob.parse(record["settings"], str(folder)).classifier)
     load_weights(trained, folder)

@@ -22,7 +22,7 @@ from restyle.training.weights import load_weights
 
 def warm_start_job(work: Work, source: Path) -> None:
     job = WarmStartJob.parse(work.settings, "settings of the warm start")
-    hardware, folder = work.hardware(job.precision), work.folder
+    hardware = work.hardware(job.precision)
     sentences = texts(work.sentences(source))
     vocabulary = Vocabulary.build([sentences], job.vocabulary)
     torch.manual_seed(job.seed)
@@ -38,11 +38,11 @@ def warm_start_job(work: Work, source: Path) -> None:
     update = Update.adam(loss, network.parameters(), job.warm_start.optimiser)
     phase = Phase("warm start", job.warm_start.steps, draw, [update])
     made_from = identity(job, fingerprint(__name__), hardware.bf16, inputs=[source])
-    train_shared("warm-start", job, network, vocabulary, [phase], folder, hardware, made_from)
+    train_shared(work, job, network, vocabulary, [phase], hardware, made_from)
 
 
 def load_warm_start(folder: Path, network: Seq2Seq, vocabulary: Vocabulary) -> None:
-    record = read_shared("warm-start", folder)
+    record = read_shared("warm_start", folder)
     known = Vocabulary(record["words"])
     trained = Seq2Seq(len(known), WarmStartJob.parse(record["settings"], str(folder)).network)
     load_weights(trained, folder)

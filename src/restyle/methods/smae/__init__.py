@@ -1,6 +1,7 @@
 """SMAE (Zhang et al. 2018)."""
 
 from restyle.methods.declaration import Registration
+from restyle.methods.shared.jobs import TARGET_CLASSIFIER
 from restyle.methods.smae.settings import SmaeSettings
 
 REGISTRATION = Registration(
@@ -8,5 +9,5 @@ REGISTRATION = Registration(
     implementation="restyle.methods.smae.method:Smae",
     settings=SmaeSettings,
     uses_source=False,
-    classifiers=("target",),
+    stages=(TARGET_CLASSIFIER,),
 )

@@ -57,7 +57,7 @@ class Smae(Method[SmaeSettings]):
     def phases(self, material: Material) -> Iterator[Phase]:
         parts, size = self.parts, len(self.vocabulary)
         sieve = TextCnn(size, self.settings.classifier).to(self.memories.device)
-        load_classifier(material.classifiers["target"], sieve, self.vocabulary)
+        load_classifier(material.stages, "target", sieve, self.vocabulary)
         examples = confident(sieve, material.target, parts.confidence)
         self.emotionaliser.decoder(0)[0].bias.data.copy_(
             log_frequencies((each[0] for each in examples), size)

@@ -1,4 +1,4 @@
-"""What a configuration is laid over."""
+"""From a configuration to a checked experiment: what it is laid over, and the data sets that it adds."""
 
 from collections.abc import Mapping
 from pathlib import Path
@@ -6,15 +6,51 @@ from typing import Any
 
 import yaml
 
+from restyle.data.registry import DatasetEntry, DataSettings
+from restyle.experiment.checks import check_among, check_names, check_something_runs, check_training
+from restyle.experiment.experiment import Experiment
 from restyle.experiment.study import Match, among
 from restyle.methods import method_names, registration
 from restyle.settings import merge
 
 # A configuration that has all these keys is laid over nothing.
 WHOLE = {"name", "studies", "methods", "targets", "fractions"}
+# A whole entry replaces the registry's, so that a name that the registry gains later changes no one's corpus.
+WHOLE_ENTRY = {name for name, field in DatasetEntry.model_fields.items() if field.is_required()}
 
 
-def completed(config: Mapping[str, Any], folder: Path) -> Mapping[str, Any]:
+def load_experiment(config: Mapping[str, Any], folder: Path) -> Experiment:
+    """Check everything, down to each run's settings. `folder` has the shipped configurations."""
+    config = _completed(config, folder)
+    entries = yaml.safe_load((folder / "datasets.yaml").read_bytes())
+    if isinstance(own := config.get("datasets"), Mapping):
+        for name, entry in own.items():
+            if isinstance(entry, Mapping) and entry.keys() >= WHOLE_ENTRY:
+                entries["datasets"].pop(name, None)
+    experiment = _with_own_files(Experiment.parse(merge(entries, config), "configuration"))
+    check_names(experiment)
+    check_training(experiment)
+    check_something_runs(experiment)
+    return experiment
+
+
+def _with_own_files(experiment: Experiment) -> Experiment:
+    """`corpora` and `outputs` as entries of `datasets`. A corpus replaces the registry's of its name."""
+    datasets = experiment.datasets | {name: corpus.entry(name) for name, corpus in experiment.corpora.items()}
+    for name, outputs in experiment.outputs.items():
+        check_among(f"outputs.{name}.target", [outputs.target], datasets)
+        entry = datasets[outputs.target]
+        published = (*entry.published, outputs.release(name, entry))
+        datasets[outputs.target] = entry.model_copy(update={"published": published})
+    data = dict(experiment.data)
+    for name, corpus in experiment.corpora.items():
+        given = data.get(name, DataSettings()).model_dump(exclude_unset=True, exclude={"pool"})
+        own = corpus.model_dump(include={"max_words"}, exclude_unset=True)
+        data[name] = DataSettings(**given | own)
+    return experiment.model_copy(update={"datasets": datasets, "data": data})
+
+
+def _completed(config: Mapping[str, Any], folder: Path) -> Mapping[str, Any]:
     """Lay a configuration over `own.yaml` in `folder` if it has `corpora`, and otherwise over the starter."""
     if config.keys() >= WHOLE:
         return config
