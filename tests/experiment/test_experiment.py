@@ -52,6 +52,20 @@ def test_a_study_has_the_runs_of_each_of_its_groups():
     ]
 
 
+def test_a_sweep_has_a_variant_for_each_combination_and_no_judge_that_it_does_not_show():
+    sweep = {"style.weight": [0.5, "auto"], "network.tie_embeddings": [True], "style.steps": [7]}
+    study = {"title": "Sweep", "methods": ["dast"], "fractions": [1], "metrics": ["s_acc"], "sweep": sweep}
+    jobs = Jobs(load_experiment(BASE | {"studies": {"main": study}}))
+    first, second = jobs.experiment.runs()
+    assert first.name == "dast+style.weight=0.5,network.tie_embeddings=true,style.steps=7_imdb_yelp_100pct_seed1"
+    found = [jobs.experiment.settings(run) for run in (first, second)]
+    assert [(each.style.weight, each.style.steps, each.network.tie_embeddings) for each in found] == [
+        (0.5, 7, True),
+        ("auto", 7, True),
+    ]
+    assert list(jobs.judges(first.name)) == ["style"]
+
+
 def test_a_users_data_set_owes_nothing_to_the_registrys_of_the_same_name():
     own = {
         "label": "Mine",
@@ -93,6 +107,10 @@ def test_later_overrides_win_and_touch_only_their_runs():
         ({"exclude": [{"method": "dats"}]}, "'dats'"),
         ({"studies": {"main": {"groups": [{"targets": ["yepl"]}]}}}, "targets: 'yepl'"),
         ({"studies": {"main": {"directions": ["formal"]}}}, "directions: 'formal'"),
+        ({"studies": {"main": {"sweep": {"style.wait": [1]}}}}, r"style\.wait: unknown key"),
+        ({"studies": {"main": {"sweep": {"stile.weight": [1]}}}}, r"main\.sweep: .*stile: unknown key"),
+        ({"studies": {"main": {"sweep": {"precision": ["../x"]}}}}, r"sweep\.precision"),
+        ({"studies": {"main": {"sweep": {"beam_width": [2]}, "variants": [""]}}}, "either `sweep` or"),
         ({"stand_ins": {"enron": "mail"}}, "stand_ins: 'mail'"),
         ({"training": {"pair_weight": 1}}, "is not parallel"),
         ({"surveys": {"a": {"title": "A", "kind": "preference", "system": {}}}}, "needs `against`"),

@@ -93,12 +93,14 @@ class Experiment(Strict):
     """Data sets, added to those in `config/datasets.yaml`."""
 
     _settings: dict[Run, MethodSettings] = PrivateAttr(default_factory=dict)
+    _changes: dict[str, Override] = PrivateAttr(default_factory=dict)
+    _needs: dict[str, set[str]] = PrivateAttr(default_factory=dict)
     _runs: dict[str, list[Run]] = PrivateAttr(default_factory=dict)
 
     def model_copy(self, *, update: Mapping[str, Any] | None = None, deep: bool = False) -> Self:
         """A copy may have other settings, so it remembers none of ours."""
         copy = super().model_copy(update=update, deep=deep)
-        copy._settings, copy._runs = {}, {}
+        copy._settings, copy._changes, copy._needs, copy._runs = {}, {}, {}, {}
         return copy
 
     @field_validator("name")
@@ -142,7 +144,12 @@ class Experiment(Strict):
         return [name for name in self.axis(study, "targets") if self.has(name) and name not in left_out]
 
     def _asked(self, study: Study, group: Axes, name: str) -> list[Any]:
-        return next(each for owner in (group, study, self) if (each := getattr(owner, name)) is not None)
+        for owner in (group, study):
+            if name == "variants" and owner.sweep:
+                return list(owner.swept())
+            if getattr(owner, name) is not None:
+                return getattr(owner, name)
+        return getattr(self, name)
 
     def axis(self, study: Study, name: str, *groups: Axes) -> list[Any]:
         """Its values in some of the study's groups, or in all."""
@@ -193,8 +200,10 @@ class Experiment(Strict):
         return [style for style in styles if wanted is True or style in (wanted or ())] or ["both"]
 
     def judges_domain(self, run: Run) -> bool:
-        """No judge could tell two cuts of one corpus apart."""
-        return bool(run.source) and self.corpus(run.source) != self.corpus(run.target)
+        """Only if a study shows that. No judge could tell two cuts of one corpus apart."""
+        if not run.source or self.corpus(run.source) == self.corpus(run.target):
+            return False
+        return "domain" in self.needs(run.target)
 
     def releases(self, study: Study) -> dict[Run, Release]:
         own = {(run.method, run.source, run.target, run.fraction) for run in self.runs(study)}
@@ -220,8 +229,11 @@ class Experiment(Strict):
 
     def needs(self, target: str) -> set[str]:
         """All that the metrics of this target's studies need."""
-        studies = (study for study in self.studies.values() if target in self.targets_of(study))
-        return {need for study in studies for name in study.shown() for need in metric(name).needs}
+        if target not in self._needs:
+            studies = [study for study in self.studies.values() if target in self.targets_of(study)]
+            shown = [name for study in studies for name in study.shown()]
+            self._needs[target] = {need for name in shown for need in metric(name).needs}
+        return self._needs[target]
 
     def extra_judges(self, target: str) -> list[str]:
         """Those that a study of this target needs. They score all of the target's rows."""
@@ -230,12 +242,17 @@ class Experiment(Strict):
 
     def changes(self) -> dict[str, Override]:
         """All changes to `training` in their order, by where each stands in the configuration."""
-        named = {name for each in self.overrides for name in each.when.wanted().get("variant", ())}
-        return {f"overrides.{number}.set": each for number, each in enumerate(self.overrides)} | {
-            f"variant_settings.{name}": Override(when=Match(variant=name), set=values)
-            for name, values in self.variant_settings.items()
-            if name not in named
-        }
+        if not self._changes:
+            named = {name for each in self.overrides for name in each.when.wanted().get("variant", ())}
+            self._changes |= {f"overrides.{number}.set": each for number, each in enumerate(self.overrides)}
+            for name, values in self.variant_settings.items():
+                if name not in named:
+                    self._changes[f"variant_settings.{name}"] = Override(when=Match(variant=name), set=values)
+            for title, study in self.studies.items():
+                for axes in (study, *study.groups):
+                    for name, values in axes.swept().items():
+                        self._changes[f"studies.{title}.sweep: {name}"] = Override(when=Match(variant=name), set=values)
+        return self._changes
 
     def settings(self, run: Run) -> MethodSettings:
         if run not in self._settings:

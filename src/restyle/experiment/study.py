@@ -1,12 +1,14 @@
 """Studies: sets of runs, and how to show them."""
 
-from typing import Annotated, Literal
+import json
+from itertools import product
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, Field, NonNegativeInt
+from pydantic import AfterValidator, Field, NonNegativeInt, StringConstraints, model_validator
 
 from restyle.experiment.run import Run
 from restyle.metrics import metric_names
-from restyle.settings import Fraction, Name, Strict, Title
+from restyle.settings import Fraction, Name, Strict, Title, merge
 
 
 def _installed(name: str) -> str:
@@ -16,12 +18,20 @@ def _installed(name: str) -> str:
 
 
 MetricName = Annotated[str, AfterValidator(_installed)]
+SettingName = Annotated[str, StringConstraints(pattern=r"^\w+(\.\w+)*$")]
+# It becomes part of a folder's name.
+SweptValue = bool | int | float | Annotated[str, StringConstraints(pattern=r"^[\w.-]+$")] | None
 _KEYS = tuple(Run.model_fields)
 
 
 def among(value: object, values: object) -> bool:
     """`values` is a list, or stands for a list of one."""
     return value in values if isinstance(values, list) else value == values
+
+
+def _nested(key: str, value: object) -> dict[str, Any]:
+    first, _, rest = key.partition(".")
+    return {first: _nested(rest, value) if rest else value}
 
 
 class Match(Strict):
@@ -59,6 +69,26 @@ class Axes(Strict):
     """Shares of the target's training set."""
     seeds: list[NonNegativeInt] | None = None
     """Seeds."""
+    sweep: dict[SettingName, Annotated[list[SweptValue], Field(min_length=1)]] = Field(default_factory=dict)
+    """Values to try, such as `{style.weight: [0.5, 1, 2]}`. Each combination is a variant."""
+
+    @model_validator(mode="after")
+    def _one_list_of_variants(self) -> Self:
+        if self.sweep and self.variants is not None:
+            raise ValueError("give either `sweep` or `variants`, or put each in one of the `groups`")
+        return self
+
+    def swept(self) -> dict[str, dict[str, Any]]:
+        """The settings of each variant of the sweep, by a name such as `style.weight=0.5`."""
+        variants: dict[str, dict[str, Any]] = {}
+        for values in product(*self.sweep.values()) if self.sweep else ():
+            names = []
+            settings: dict[str, Any] = {}
+            for key, value in zip(self.sweep, values, strict=True):
+                names.append(f"{key}={value if isinstance(value, str) else json.dumps(value)}")
+                settings = merge(settings, _nested(key, value))
+            variants[",".join(names)] = settings
+        return variants
 
 
 class Study(Axes):

@@ -32,7 +32,6 @@ class Jobs:
         self.shared = Shared(experiment, self.layout)
         targets = {run.target for run in self.rows.values()}
         self.extra_judges = {target: experiment.extra_judges(target) for target in targets}
-        self._needs = {target: experiment.needs(target) for target in targets}
         self.borrowed: dict[str, dict[str, str]] = defaultdict(dict)
         """For each row, the folders of the shared jobs that score it, by name."""
         for study in studies:
@@ -93,7 +92,7 @@ class Jobs:
         """Only then are they downloaded. The first set's own row has nothing else to be scored against."""
         target = self.rows[name].target
         is_reference = name in self.releases and self.releases[name].is_reference
-        wanted = "all_references" in self._needs[target] or is_reference
+        wanted = "all_references" in self.experiment.needs(target) or is_reference
         return bool(self.experiment.datasets[target].all_references) and wanted
 
     def training_inputs(self, name: str) -> dict[str, str]:
