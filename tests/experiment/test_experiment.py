@@ -57,7 +57,9 @@ def test_a_sweep_has_a_variant_for_each_combination_and_no_judge_that_it_does_no
     study = {"title": "Sweep", "methods": ["dast"], "fractions": [1], "metrics": ["s_acc"], "sweep": sweep}
     jobs = Jobs(load_experiment(BASE | {"studies": {"main": study}}))
     first, second = jobs.experiment.runs()
-    assert first.name == "dast+style.weight=0.5,network.tie_embeddings=true,style.steps=7_imdb_yelp_100pct_seed1"
+    assert (
+        first.name == "dast+style.weight=0.5,network.tie_embeddings=true,style.steps=7_imdb_yelp_100pct_seed1"
+    )
     found = [jobs.experiment.settings(run) for run in (first, second)]
     assert [(each.style.weight, each.style.steps, each.network.tie_embeddings) for each in found] == [
         (0.5, 7, True),

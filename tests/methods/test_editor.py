@@ -14,22 +14,25 @@ from plain import plain_fill
 from restyle.benchmarks.plain_search import PlainSearch
 from restyle.data.batches import SOURCE, TARGET
 from restyle.methods.editor.beam import highest
-from restyle.methods.editor.filler import Filler
 from restyle.methods.editor.gaps import best_in_each
-from restyle.methods.editor.guide import Guide
-from restyle.methods.editor.learning import aligned, filler_phase, polarities
+from restyle.methods.editor.infiller import Infiller
 from restyle.methods.editor.search import Search
-from restyle.methods.editor.settings import FillerSettings, GuideSettings, SearchSettings
+from restyle.methods.editor.settings import InfillerSettings, SearchSettings, StyleClassifierSettings
+from restyle.methods.editor.style_classifier import StyleClassifier
+from restyle.methods.editor.training import aligned, infiller_phase, polarities
 from restyle.text.symbols import END, UNKNOWN
 
 SIZE = 9
 WORDS = range(4, SIZE)
-FILLER = FillerSettings(embedding_size=6, size=5)
+INFILLER = InfillerSettings(embedding_size=6, size=5)
 
 
 @pytest.fixture
 def networks():
-    filler, guide = Filler(SIZE, FILLER), Guide(SIZE, GuideSettings(embedding_size=4, filters=3))
+    filler, guide = (
+        Infiller(SIZE, INFILLER),
+        StyleClassifier(SIZE, StyleClassifierSettings(embedding_size=4, filters=3)),
+    )
     guide.polarity[4:] = torch.tensor([-12, -6, 0.5, 7, 11])
     for member in guide.members:
         torch.nn.init.normal_(member.embedding.weight)
@@ -73,7 +76,10 @@ def test_a_wide_search_finds_the_best_of_all_edits_by_the_documented_score(netwo
 def test_a_narrow_search_writes_what_the_released_one_does(seed):
     torch.manual_seed(seed)
     rng, size = random.Random(seed), 400
-    filler, guide = Filler(size, FILLER), Guide(size, GuideSettings(embedding_size=4, filters=3))
+    filler, guide = (
+        Infiller(size, INFILLER),
+        StyleClassifier(size, StyleClassifierSettings(embedding_size=4, filters=3)),
+    )
     guide.polarity[4:] = 6 * torch.randn(size - 4)
     filler.bias.data = 4 * torch.randn(size)
     filler.bias.data[END] = 10
@@ -142,8 +148,10 @@ def test_a_source_whose_styles_are_the_other_way_round_is_turned():
 @pytest.mark.parametrize(("size", "own"), [(20, 2), (400, 6), (10_000, 32)])
 def test_the_filler_reads_the_target_only_so_often(size, own):
     target = [([4], number % 2, TARGET) for number in range(size)]
-    settings = FillerSettings(steps=1000)
-    phase = filler_phase(Filler(SIZE, FILLER), target, [([5], 0, SOURCE), ([5], 1, SOURCE)], settings, 0)
+    settings = InfillerSettings(steps=1000)
+    phase = infiller_phase(
+        Infiller(SIZE, INFILLER), target, [([5], 0, SOURCE), ([5], 1, SOURCE)], settings, 0
+    )
     assert phase.draw(0).domains.bincount().tolist() == [own, 64 - own]
-    alone = filler_phase(Filler(SIZE, FILLER), target, [], settings, 0)
+    alone = infiller_phase(Infiller(SIZE, INFILLER), target, [], settings, 0)
     assert alone.steps == min(math.ceil(15 * size / 64), 1000)

@@ -16,8 +16,8 @@ from restyle.data.vectors.table import Vectors
 from restyle.data.vocabulary import Vocabulary
 from restyle.methods import method_names, registration, shared_jobs, store
 from restyle.methods.base import Material, Method
-from restyle.methods.editor.filler import Filler
-from restyle.methods.editor.learning import filler_phase
+from restyle.methods.editor.infiller import Infiller
+from restyle.methods.editor.training import infiller_phase
 from restyle.methods.rls.evaluator import Evaluator
 from restyle.methods.rls.generators import Generators
 from restyle.methods.shared.style_classifier import load_classifier, train_classifier
@@ -65,7 +65,7 @@ FROZEN = (
     "evaluator.vectors",
     "filler.",
     "guide.polarity",
-    "restraint.",
+    "abstention.",
     "weight",
 )
 
@@ -114,9 +114,9 @@ def filler(tmp_path_factory):
     folder, vocabulary = tmp_path_factory.mktemp("filler"), vocabulary_of("restyle")
     settings, hardware = settings_of("restyle").restyle.filler, Hardware.choose("auto", "fp32")
     torch.manual_seed(0)
-    network = Filler(len(vocabulary), settings).to(hardware.device)
+    network = Infiller(len(vocabulary), settings).to(hardware.device)
     target, source = encode(MEALS, vocabulary, STYLES), encode(FILMS, vocabulary, STYLES, SOURCE)
-    train(network, [filler_phase(network, target, source, settings, 0)], hardware, 0)
+    train(network, [infiller_phase(network, target, source, settings, 0)], hardware, 0)
     save_weights(network, folder)
     return folder
 

@@ -185,7 +185,7 @@ def test_each_claim_has_a_line_in_plain_words_above_its_comparisons(contender, t
         "People like A (Table 3). Only people can judge it.",
     ]
     found.write(tmp_path / "claims")
-    grid = read_grid("claims", tmp_path / "claims.md")
+    grid = read_grid("claims", tmp_path / "claims.json")
     assert (grid.summary, len(grid.rows), grid.notes) == (found.summary, 4, found.notes)
 
 

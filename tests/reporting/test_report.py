@@ -8,9 +8,10 @@ from restyle.experiment.run import Run
 from restyle.metrics.columns import score_columns
 from restyle.planning.plans import Plan, ReportPlan, Row, Section
 from restyle.reporting.collect import read_scores
+from restyle.reporting.html.glossary import definition
 from restyle.reporting.html.grids import read_grid
 from restyle.reporting.html.overview import training
-from restyle.reporting.looks import Looks
+from restyle.reporting.plot_styles import PlotStyles
 from restyle.reporting.report import write_report
 from restyle.reporting.tables import study_table
 from restyle.storage.files import write_record, write_rows
@@ -165,21 +166,24 @@ def test_search_reads_ordinary_writing_and_stays_in_step_with_back(report, open_
     "path", sorted(ROOT.glob("results/reference/*/tables/*.md")), ids=lambda path: path.stem
 )
 def test_every_column_of_a_committed_table_is_defined(path):
-    grid = read_grid(path.stem, path)
-    assert grid.rows and all(column.definition.endswith(".") for column in grid.columns)
+    line = next(line for line in path.read_text().splitlines() if line.startswith("|"))
+    header = [cell.strip().replace("\\", "") for cell in line.strip("|").split("|")]
+    assert all(definition(None if "Method" in header else path.stem, each).endswith(".") for each in header)
 
 
 def test_a_study_may_have_the_name_of_another_table(report):
-    assert read_grid("agreement", report.parent / "main.md") == read_grid("main", report.parent / "main.md")
+    assert read_grid("agreement", report.parent / "main.json") == read_grid(
+        "main", report.parent / "main.json"
+    )
 
 
 def test_a_system_looks_the_same_whatever_else_a_figure_shows():
     systems = [("controlgen", ""), ("dast", ""), ("dast", "exact"), ("dast", "short"), ("published:bart", "")]
-    forwards, backwards = Looks(PLAN), Looks(PLAN)
-    looks = [forwards(*system) for system in systems]
-    assert looks == [backwards(*system) for system in reversed(systems)][::-1]
-    assert len({look.colour for look in looks}) == len(systems)
-    assert forwards("published:dast").colour == looks[1].colour
+    forwards, backwards = PlotStyles(PLAN), PlotStyles(PLAN)
+    plot_styles = [forwards(*system) for system in systems]
+    assert plot_styles == [backwards(*system) for system in reversed(systems)][::-1]
+    assert len({plot_style.colour for plot_style in plot_styles}) == len(systems)
+    assert forwards("published:dast").colour == plot_styles[1].colour
 
 
 def test_the_search_for_a_weight_is_not_drawn_as_steps(tmp_path):

@@ -1,6 +1,6 @@
 """A trained model, as `restyle.load` returns it."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from pathlib import Path
 
 from restyle.api.explanation import Explanation, check_confidence, sure_output
@@ -11,21 +11,10 @@ from restyle.storage.decoding import MAX_CHARACTERS
 from restyle.text.lines import Rewriter
 from restyle.text.proposals import Proposal
 from restyle.text.speaking import AsWritten, InTokens, Speaker
+from restyle.text.streaming import Batcher
 
 # Lines are rewritten together until they have this many characters, which bounds the memory.
 CHUNK = 50_000
-
-
-def chunks(lines: Iterable[str], characters: int = CHUNK) -> Iterator[list[str]]:
-    chunk, size = [], 0
-    for line in lines:
-        chunk.append(line)
-        size += len(line) + 1
-        if size >= characters:
-            yield chunk
-            chunk, size = [], 0
-    if chunk:
-        yield chunk
 
 
 def _checked(sentences: Iterable[str]) -> list[str]:
@@ -97,8 +86,12 @@ class Model:
             method.longest,
             lambda asked: [True] * len(asked) if force else method.needs_change(asked, to),
         )
+        found: list[list[Proposal]] = []
+        batcher = Batcher(lambda batch: found.extend(rewrite(batch, alternatives)), CHUNK)
         with method.dialled(strength):
-            found = [proposals for chunk in chunks(texts) for proposals in rewrite(chunk, alternatives)]
+            for text in texts:
+                batcher.add(text)
+            batcher.flush()
         return list(zip(texts, found, strict=True))
 
     def _speaker(self, to: str) -> Speaker:

@@ -8,14 +8,14 @@ from torch import Tensor, nn
 
 from restyle.data.batches import TARGET, Batch, padded
 from restyle.methods.editor.beam import BRANCHES
-from restyle.methods.editor.filler import Filler
 from restyle.methods.editor.gaps import Gaps, best_in_each
+from restyle.methods.editor.infiller import Infiller
 from restyle.methods.editor.search import WORTH, Search
 from restyle.networks.softmax import only_words
 from restyle.text.symbols import END, SPECIALS, UNKNOWN
 
 
-def next_symbols(filler: Filler, before: Tensor, after: Tensor, styles: Tensor) -> Tensor:
+def next_symbols(filler: Infiller, before: Tensor, after: Tensor, styles: Tensor) -> Tensor:
     features = filler.features_of(before, after, styles, torch.full_like(styles, TARGET))
     return nn.functional.linear(features, filler.embedding.weight, only_words(filler.bias)).log_softmax(1)
 
@@ -67,7 +67,7 @@ class PlainSearch(Search):
         if not spans:
             return None
         hidden = [
-            sentences[row][:start] + [UNKNOWN] * (end > start) + sentences[row][end:]
+            sentences[row][:start] + ([UNKNOWN] if end > start else []) + sentences[row][end:]
             for row, start, end in spans
         ]
         rows, starts, ends = torch.tensor(spans).T

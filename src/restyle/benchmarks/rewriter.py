@@ -19,7 +19,7 @@ SENTENCES = 200
 
 
 def rewriter_row(model: Path, target: Dataset, threads: int | None, rounds: int) -> dict[str, object]:
-    """Each side's time includes the guides that rank its hypotheses."""
+    """Each side's time includes the classifiers that rank its hypotheses."""
     hardware, method = Hardware.choose("cpu", "fp32", threads), store.load(model)
     assert isinstance(method, Rewriter)
     everything = list(zip(*requests(target), strict=True))

@@ -68,7 +68,8 @@ class Workload:
         torch.manual_seed(0)
         model = Dast(self.settings, self.vocabulary, self.styles).to(device)
         # An untrained decoder must not end a sentence by chance.
-        model.network.output_bias.data[END] = -100 * (benchmark == "decode")
+        if benchmark == "decode":
+            model.network.output_bias.data[END] = -100
         return model.train(benchmark != "decode")
 
     def sampler(self) -> Sampler:

@@ -52,7 +52,8 @@ def split(recipe: Recipe) -> Splits:
         removed["repeated"] = len(everything) - removed["too_long"] - len(pool)
 
     files = ", ".join(dict.fromkeys(str(part.location) for part in recipe.train))
-    lost = f", without {removed['too_long']:,} of over {recipe.max_words} tokens" * bool(removed["too_long"])
+    too_long = removed["too_long"]
+    lost = f", without {too_long:,} of over {recipe.max_words} tokens" if too_long else ""
     require_both_styles(pool, recipe.styles, f"The train split of {recipe.name} ({files}{lost})")
 
     held_out, whole = {}, len(pool)

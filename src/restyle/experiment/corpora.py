@@ -195,7 +195,7 @@ class OwnCorpus(Strict):
         found = []
         for number, each in enumerate(self.references):
             if isinstance(each, str) and all(part.own and part.own.columns for part in test):
-                columns = [each, *[self.label_column] * isinstance(self.test, Path)]
+                columns = [each, self.label_column] if isinstance(self.test, Path) else [each]
                 pairs = [(self._part(part.location, part.style, columns=columns), part) for part in test]
             elif isinstance(each, dict) and isinstance(self.test, dict):
                 tested = {str(part.style): part for part in test}

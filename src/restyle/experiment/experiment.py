@@ -251,7 +251,9 @@ class Experiment(Strict):
             for title, study in self.studies.items():
                 for axes in (study, *study.groups):
                     for name, values in axes.swept().items():
-                        self._changes[f"studies.{title}.sweep: {name}"] = Override(when=Match(variant=name), set=values)
+                        self._changes[f"studies.{title}.sweep: {name}"] = Override(
+                            when=Match(variant=name), set=values
+                        )
         return self._changes
 
     def settings(self, run: Run) -> MethodSettings:

@@ -38,7 +38,7 @@ def _loading(start: str | Path) -> Iterator[tuple[Any, dict[str, Any]]]:
         name, revision = str(folder), None
     else:
         hint = " A model on Hugging Face is given as NAME@COMMIT, with all 40 digits."
-        raise RestyleError(f"There is no folder {folder.absolute()}.{hint * isinstance(start, str)}")
+        raise RestyleError(f"There is no folder {folder.absolute()}.{hint if isinstance(start, str) else ''}")
     try:
         yield (
             transformers,

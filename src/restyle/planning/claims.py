@@ -56,9 +56,11 @@ def claim_plan(jobs: Jobs, printed: Printed) -> ClaimPlan:
                     reduced=_reduced(experiment, first_seeds, sides[0]),
                 )
             )
-    notes = [
-        f"{left_out} comparisons are left out, because this experiment does not have their runs."
-    ] * bool(left_out)
+    notes = []
+    if left_out:
+        notes.append(
+            f"{left_out} comparisons are left out, because this experiment does not have their runs."
+        )
     pools = " ".join(data_notes(experiment, used))
     wanted = used and "claims" not in experiment.studies
     return ClaimPlan(rows=rows if wanted else [], notes=[*notes, *filter(None, [pools])])

@@ -33,8 +33,10 @@ def _plan(experiment: Experiment, name: str, survey: Survey, printed: Printed) -
     systems, notes = [_rated(own, own, layout)], data_notes(experiment, [own])
     for rival in survey.against:
         if rival == "human":
-            systems += [Rated(label="Human", folder=None)] * bool(entry.references)
-            notes += [f"{entry.label} has no human rewrites to compare with."] * (not entry.references)
+            if entry.references:
+                systems.append(Rated(label="Human", folder=None))
+            else:
+                notes.append(f"{entry.label} has no human rewrites to compare with.")
             continue
         same = {key: [value] for key, value in own} | {"source": [own.source, ""]}
         match = Match().model_copy(update=same | rival.wanted())

@@ -125,7 +125,7 @@ def judge_plan(experiment: Experiment, printed: Printed) -> JudgePlan:
             ),
         )
         for source, target in sorted(
-            {(run.source * experiment.judges_domain(run), run.target) for run in runs}
+            {(run.source if experiment.judges_domain(run) else "", run.target) for run in runs}
         )
     ]
     rows += [
@@ -183,7 +183,10 @@ def data_notes(experiment: Experiment, runs: list[Run]) -> list[str]:
         f"The {experiment.datasets[name].label} training pool is {note} "
         f"(up to {experiment.data_settings(name).max_words} tokens a sentence)."
         for name in _datasets(runs)
-        if (note := experiment.pool(name).note or experiment.pool(name).source_note * (name in sources))
+        if (
+            note := experiment.pool(name).note
+            or (experiment.pool(name).source_note if name in sources else "")
+        )
     ]
 
 

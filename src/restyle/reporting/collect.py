@@ -95,13 +95,13 @@ def summarise_systems(plan: Plan, scores: pd.DataFrame) -> pd.DataFrame:
     return summary[summary["method"] != COPY]
 
 
-def has_rival_sources(plan: Plan) -> bool:
+def has_several_sources(plan: Plan) -> bool:
     pairs = {(row.run.source, row.run.target) for row in plan.rows if row.run.source}
     return len(pairs) > len({target for _, target in pairs})
 
 
 def system_label(plan: Plan, method: str, variant: str, source: str) -> str:
-    several = has_rival_sources(plan)
+    several = has_several_sources(plan)
     details = [
         detail for detail in (variant, plan.data_labels[source] if source and several else "") if detail
     ]

@@ -14,7 +14,7 @@ from restyle.metrics.declaration import Array
 from restyle.planning.plans import Plan
 from restyle.reporting.collect import system_label
 from restyle.reporting.figures import save_figure, tidy
-from restyle.reporting.looks import Looks
+from restyle.reporting.plot_styles import PlotStyles
 from restyle.storage.results import CONFIDENCE, SENTENCES
 
 PERCENTS_KEPT = np.arange(100, 0, -10)
@@ -30,7 +30,7 @@ def among_the_surest(success: Array, confidence: Array) -> Array:
 def draw(plan: Plan, folders: Sequence[Path]) -> Figure:
     """A line for each system whose runs have both, as the mean over its seeds."""
     by_name, curves = {folder.name: folder for folder in folders}, defaultdict(list)
-    look_of, looks = Looks(plan), {}
+    style_of, plot_styles = PlotStyles(plan), {}
     for run in dict.fromkeys(row.run for row in plan.rows):
         folder = by_name.get(run.name)
         if not (folder and (folder / CONFIDENCE).is_file()):
@@ -40,12 +40,14 @@ def draw(plan: Plan, folders: Sequence[Path]) -> Figure:
             system = system_label(plan, run.method, run.variant, run.source)
             label = f"{system}, {plan.data_labels[run.target]} {percent(run.fraction or 1)}%"
             confidence = np.loadtxt(folder / CONFIDENCE, ndmin=1)
-            looks[label] = look_of(run.method, run.variant, f"{run.source} {run.target} {run.fraction}")
+            plot_styles[label] = style_of(
+                run.method, run.variant, f"{run.source} {run.target} {run.fraction}"
+            )
             curves[label].append(among_the_surest(sentences["success"].to_numpy(), confidence))
     figure = Figure(figsize=(6.5, 4), layout="constrained")
     panel = figure.subplots()
     for label, seeds in curves.items():
-        shade, shape, line = looks[label]
+        shade, shape, line = plot_styles[label]
         panel.plot(PERCENTS_KEPT, np.mean(seeds, 0), color=shade, marker=shape, linestyle=line, label=label)
     panel.set(
         xlabel="Percent of the outputs kept, the surest first", ylabel="Predicted success", xlim=(103, 7)

@@ -14,13 +14,13 @@ from restyle import metrics
 from restyle.experiment.run import PUBLISHED, percent
 from restyle.planning.plans import Plan
 from restyle.reporting.collect import (
-    has_rival_sources,
+    has_several_sources,
     pool_note,
     summarise_systems,
     system_label,
 )
 from restyle.reporting.figures import save_figure, tidy
-from restyle.reporting.looks import Look, Looks
+from restyle.reporting.plot_styles import PlotStyle, PlotStyles
 
 # A method, a variant and a source. Released outputs share the look of our run of the same system.
 System = tuple[str, str, str]
@@ -30,7 +30,7 @@ System = tuple[str, str, str]
 def draw(plan: Plan, scores: pd.DataFrame) -> Figure:
     summary = summarise_systems(plan, scores)
     summary = summary.assign(released=summary["method"].str.startswith(PUBLISHED))
-    if not has_rival_sources(plan):
+    if not has_several_sources(plan):
         summary["source"] = ""
     labels: dict[System, str] = {}
     for method, variant, source in summary[["method", "variant", "source"]].to_numpy():
@@ -38,8 +38,8 @@ def draw(plan: Plan, scores: pd.DataFrame) -> Figure:
             (method.removeprefix(PUBLISHED), variant, source), system_label(plan, method, variant, source)
         )
     summary["method"] = summary["method"].str.removeprefix(PUBLISHED)
-    look_of = Looks(plan)
-    looks = {system: look_of(*system) for system in labels}
+    style_of = PlotStyles(plan)
+    plot_styles = {system: style_of(*system) for system in labels}
     targets = list(dict.fromkeys(summary["target"]))
 
     width = max(3.3 * len(plan.curves), 8)
@@ -51,12 +51,12 @@ def draw(plan: Plan, scores: pd.DataFrame) -> Figure:
         targets, figure.subplots(len(targets), len(plan.curves), squeeze=False), strict=True
     ):
         for metric, panel in zip(plan.curves, panels, strict=True):
-            _panel(panel, summary[summary["target"] == target], metric, looks)
+            _panel(panel, summary[summary["target"] == target], metric, plot_styles)
             panel.set_xlabel(f"{plan.data_labels[target]} training data (%)")
 
     legend = [
-        Line2D([], [], color=look.colour, marker=look.marker, linestyle=look.line, label=labels[system])
-        for system, look in looks.items()
+        Line2D([], [], color=colour, marker=marker, linestyle=line, label=labels[system])
+        for system, (colour, marker, line) in plot_styles.items()
     ]
     if summary["released"].any():
         legend.append(Line2D([], [], color="grey", linestyle="--", label="Released outputs, our judges"))
@@ -69,7 +69,7 @@ def draw(plan: Plan, scores: pd.DataFrame) -> Figure:
     return figure
 
 
-def _panel(panel: Axes, summary: pd.DataFrame, metric: str, systems: dict[System, Look]) -> None:
+def _panel(panel: Axes, summary: pd.DataFrame, metric: str, systems: dict[System, PlotStyle]) -> None:
     for (*system, released), rows in summary.groupby(["method", "variant", "source", "released"], sort=False):
         index = list(systems).index(tuple(system))  # type: ignore[arg-type]
         shade, shape, line = list(systems.values())[index]

@@ -11,7 +11,7 @@ from restyle.experiment.run import PUBLISHED, percent
 from restyle.planning.plans import Plan
 from restyle.reporting.collect import summarise_systems, system_label
 from restyle.reporting.figures import save_figure, tidy
-from restyle.reporting.looks import Looks
+from restyle.reporting.plot_styles import PlotStyles
 
 
 @mpl.rc_context({"text.parse_math": False, "font.size": 10})
@@ -22,7 +22,7 @@ def draw(plan: Plan, scores: pd.DataFrame) -> Figure:
     for (target, rows), [panel] in zip(targets, figure.subplots(len(targets), squeeze=False), strict=True):
         content = "hbleu" if rows["hbleu"].notna().any() else "self_bleu"
         systems = rows.dropna(subset="s_acc").groupby(["method", "source", "fraction"], sort=False)
-        looks = Looks(plan)
+        plot_styles = PlotStyles(plan)
         for (method, source, fraction), points in systems:
             label = (
                 f"{system_label(plan, str(method), '', str(source))}, {percent(points['fraction'].max())}%"
@@ -37,7 +37,7 @@ def draw(plan: Plan, scores: pd.DataFrame) -> Figure:
                 for x, y, dial in points[[content, "s_acc", "dial"]].to_numpy():
                     panel.annotate(f"{dial:g}", (x, y), (5, 4), textcoords="offset points", fontsize=8)
             # A system's other fractions get other marks, as its other sources do.
-            shade, shape, _ = looks(str(method), "", f"{source} {fraction}")
+            shade, shape, _ = plot_styles(str(method), "", f"{source} {fraction}")
             fill = "white" if str(method).startswith(PUBLISHED) else shade
             form = shape + ("-" if dials else "")
             panel.plot(points[content], points["s_acc"], form, color=shade, markerfacecolor=fill, label=label)

@@ -1,5 +1,6 @@
-"""One table as Markdown, CSV and LaTeX."""
+"""One table as Markdown, CSV and LaTeX, and as JSON for the report."""
 
+import json
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -113,7 +114,19 @@ class Table:
         ]
         return "\n".join(lines) + "\n"
 
+    def as_json(self) -> str:
+        """All that is shown, as plain text."""
+        rows = [[_cell(cell, str, "%s") for cell in row] for row in self.cells]
+        shown = {
+            "title": self.title,
+            "summary": list(self.summary),
+            "header": self.header,
+            "numeric": self.numeric,
+        }
+        return json.dumps(shown | {"rows": rows, "notes": self.notes}, ensure_ascii=False)
+
     def write(self, stem: Path) -> None:
+        write_text(Path(f"{stem}.json"), self.as_json())
         write_text(Path(f"{stem}.md"), self.as_markdown())
         write_text(Path(f"{stem}.tex"), self.as_latex())
         write_text(Path(f"{stem}.csv"), self.values.round(4).to_csv(index=False, lineterminator="\n"))

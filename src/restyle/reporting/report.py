@@ -107,7 +107,7 @@ def _section(report: ReportPlan, section: Section) -> dict[str, Any]:
             Download.of(path.name, path.read_bytes())
         )
     unranked = [report.plan.labels[method] for method in report.unranked]
-    grid = read_grid(section.name, Path(section.files[0]), unranked)
+    grid = read_grid(section.name, Path(section.files[0]).with_suffix(".json"), unranked)
     return {
         "name": section.name,
         "grid": grid,

@@ -12,7 +12,7 @@ from matplotlib.lines import Line2D
 from restyle.planning.plans import Plan
 from restyle.reporting.collect import system_label
 from restyle.reporting.figures import DEV_LABELS, save_figure, tidy
-from restyle.reporting.looks import Looks
+from restyle.reporting.plot_styles import PlotStyles
 from restyle.storage.results import HISTORY
 
 NOTE = (
@@ -41,13 +41,13 @@ def draw(plan: Plan, folders: Sequence[Path]) -> Figure:
         name: name.replace("reward_", "Reward: ") for name in history.columns if name.startswith("reward_")
     }
     titles, systems = rewards | DEV_LABELS, list(dict.fromkeys(history["system"]))
-    look_of, runs = Looks(plan), [row.run for row in plan.rows]
-    looks = {
-        system_label(plan, run.method, run.variant, run.source): look_of(run.method, run.variant)
+    style_of, runs = PlotStyles(plan), [row.run for row in plan.rows]
+    plot_styles = {
+        system_label(plan, run.method, run.variant, run.source): style_of(run.method, run.variant)
         for run in runs
     }
     lines: dict[str, dict[str, Any]] = {
-        system: {"color": looks[system].colour, "marker": looks[system].marker, "markersize": 4}
+        system: {"color": plot_styles[system].colour, "marker": plot_styles[system].marker, "markersize": 4}
         for system in systems
     }
     groups = list(history.groupby(["data", "phase"], sort=False))

@@ -41,7 +41,7 @@ def study_table(plan: Plan, scores: pd.DataFrame) -> Table:
         "Sentences": ["" if pd.isna(size) else f"{size:,}" for size in summary["train_sentences"]],
         "Method": [system_label(plan, row["method"], row["variant"], row["source"]) for row in records],
         **{
-            metrics.metric(metric).label + " (paper)" * (metric in with_paper): [
+            metrics.metric(metric).label + (" (paper)" if metric in with_paper else ""): [
                 _score(row, metric) for row in records
             ]
             for metric in plan.metrics

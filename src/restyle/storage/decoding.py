@@ -69,7 +69,8 @@ def user_lines(
         if not line:
             return
         if found := _NOT_TEXT.search(line):
-            raise _not_text(name, number, encoding, setting, ", as it holds a zero byte" * (found[0] == "\0"))
+            why = ", as it holds a zero byte" if found[0] == "\0" else ""
+            raise _not_text(name, number, encoding, setting, why)
         if number == 1:
             _refuse_bare_returns(line := line.removeprefix("\ufeff"), name)
         if len(line := line.removesuffix("\n").removesuffix("\r")) > limit:

@@ -25,6 +25,7 @@ HARMLESS = (
     "restyle.extras",
     "restyle.methods.shared.jobs",
     "restyle.metrics.judges.balance",
+    "restyle.metrics.judges.coverage",
     "restyle.storage.records",
     "restyle.training.allocator",
     "restyle.training.gpus",

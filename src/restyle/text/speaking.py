@@ -29,7 +29,7 @@ def token_request(piece: Piece, known: Container[str]) -> str:
     given = _given(piece, known)
     if not any(word in known and word.isalpha() for word in given):
         return ""
-    return " ".join(given + ["."] * (not piece.whole and "." in known))
+    return " ".join([*given, "."] if not piece.whole and "." in known else given)
 
 
 def _once_each(propose: Propose, requests: list[str], alternatives: bool) -> list[list[Proposal]]:

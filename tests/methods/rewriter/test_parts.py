@@ -9,13 +9,13 @@ from hub import needs_extra, write_rewriter
 
 from restyle.data.corpus import Sentence
 from restyle.data.vocabulary import Vocabulary
-from restyle.methods.editor.guide import Guide
-from restyle.methods.editor.settings import GuideSettings
-from restyle.methods.rewriter.lessons import best_pairs
+from restyle.methods.editor.settings import StyleClassifierSettings
+from restyle.methods.editor.style_classifier import StyleClassifier
 from restyle.methods.rewriter.prompts import Marker, Prompts
 from restyle.methods.rewriter.ranking import Ranking
 from restyle.methods.rewriter.settings import RankingSettings
-from restyle.methods.rewriter.teaching import Loss, departures
+from restyle.methods.rewriter.training import Loss, departures
+from restyle.methods.rewriter.training_pairs import best_pairs
 from restyle.methods.rewriter.writer import Generating, Hypothesis, open_search, store_writer
 from restyle.networks.hub import load_network, load_tokeniser
 
@@ -40,7 +40,7 @@ def start(tmp_path_factory):
 )
 def test_the_words_of_the_old_style_are_marked_or_else_the_strongest(start, text, to, hide, wanted):
     vocabulary = Vocabulary(["very", "good", "soup", "bad"])
-    guide = Guide(len(vocabulary), GuideSettings(counts=1))
+    guide = StyleClassifier(len(vocabulary), StyleClassifierSettings(counts=1))
     guide.polarity[4:] = torch.tensor([1.5, 4, 0.3, -3])
     prompts = Prompts(load_tokeniser(start), STYLES, Marker(guide, vocabulary, least=1))
     written = prompts.tokeniser.decode(prompts.prompt(text, to, hide))
@@ -147,7 +147,7 @@ def test_a_higher_weight_pays_more_words_and_fluency_for_style(weight, wanted):
 
 def test_the_pairs_that_are_kept_have_small_changes_and_a_clear_style():
     vocabulary = Vocabulary(["good", "fine", "bad"])
-    guide = Guide(len(vocabulary), GuideSettings(counts=1))
+    guide = StyleClassifier(len(vocabulary), StyleClassifierSettings(counts=1))
     guide.polarity[4:] = torch.tensor([3, 0.5, -3])
     wanted = ["good soup and so much more", "fine soup", "good soup"]
     pairs = [(Sentence("negative", "bad soup"), Sentence("positive", text)) for text in wanted]

@@ -14,7 +14,7 @@ from restyle.stages.stored_runs import kept_outputs
 from restyle.storage.fingerprints import PACKAGE
 
 
-class Rival(NamedTuple):
+class Baseline(NamedTuple):
     run: Run
     label: str
     outputs: list[str]
@@ -34,8 +34,8 @@ def checkout() -> Path:
     return PACKAGE.parents[1] if (PACKAGE.parents[1] / "results/reference").is_dir() else Path.cwd()
 
 
-def rivals(cache: Cache, dataset: Dataset, fractions: Sequence[float]) -> Iterator[Rival]:
-    yield Rival(Run(method=COPY, target=cache.name), COPY_LABEL, requests(dataset)[0])
+def baselines(cache: Cache, dataset: Dataset, fractions: Sequence[float]) -> Iterator[Baseline]:
+    yield Baseline(Run(method=COPY, target=cache.name), COPY_LABEL, requests(dataset)[0])
     for fraction in dict.fromkeys(fractions):
         yield from _released(cache, dataset, fraction)
         yield from _stored(cache, dataset, fraction)
@@ -45,16 +45,16 @@ def _label(label: str, fraction: float, origin: str) -> str:
     return f"{label}{'' if fraction == 1 else f' {percent(fraction)}%'}, {origin}"
 
 
-def _released(cache: Cache, dataset: Dataset, fraction: float) -> Iterator[Rival]:
+def _released(cache: Cache, dataset: Dataset, fraction: float) -> Iterator[Baseline]:
     for release in cache.experiment.datasets[cache.name].published:
         if release.fraction == fraction:
             with cache.inside(release.parts):
                 outputs, steps = released_outputs(release, dataset)
             label = _label(release.label, fraction, "released")
-            yield Rival(Run.of_release(release, cache.name), label, outputs, steps, release.is_reference)
+            yield Baseline(Run.of_release(release, cache.name), label, outputs, steps, release.is_reference)
 
 
-def _stored(cache: Cache, dataset: Dataset, fraction: float) -> Iterator[Rival]:
+def _stored(cache: Cache, dataset: Dataset, fraction: float) -> Iterator[Baseline]:
     """Each method's first run, without variants."""
     layout, seen = Layout(cache.experiment.name), set()
     for run in cache.experiment.runs():
@@ -63,4 +63,4 @@ def _stored(cache: Cache, dataset: Dataset, fraction: float) -> Iterator[Rival]:
         if wanted and run.method not in seen and kept.is_dir():
             seen.add(run.method)
             label = _label(registration(run.method).label, fraction, "restyle's run")
-            yield Rival(run, label, kept_outputs(kept, dataset))
+            yield Baseline(run, label, kept_outputs(kept, dataset))

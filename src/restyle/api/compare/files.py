@@ -32,9 +32,9 @@ def compare_files(
     # What holds for all systems is said once.
     options = replace(options, say=cache(options.say))
     if test_set and not (sources or references or to or options.complete_references):
-        from restyle.api.compare.shipped_test_set import beside_the_field
+        from restyle.api.compare.shipped_test_set import on_shipped_test_set
 
-        return beside_the_field(systems, test_set, first, fractions or FRACTIONS, options)
+        return on_shipped_test_set(systems, test_set, first, fractions or FRACTIONS, options)
     if sources and not (test_set or first or fractions):
         inputs, *rewrites = (read_file(path, encoding) for path in (sources, *references))
         return _on_own_test_set(systems, inputs, rewrites, to, options)

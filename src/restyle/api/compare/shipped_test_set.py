@@ -1,4 +1,4 @@
-"""A user's systems beside the field, on a test set that restyle knows."""
+"""A user's systems beside the published ones, on a test set that restyle knows."""
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -6,7 +6,7 @@ from typing import Any
 
 from tqdm import tqdm
 
-from restyle.api.compare.baselines import checkout, rivals
+from restyle.api.compare.baselines import baselines, checkout
 from restyle.api.compare.cache import Cache, shipped_experiment
 from restyle.api.compare.entries import Entry, measure
 from restyle.api.compare.order import in_test_order
@@ -22,7 +22,7 @@ from restyle.stages.human_rewrites import references_for
 from restyle.stages.outputs import requests
 
 
-def beside_the_field(
+def on_shipped_test_set(
     systems: Sequence[Lines], test_set: str, first: str | None, fractions: Sequence[float], options: Options
 ) -> list[Entry]:
     cache = Cache(shipped_experiment(), test_set, options.say)
@@ -33,7 +33,7 @@ def beside_the_field(
     texts = [tokenised_texts(each, Lines("the test set", sources), [], options) for each in ordered]
     with cache.inside(parts):
         all_references = reference_sets(parts, test)
-    others = list(rivals(cache, dataset, fractions))
+    others = list(baselines(cache, dataset, fractions))
     folders = {**options.judges, "style": options.judges.get("style") or cache.judge()}
     judges, to = open_user_judges(folders, Lines("the test set", to), sources, options.success, options.say)
 
@@ -46,22 +46,24 @@ def beside_the_field(
     for system, each in zip(systems, texts, strict=True):
         ready = read(each.outputs, Scorer(judges, options.lowercase, each.tokens, prepared | each.prepared))
         entries.append(measure(system.name, system.name, ready, cache=kept))
-    for rival in tqdm(others, "scoring the other systems", disable=None, leave=False):
-        stored = checkout() / Layout(cache.experiment.name).kept_predictions(rival.run.name)
-        steps = {} if rival.is_reference else dict(prepared)
-        if rival.steps:
-            steps["outputs"] = rival.steps
-        theirs = _with_stored(judges, stored, checksum(rival.outputs, sources, to), options)
-        ready = read(rival.outputs, Scorer(theirs, options.lowercase, prepared=steps), rival.is_reference)
-        competes = rival.run.method != COPY and not rival.is_reference
-        entries.append(measure(rival.name, rival.label, ready, competes, kept))
+    for baseline in tqdm(others, "scoring the other systems", disable=None, leave=False):
+        stored = checkout() / Layout(cache.experiment.name).kept_predictions(baseline.run.name)
+        steps = {} if baseline.is_reference else dict(prepared)
+        if baseline.steps:
+            steps["outputs"] = baseline.steps
+        theirs = _with_stored(judges, stored, checksum(baseline.outputs, sources, to), options)
+        ready = read(
+            baseline.outputs, Scorer(theirs, options.lowercase, prepared=steps), baseline.is_reference
+        )
+        competes = baseline.run.method != COPY and not baseline.is_reference
+        entries.append(measure(baseline.name, baseline.label, ready, competes, kept))
     return entries
 
 
 def _with_stored(
     judges: Mapping[str, Any], folder: Path, texts_sha256: str, options: Options
 ) -> Mapping[str, Any]:
-    """A checkout has the predictions of success for most rivals, which saves minutes for each."""
+    """A checkout has the predictions of success for most baselines, which saves minutes for each."""
     if options.success and not options.lowercase:
         stored = Stored.current(folder, judges["success"].fingerprint)
         if stored and stored.texts_sha256 == texts_sha256:

@@ -11,6 +11,7 @@ from restyle.methods.base import Material
 from restyle.methods.dast.settings import DastSettings
 from restyle.methods.shared.autoencoder import Autoencoder, Pass, vectors
 from restyle.networks.devices import take
+from restyle.networks.textcnn import TextCnn
 from restyle.training.classifier import classifier_phase
 from restyle.training.phase import Losses, Phase
 
@@ -22,9 +23,11 @@ class Dast(Autoencoder):
         self.pair_weight, self.source_stage = settings.pair_weight, settings.source_stage
         self.style_vectors = vectors(2, network.style_size if own_vectors else network.condition_size)
         self.domain_vectors = vectors(2, network.domain_size) if own_vectors else None
-        self.guides = {each: each if settings.domain_classifiers else "both" for each in ("target", "source")}
-        for name in dict.fromkeys(self.guides.values()):
+        for name in ("target", "source") if settings.domain_classifiers else ("both",):
             self.add_classifier(name)
+
+    def classifier_of(self, domain: str) -> TextCnn:
+        return self.classifier(domain if domain in self.classifiers else "both")
 
     def condition(self, styles: Tensor, domains: Tensor) -> Tensor:
         style = take(self.style_vectors, styles)
@@ -41,10 +44,9 @@ class Dast(Autoencoder):
         style = None
         if with_style:  # Eq. 8
             transferred, wanted = encoded.transferred(), 1 - batch.styles
-            style = self.classifier(self.guides["source"]).loss(transferred.select(source), wanted[source])
-            style = style + self.classifier(self.guides["target"]).loss(
-                transferred.select(target), wanted[target]
-            )
+            on_source = self.classifier_of("source").loss(transferred.select(source), wanted[source])
+            on_target = self.classifier_of("target").loss(transferred.select(target), wanted[target])
+            style = on_source + on_target
         return self.total(reconstruction, style)  # Eq. 9
 
     def source_loss(self, batch: Batch, with_style: bool) -> Losses:
@@ -52,7 +54,7 @@ class Dast(Autoencoder):
         encoded, style = Pass(self, batch), None
         reconstruction = encoded.reconstruction(with_style).mean()
         if with_style:
-            style = self.classifier(self.guides["source"]).loss(encoded.transferred(), 1 - batch.styles)
+            style = self.classifier_of("source").loss(encoded.transferred(), 1 - batch.styles)
         return self.total(reconstruction, style)
 
     def phases(self, material: Material) -> Iterator[Phase]:

@@ -13,9 +13,9 @@ def _filler_settings(settings: EditorSettings) -> dict[str, object]:
     }
 
 
-FILLER = SharedJob(
+INFILLER = SharedJob(
     "filler",
-    "restyle.methods.editor.shared_filler:filler_job",
+    "restyle.methods.editor.infiller_job:infiller_job",
     depends_on=_filler_settings,
     reads=("subset", "source", "data"),
 )
@@ -25,7 +25,7 @@ REGISTRATION = Registration(
     implementation="restyle.methods.editor.method:Editor",
     settings=EditorSettings,
     uses_source=True,
-    stages=(FILLER,),
+    stages=(INFILLER,),
     source_styles=False,
     is_default=True,
 )

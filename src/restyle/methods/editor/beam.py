@@ -8,8 +8,8 @@ from torch import Tensor
 from torch.nn.functional import pad
 
 from restyle.data.batches import TARGET, Batch
-from restyle.methods.editor.filler import Filler, Sides
 from restyle.methods.editor.gaps import Gaps, best_in_each
+from restyle.methods.editor.infiller import Infiller, Sides
 from restyle.networks.devices import take
 from restyle.text.symbols import END, SPECIALS
 
@@ -41,16 +41,16 @@ class Beam:
     so_far: Tensor
     """log p of the fill's words."""
     states: Tensor
-    """Its row among the filler's states that have not yet read its last word."""
+    """Its row among the infiller's states that have not yet read its last word."""
 
     def only(self, chosen: Tensor) -> Self:
         return type(self)(*(getattr(self, field.name)[chosen] for field in fields(self)))
 
 
 class Filling:
-    """The filler's view of some gaps of a batch."""
+    """The infiller's view of some gaps of a batch."""
 
-    def __init__(self, filler: Filler, batch: Batch, gaps: Gaps, hopes: Tensor) -> None:
+    def __init__(self, filler: Infiller, batch: Batch, gaps: Gaps, hopes: Tensor) -> None:
         """`hopes` is what hiding each gap gains in style, less its cost."""
         self._filler, self._batch, self._gaps, self._hopes = filler, batch, gaps, hopes
         sides = filler.read(batch)

@@ -9,7 +9,7 @@ from restyle.networks.settings import OptimiserSettings
 from restyle.settings import Strict
 from restyle.storage.contents import UserFolderOrName
 
-# A surer guide can be asked for more, and a further judgement of fluency takes a part of the filler's weight.
+# A surer classifier can be asked for more, and another judgement of fluency takes over from the infiller's.
 DEFAULTS = {
     "search": {"margin": 5, "leftover": 0.15, "fluency": 0.7, "cost": 5, "writing": 1},
     "weights": [2, 3, 3.5, 4, 5, 7],
@@ -37,7 +37,7 @@ class EncoderSettings(CriticSettings):
         learning_rate=0.00006, betas=(0.9, 0.99), clip=1, warm_up=0.1, cool_down=0.9
     )
     weight: float = Field(default=0.5, ge=0, le=1)
-    """Its share of the log odds of a style. The guide has the rest. 0 leaves it out."""
+    """Its share of the log odds of a style. The style classifier has the rest. 0 leaves it out."""
 
 
 class DecoderSettings(CriticSettings):

@@ -8,27 +8,27 @@ from torch import Tensor
 from restyle.data.batches import Batch, Example
 from restyle.data.vocabulary import Vocabulary
 from restyle.methods.base import Material, Method
+from restyle.methods.editor.abstention import Abstention
 from restyle.methods.editor.critics import Critics
-from restyle.methods.editor.filler import Filler
-from restyle.methods.editor.guide import Guide, style_chance
-from restyle.methods.editor.learning import guide_phases
+from restyle.methods.editor.infiller import Infiller
 from restyle.methods.editor.reranking import Reranking
-from restyle.methods.editor.restraint import Restraint
 from restyle.methods.editor.search import Search
 from restyle.methods.editor.settings import EditorSettings
+from restyle.methods.editor.style_classifier import StyleClassifier, style_chance
+from restyle.methods.editor.training import guide_phases
 from restyle.methods.shared.choosing import weight_phase
 from restyle.methods.text import MAX_STRENGTH, TextMaterial
 from restyle.text.proposals import Proposal, proposal_for
 from restyle.training.phase import Phase
 from restyle.training.weights import load_weights, save_weights
 
-STORED_APART = ("critics.classifier.network.", "critics.language_model.network.", "restraint.")
+STORED_APART = ("critics.classifier.network.", "critics.language_model.network.", "abstention.")
 # Its alternatives are what it writes with the dial turned by these factors.
 OTHER_STRENGTHS = (0.5, 2, 4)
 
 
 class Editor(Method[EditorSettings]):
-    """The method `restyle`: a filler proposes edits, and a guide says which of them change the style."""
+    """The method `restyle`: an infiller proposes edits, and a classifier says which change the style."""
 
     strength: float
     weight: Tensor
@@ -36,9 +36,9 @@ class Editor(Method[EditorSettings]):
 
     def __init__(self, settings: EditorSettings, vocabulary: Vocabulary, styles: Sequence[str]) -> None:
         super().__init__(settings, vocabulary, styles)
-        self.filler = Filler(len(vocabulary), settings.restyle.filler)
-        self.guide = Guide(len(vocabulary), settings.restyle.guide)
-        self.restraint = Restraint(vocabulary)
+        self.filler = Infiller(len(vocabulary), settings.restyle.filler)
+        self.guide = StyleClassifier(len(vocabulary), settings.restyle.guide)
+        self.abstention = Abstention(vocabulary)
         self.strength = settings.restyle.strength
         pretrained = settings.restyle.pretrained
         self.critics = Critics(len(vocabulary), pretrained, settings.precision) if pretrained else None
@@ -58,7 +58,7 @@ class Editor(Method[EditorSettings]):
 
     def learn_from_text(self, material: TextMaterial) -> Iterator[Phase]:
         yield from super().learn_from_text(material)
-        self.restraint.calibrate(self.guide, material.target, material.dev, self.styles)
+        self.abstention.calibrate(self.guide, material.target, material.dev, self.styles)
 
     def phases(self, material: Material) -> Iterator[Phase]:
         yield from self.learning(material.target, material.source, material.stages["filler"], material.seed)
@@ -67,12 +67,12 @@ class Editor(Method[EditorSettings]):
             yield weight_phase(self.weight, self.settings.restyle.weights, material.selection)
 
     def odds(self, sentences: Sequence[str], to: Sequence[str]) -> list[float]:
-        """The guide's log odds that each tokenised sentence has its style of `to`."""
+        """The style classifier's log odds that each tokenised sentence has its style of `to`."""
         words = [self.vocabulary.encode(sentence) for sentence in sentences]
         return self.guide.odds(words, [self.style_number(style) for style in to])
 
     def needs_change(self, sentences: Sequence[str], to: str) -> list[bool]:
-        return self.restraint.has_style(self.guide, sentences, 1 - self.style_number(to))
+        return self.abstention.has_style(self.guide, sentences, 1 - self.style_number(to))
 
     def propose(
         self, sentences: Sequence[str], to: Sequence[str], alternatives: bool = False
@@ -97,12 +97,12 @@ class Editor(Method[EditorSettings]):
 
     def write_weights(self, folder: Path) -> None:
         save_weights(self, folder, STORED_APART)
-        self.restraint.write(folder)
+        self.abstention.write(folder)
         if self.critics:
             self.critics.write(folder)
 
     def read_weights(self, folder: Path) -> None:
         if self.critics:
             self.critics.read(folder)
-        self.restraint.read(folder)
+        self.abstention.read(folder)
         load_weights(self, folder, STORED_APART)

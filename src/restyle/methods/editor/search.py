@@ -11,10 +11,10 @@ from torch.nn.functional import logsigmoid, pad
 
 from restyle.data.batches import TARGET, Batch, by_length, unpadded
 from restyle.methods.editor.beam import Filling
-from restyle.methods.editor.filler import Filler
 from restyle.methods.editor.gaps import Gaps, best_in_each, doubles
-from restyle.methods.editor.guide import Guide
+from restyle.methods.editor.infiller import Infiller
 from restyle.methods.editor.settings import SearchSettings
+from restyle.methods.editor.style_classifier import StyleClassifier
 from restyle.text.symbols import END, PAD, UNKNOWN
 
 # Most words have a little evidence for either style. Only that beyond this counts as left over.
@@ -41,15 +41,15 @@ class Edits:
 
 @dataclass(frozen=True)
 class Search:
-    filler: Filler
-    guide: Guide
+    filler: Infiller
+    guide: StyleClassifier
     settings: SearchSettings
     weight: float
     """Of style, against fluency and the cost of removed words."""
 
     sentences: ClassVar[int] = 128
     words: ClassVar[int] = 16384
-    """So many sentences are edited, and so many words are read by the guide, at a time."""
+    """So many sentences are edited, and so many words are read by the style classifier, at a time."""
     needs_only_the_best: ClassVar[bool] = True
     """Fills that cannot beat a sentence's best edit so far are then not followed up."""
 
@@ -75,7 +75,7 @@ class Search:
         return self._tabulated(words)
 
     def read(self, words: Tensor, styles: Tensor) -> tuple[Tensor, Tensor]:
-        """The guide's log odds of each sentence's wanted style, and the evidence left for the other."""
+        """The log odds of each sentence's wanted style, and the evidence left for the other."""
         parts = words.split(max(self.words // words.shape[1], 1))
         evidence = torch.cat([self.evidence(part) for part in parts]) * (2 * styles - 1)[:, None]
         return evidence.sum(1), (-evidence - NOISE).relu().sum(1)
@@ -87,7 +87,7 @@ class Search:
         return self.weight * (enough - self.settings.leftover * leftovers)
 
     def shifts(self, words: Tensor, styles: Tensor) -> Tensor:
-        """What a second opinion adds to the guide's log odds."""
+        """What a second opinion adds to the style classifier's log odds."""
         return torch.zeros(len(words))
 
     def edit(self, batch: Batch) -> list[list[int]]:
@@ -119,7 +119,7 @@ class Search:
         spans = gaps.only(~empty)
         hidden = spans.filled(batch.words, torch.full((len(spans.rows), 1), UNKNOWN))
         gains = self.style(hidden, batch.styles[spans.rows], shifts[spans.rows]) - now[spans.rows]
-        # Removed words are seldom likely, so the filler pays back about half of their cost.
+        # Removed words are seldom likely, so the infiller pays back about half of their cost.
         hopes[~empty] = gains - self.settings.cost / 2 * spans.sizes
         kept = empty | best_in_each(gaps.rows, hopes.masked_fill(empty, -torch.inf), self.settings.gaps)
         return gaps.only(kept), hopes[kept]

@@ -13,7 +13,7 @@ from restyle.networks.settings import OptimiserSettings, Precision
 from restyle.settings import Probability, Strict, merge
 
 
-class FillerSettings(Strict):
+class InfillerSettings(Strict):
     words: PositiveInt = 4000
     """It reads and writes this many of the commonest words."""
     embedding_size: PositiveInt = 128
@@ -35,7 +35,7 @@ class FillerSettings(Strict):
     )
 
 
-class GuideSettings(Strict):
+class StyleClassifierSettings(Strict):
     members: PositiveInt = 2
     """Networks whose log odds are averaged."""
     embedding_size: PositiveInt = 64
@@ -69,11 +69,11 @@ class SearchSettings(Strict):
     width: PositiveInt = 24
     """Unfinished fills kept for a sentence."""
     margin: float = 3
-    """The guide's log odds beyond which more style is worth little."""
+    """The style classifier's log odds beyond which more style is worth little."""
     leftover: NonNegativeFloat = 0.3
     """Weight of the evidence for the old style that a sentence still has."""
     fluency: NonNegativeFloat = 1
-    """Weight of all that the filler says of an edit."""
+    """Weight of all that the infiller says of an edit."""
     replaced: NonNegativeFloat = 0.3
     """Weight of the removed words' log probability, against that of the new ones."""
     cost: NonNegativeFloat = 3
@@ -85,8 +85,8 @@ class SearchSettings(Strict):
 class EditorParts(Strict):
     source: bool = True
     """Learn from the source too."""
-    filler: FillerSettings = FillerSettings()
-    guide: GuideSettings = GuideSettings()
+    filler: InfillerSettings = InfillerSettings()
+    guide: StyleClassifierSettings = StyleClassifierSettings()
     search: SearchSettings = SearchSettings()
     weights: tuple[PositiveFloat, ...] = Field(default=(0.7, 1, 1.4, 1.7, 2, 2.4, 3, 4, 6), min_length=1)
     """Weights of style to try on dev, in turn, until one is no better than the last."""
@@ -124,10 +124,10 @@ class EditorSettings(MethodSettings):
         return PRETRAINED if self.restyle.pretrained else None
 
 
-class FillerJob(JobSettings):
+class InfillerJob(JobSettings):
     """All that a shared filler depends on, apart from its sentences."""
 
     vocabulary: VocabularySettings
-    filler: FillerSettings
+    filler: InfillerSettings
     source: bool
     precision: Precision

@@ -1,7 +1,7 @@
 """The rewriter: a pretrained sequence-to-sequence model that learns from pairs, given or made."""
 
 from restyle.methods.declaration import Registration, SharedJob
-from restyle.methods.editor import FILLER
+from restyle.methods.editor import INFILLER
 from restyle.methods.editor.settings import EditorSettings
 from restyle.methods.rewriter.settings import RewriterSettings
 
@@ -30,12 +30,12 @@ EDITED_PAIRS = SharedJob(
     "edited_pairs",
     "restyle.methods.rewriter.edited_pairs:edited_pairs_job",
     depends_on=_editing_settings,
-    reads=("subset", "source", "data", FILLER),
+    reads=("subset", "source", "data", INFILLER),
     needed=lambda settings: not settings.rewriter.pairs,
 )
 WRITER = SharedJob(
     "writer",
-    "restyle.methods.rewriter.teaching:writer_job",
+    "restyle.methods.rewriter.training:writer_job",
     depends_on=_writer_settings,
     reads=(EDITED_PAIRS, "data"),
     more_memory_mb=WRITERS_MEMORY_MB,
@@ -43,7 +43,7 @@ WRITER = SharedJob(
 )
 PAIRED_WRITER = SharedJob(
     "paired_writer",
-    "restyle.methods.rewriter.teaching:paired_writer_job",
+    "restyle.methods.rewriter.training:paired_writer_job",
     depends_on=_paired_writer_settings,
     reads=("subset", "data"),
     more_memory_mb=WRITERS_MEMORY_MB,

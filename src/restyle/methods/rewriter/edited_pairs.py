@@ -14,8 +14,8 @@ from restyle.data.corpus import Dataset, Sentence, opposite, texts
 from restyle.data.subsets import stratified_order
 from restyle.data.vocabulary import Vocabulary
 from restyle.errors import RestyleError
-from restyle.methods.editor.guide import Guide
 from restyle.methods.editor.method import Editor
+from restyle.methods.editor.style_classifier import StyleClassifier
 from restyle.methods.rewriter.settings import EditingJob
 from restyle.methods.work import Work, read_shared, shared_result
 from restyle.storage.files import read_rows, write_rows
@@ -76,8 +76,8 @@ def read_pairs(folder: Path, styles: tuple[str, str]) -> list[tuple[Sentence, Se
     return [(Sentence(opposite(to, styles), edited), Sentence(to, real)) for to, edited, real in rows]
 
 
-def read_guide(folder: Path, job: EditingJob) -> tuple[Guide, Vocabulary]:
+def read_style_classifier(folder: Path, job: EditingJob) -> tuple[StyleClassifier, Vocabulary]:
     vocabulary = Vocabulary(read_shared("edited_pairs", folder)["words"])
-    guide = Guide(len(vocabulary), job.editor.restyle.guide)
+    guide = StyleClassifier(len(vocabulary), job.editor.restyle.guide)
     load_weights(guide, folder)
     return guide, vocabulary

@@ -8,11 +8,11 @@ from torch import Tensor
 from restyle.data.batches import TARGET, by_length, encode
 from restyle.data.vocabulary import Vocabulary
 from restyle.errors import RestyleError
+from restyle.methods.editor.abstention import Abstention
 from restyle.methods.editor.critics import SENTENCES, reader_phase
-from restyle.methods.editor.guide import Guide
-from restyle.methods.editor.learning import guide_phases
 from restyle.methods.editor.readers import Classifier
-from restyle.methods.editor.restraint import Restraint
+from restyle.methods.editor.style_classifier import StyleClassifier
+from restyle.methods.editor.training import guide_phases
 from restyle.methods.rewriter.prompts import Marker, Prompts, word_numbers
 from restyle.methods.rewriter.ranking import Ranking, Request
 from restyle.methods.rewriter.settings import RewriterSettings
@@ -26,11 +26,11 @@ from restyle.text.tokens import tokens_of
 from restyle.training.phase import Phase
 from restyle.training.weights import load_weights, save_weights
 
-STORED_APART = ("classifier.network.", "restraint.")
+STORED_APART = ("classifier.network.", "abstention.")
 
 
 class Rewriter(WritingMethod[RewriterSettings]):
-    """A tuned writer offers rewrites. The editor's guide and a pretrained classifier choose among them."""
+    """A tuned writer offers rewrites. The editor's classifier and a pretrained one choose among them."""
 
     strength: float
     weight: Tensor
@@ -43,9 +43,9 @@ class Rewriter(WritingMethod[RewriterSettings]):
     def __init__(self, settings: RewriterSettings, vocabulary: Vocabulary, styles: Sequence[str]) -> None:
         super().__init__(settings, vocabulary, styles)
         self.parts = settings.rewriter
-        self.guide = Guide(len(vocabulary), settings.restyle.guide)
+        self.guide = StyleClassifier(len(vocabulary), settings.restyle.guide)
         self.classifier = Classifier(len(vocabulary)) if self.parts.classifier.weight else None
-        self.restraint = Restraint(vocabulary)
+        self.abstention = Abstention(vocabulary)
         self.strength = self.parts.strength
         self.register_buffer("weight", torch.tensor(float(self.parts.weights[0])))
         self.register_buffer("learnt", torch.ones(2, dtype=torch.bool))
@@ -79,7 +79,7 @@ class Rewriter(WritingMethod[RewriterSettings]):
         with self.dialled(1):
             yield weight_phase(self.weight, self.parts.weights, material.selection)
         self._ranking_on_dev = None
-        self.restraint.calibrate(self.guide, material.target, material.dev, self.styles)
+        self.abstention.calibrate(self.guide, material.target, material.dev, self.styles)
 
     def _open(self, writer: Path) -> None:
         self.writer, self._searches = writer, {}
@@ -121,7 +121,7 @@ class Rewriter(WritingMethod[RewriterSettings]):
         return number
 
     def needs_change(self, sentences: Sequence[str], to: str) -> list[bool]:
-        return self.restraint.has_style(self.guide, sentences, 1 - self.style_number(to))
+        return self.abstention.has_style(self.guide, sentences, 1 - self.style_number(to))
 
     def write(self, texts: Sequence[str], to: Sequence[int], alternatives: bool) -> list[list[Proposal]]:
         ranking = self._ranking_on_dev or self.ranking()
@@ -129,7 +129,7 @@ class Rewriter(WritingMethod[RewriterSettings]):
 
     def write_weights(self, folder: Path) -> None:
         save_weights(self, folder, STORED_APART)
-        self.restraint.write(folder)
+        self.abstention.write(folder)
         shutil.copytree(self.writer, folder / "writer")
         if self.classifier:
             save_network(self.classifier.network, folder / "classifier")
@@ -137,6 +137,6 @@ class Rewriter(WritingMethod[RewriterSettings]):
     def read_weights(self, folder: Path) -> None:
         if self.classifier:
             self.classifier.open(folder / "classifier")
-        self.restraint.read(folder)
+        self.abstention.read(folder)
         load_weights(self, folder, STORED_APART)
         self._open(folder.absolute() / "writer")

@@ -8,7 +8,7 @@ import torch
 
 from restyle.data.batches import padded
 from restyle.data.vocabulary import Vocabulary
-from restyle.methods.editor.guide import Guide
+from restyle.methods.editor.style_classifier import StyleClassifier
 from restyle.text.pieces import for_model
 from restyle.text.symbols import UNKNOWN
 from restyle.text.tokens import Token, is_word, tokens_of
@@ -22,13 +22,13 @@ MAX_PIECES = 200
 
 
 def word_numbers(tokens: Sequence[Token], vocabulary: Vocabulary) -> list[int]:
-    """Ordinary writing as the guides read it."""
+    """Ordinary writing as the classifiers read it."""
     return vocabulary.encode(" ".join(for_model(token, vocabulary.index) for token in tokens))
 
 
 @dataclass(frozen=True)
 class Marker:
-    guide: Guide
+    guide: StyleClassifier
     vocabulary: Vocabulary
     least: float
     """The evidence for the old style that earns a word a mark. The word with the most needs only some."""

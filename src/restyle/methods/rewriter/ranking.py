@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from scipy.special import log_expit
 
-from restyle.methods.editor.guide import style_chance
+from restyle.methods.editor.style_classifier import style_chance
 from restyle.methods.rewriter.prompts import Prompts
 from restyle.methods.rewriter.settings import RankingSettings
 from restyle.methods.rewriter.writer import Search

@@ -38,10 +38,10 @@ class EditingSettings(Strict):
     weight: PositiveFloat = 3
     """Of style in the editor's search."""
     least_odds: float = 1
-    """A pair is kept if the guide gives the editor's rewrite these log odds of the other style."""
+    """A pair is kept if the style classifier gives the editor's rewrite these log odds of the other style."""
 
 
-class LessonSettings(Strict):
+class TrainingPairSettings(Strict):
     kept: Fraction = 0.6
     """Share of the editor's pairs that it learns from: those with the smallest and clearest changes."""
     marks: PositiveFloat | None = 1
@@ -68,7 +68,7 @@ class RewriterParts(Strict):
     """Learn from the target's own pairs. It is set for every parallel target."""
     writer: WriterSettings = WriterSettings()
     editing: EditingSettings = EditingSettings()
-    lesson: LessonSettings = LessonSettings()
+    lesson: TrainingPairSettings = TrainingPairSettings()
     classifier: EncoderSettings = EncoderSettings(steps=300)
     ranking: RankingSettings = RankingSettings()
     weights: tuple[PositiveFloat, ...] = Field(
@@ -82,7 +82,7 @@ class RewriterParts(Strict):
 class RewriterSettings(EditorSettings):
     manual_section = (
         "rewriter",
-        "It also takes `restyle`, for the editor that makes its pairs and its guide.",
+        "It also takes `restyle`, for the editor that makes its pairs and its style classifier.",
     )
 
     beam_width: PositiveInt = 4
@@ -131,4 +131,4 @@ class PairedWriterJob(JobSettings):
 class WriterJob(PairedWriterJob, EditingJob):
     """The same, if the editor makes the pairs."""
 
-    lesson: LessonSettings
+    lesson: TrainingPairSettings

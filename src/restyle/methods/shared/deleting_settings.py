@@ -50,7 +50,7 @@ class DetectorSettings(Strict):
     """An [optimiser](#optimiser) in place of Adagrad."""
 
     def departures(self) -> list[str]:
-        return ["a smaller network to find emotional words"] * (self.size < DetectorSettings().size)
+        return ["a smaller network to find emotional words"] if self.size < DetectorSettings().size else []
 
 
 class Emotionaliser(Rewriter):

@@ -35,5 +35,9 @@ class SmaeSettings(MethodSettings):
         return self.smae.network_widths()
 
     def departures(self) -> list[str]:
-        write = [f"writes to the memory weighted {self.smae.write:g} (authors: 1)"] * (self.smae.write != 1)
+        write = (
+            [f"writes to the memory weighted {self.smae.write:g} (authors: 1)"]
+            if self.smae.write != 1
+            else []
+        )
         return self.smae.departures() + self.smae.detector.departures() + write + super().departures()

@@ -65,8 +65,10 @@ def findings(report: ReportPlan, section: Section) -> list[Finding]:
 
 def _entrant(report: ReportPlan, runs: list[Run], direction: str, rivals: list[Run]) -> _Entrant:
     first = runs[0]
-    has_rival_sources = len({each.source for each in rivals if each.source}) > 1
-    label = system_label(report.plan, first.method, first.variant, first.source * has_rival_sources)
+    has_several_sources = len({each.source for each in rivals if each.source}) > 1
+    label = system_label(
+        report.plan, first.method, first.variant, first.source if has_several_sources else ""
+    )
     seeds = [read_sentences(report.folders[run.name], direction) for run in runs]
     return _Entrant(label, runs, System(direction, seeds))
 

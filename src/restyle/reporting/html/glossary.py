@@ -1,7 +1,6 @@
 """What each column of the workflow's tables means. A metric's column is explained by its declaration."""
 
 from restyle.metrics import metric, metric_names
-from restyle.text.treebank import squeeze
 
 _EVERYWHERE = {
     "Data": "The corpus that was rewritten. A percent is the share of its training set that was learnt from.",
@@ -69,7 +68,7 @@ _PAPER = " (paper)"
 
 
 def metric_of(header: str) -> str | None:
-    by_label = {squeeze(metric(name).label): name for name in metric_names()}
+    by_label = {metric(name).label: name for name in metric_names()}
     return by_label.get(header) or by_label.get(header.removesuffix(_PAPER))
 
 

@@ -1,13 +1,11 @@
 """A table that the workflow wrote, as the report shows it."""
 
+import json
 import re
 from collections import defaultdict
 from collections.abc import Collection
 from dataclasses import dataclass
-from itertools import pairwise
 from pathlib import Path
-
-from markdown_it import MarkdownIt
 
 from restyle.metrics import metric
 from restyle.reporting.html.glossary import definition, metric_of
@@ -35,19 +33,9 @@ class Grid:
 
 
 def read_grid(name: str, path: Path, unranked: Collection[str] = ()) -> Grid:
-    """From its Markdown. The rows of the `unranked` methods are never marked as the best."""
-    parser = MarkdownIt("zero").enable(["table", "heading", "list", "escape", "entity"])
-    tokens = parser.parse(path.read_text(encoding="utf-8"))
-    texts, numeric = defaultdict(list), []
-    for opening, token in pairwise(tokens):
-        if token.type == "inline":
-            texts[opening.tag].append("".join(part.content for part in token.children or []))
-        if token.type == "table_open":
-            texts["summary"] = texts.pop("p", [])
-        if token.type == "th_open":
-            numeric.append("right" in str(token.attrGet("style")))
-    header, cells = texts["th"], texts["td"]
-    rows = [cells[start : start + len(header)] for start in range(0, len(cells), len(header))]
+    """From its JSON. The rows of the `unranked` methods are never marked as the best."""
+    table = json.loads(path.read_bytes())
+    header, rows, numeric = table["header"], table["rows"], table["numeric"]
     records = [dict(zip(header, row, strict=True)) for row in rows]
     # A user's study may have the name of one of the other tables.
     columns, of_a_study = [], "Method" in header
@@ -57,7 +45,7 @@ def read_grid(name: str, path: Path, unranked: Collection[str] = ()) -> Grid:
         best = _best(records, heading, better, unranked) if better else set()
         meaning = definition(None if of_a_study else name, heading)
         columns.append(Column(heading, meaning, is_numeric, better, best))
-    return Grid(texts["h3"][0], columns, rows, texts["p"], texts["summary"])
+    return Grid(table["title"], columns, rows, table["notes"], table["summary"])
 
 
 def _best(records: list[dict[str, str]], heading: str, better: str, unranked: Collection[str]) -> set[int]:

@@ -15,7 +15,7 @@ from restyle.experiment.run import PUBLISHED, Run
 from restyle.planning.plans import Plan
 from restyle.reporting.collect import system_label
 from restyle.reporting.figures import DEV_LABELS, tidy
-from restyle.reporting.looks import Looks
+from restyle.reporting.plot_styles import PlotStyles
 
 STYLE: Any = {"text.parse_math": False, "font.size": 10}
 
@@ -36,11 +36,11 @@ def style_against_content(plan: Plan, summary: pd.DataFrame) -> Figure:
     """Of one target's rows. A line joins a system's shares of the data, and a larger mark has more."""
     content = "hbleu" if summary["hbleu"].notna().any() else "self_bleu"
     fractions = sorted(set(summary["fraction"].fillna(1)))
-    figure, looks = Figure(figsize=(11, 5), layout="constrained"), Looks(plan)
+    figure, plot_styles = Figure(figsize=(11, 5), layout="constrained"), PlotStyles(plan)
     panel, handles = figure.subplots(), []
     for key, rows in summary.groupby(["method", "variant", "source"], sort=False):
         (method, variant, source), rows = map(str, key), rows.sort_values("fraction")
-        shade, shape, _ = looks(method, variant, source)
+        shade, shape, _ = plot_styles(method, variant, source)
         fill = "white" if method.startswith(PUBLISHED) else shade
         sizes = [80 * (1 + fractions.index(each)) / len(fractions) for each in rows["fraction"].fillna(1)]
         panel.plot(rows[content], rows["s_acc"], color=shade, linewidth=0.7, alpha=0.5)
@@ -77,7 +77,8 @@ def _panels(figure: Figure, rows: int, row: int, titles: Mapping[str, str], labe
 
 @mpl.rc_context(STYLE)
 def training(plan: Plan, paths: Mapping[Run, Path]) -> Figure:
-    histories, looks, handles = {run: _history(path) for run, path in paths.items()}, Looks(plan), []
+    histories = {run: _history(path) for run, path in paths.items()}
+    plot_styles, handles = PlotStyles(plan), []
     rows = 2 if any(len(weights) for _, weights in histories.values()) else 1
     figure = Figure(figsize=(12, max(3.2 * rows, 0.2 * min(len(histories), 24))), layout="constrained")
     by_step = _panels(figure, rows, 0, {"loss": "Loss", **DEV_LABELS}, "Training step")
@@ -85,8 +86,8 @@ def training(plan: Plan, paths: Mapping[Run, Path]) -> Figure:
         _panels(figure, rows, 1, DEV_LABELS, "Weight of style, tried after training") if rows > 1 else {}
     )
     for run, (steps, weights) in histories.items():
-        look = looks(run.method, run.variant, run.source)
-        line: dict[str, Any] = {"color": look.colour, "linestyle": look.line, "linewidth": 1.2}
+        plot_style = plot_styles(run.method, run.variant, run.source)
+        line: dict[str, Any] = {"color": plot_style.colour, "linestyle": plot_style.line, "linewidth": 1.2}
         for column, panel in by_step.items():
             for _, own in steps.dropna(subset=column).groupby("phase"):
                 panel.plot(own["step"], own[column], marker="." if column in DEV_LABELS else "", **line)

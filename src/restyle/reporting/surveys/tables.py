@@ -80,7 +80,7 @@ def survey_table(folder: Path) -> Table | None:
         f"Sheets with answers: {raters}.",
         "Agreement: the share of answers that are their sentence's commonest. Alpha: Krippendorff's, "
         f"{'interval' if kind == 'scales' else 'nominal'}; 1 is full agreement and 0 is chance.",
-        *["In parentheses: the paper's figure, from its own raters and outputs."] * bool(plan.printed),
+        *(["In parentheses: the paper's figure, from its own raters and outputs."] if plan.printed else []),
     ]
     headings = [heading.format(plan.systems[0].label) for _, heading, _ in figures]
     header = [

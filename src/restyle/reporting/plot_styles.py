@@ -19,24 +19,24 @@ LINES = ("-", (0, (1, 1)), (0, (5, 1, 1, 1)), (0, (8, 2)), (0, (3, 1, 1, 1, 1, 1
 VARIANT_COLOURS = ("#000000", "#E41A1C", "#4DAF4A", "#FF7F00", "#17BECF", "#F781BF", "#A6761D")
 
 
-class Look(NamedTuple):
+class PlotStyle(NamedTuple):
     colour: str
     marker: str
     line: Any
 
 
-class Looks:
+class PlotStyles:
     """For one figure. Released outputs look like our run of the same method, or are grey if we have none."""
 
     def __init__(self, plan: Plan) -> None:
         self._variants, self._released = plan.variants, plan.released
         self._sources: dict[tuple[str, str], list[str]] = defaultdict(list)
 
-    def __call__(self, method: str, variant: str = "", source: str = "") -> Look:
+    def __call__(self, method: str, variant: str = "", source: str = "") -> PlotStyle:
         """Where a figure shows a system with several sources, the later ones get other marks and lines."""
         name = method.removeprefix(PUBLISHED)
         if name == COPY:
-            return Look(GREY, "*", "-")
+            return PlotStyle(GREY, "*", "-")
         sources = self._sources[method, variant]
         if source not in sources:
             sources.append(source)
@@ -49,4 +49,4 @@ class Looks:
             colour = palette[(place + number) % len(palette)]
         else:
             place, colour = [*self._released, name].index(name), GREY
-        return Look(colour, MARKERS[(place + shift) % len(MARKERS)], LINES[shift % len(LINES)])
+        return PlotStyle(colour, MARKERS[(place + shift) % len(MARKERS)], LINES[shift % len(LINES)])

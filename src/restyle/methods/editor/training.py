@@ -1,4 +1,4 @@
-"""How the filler and the guide learn."""
+"""How the infiller and the style classifier learn."""
 
 from collections.abc import Iterator
 from statistics import fmean
@@ -6,9 +6,9 @@ from statistics import fmean
 from torch import Tensor
 
 from restyle.data.batches import Balanced, Batch, Example, Sampler
-from restyle.methods.editor.filler import Filler
-from restyle.methods.editor.guide import Guide
-from restyle.methods.editor.settings import FillerSettings, GuideSettings
+from restyle.methods.editor.infiller import Infiller
+from restyle.methods.editor.settings import InfillerSettings, StyleClassifierSettings
+from restyle.methods.editor.style_classifier import StyleClassifier
 from restyle.methods.shared.polarity import polarities
 from restyle.networks.softmax import log_frequencies
 from restyle.text.symbols import END, UNKNOWN
@@ -26,8 +26,8 @@ def aligned(source: list[Example], polarity: Tensor) -> list[Example]:
     return source if second >= first else [(words, 1 - style, domain) for words, style, domain in source]
 
 
-def filler_phase(
-    filler: Filler, target: list[Example], source: list[Example], settings: FillerSettings, seed: int
+def infiller_phase(
+    filler: Infiller, target: list[Example], source: list[Example], settings: InfillerSettings, seed: int
 ) -> Phase:
     """A small target is soon learnt by heart, so it is read only so often. Without a source, that ends it."""
     steps, size, wanted = settings.steps, settings.batch_size, settings.passes * len(target)
@@ -51,7 +51,11 @@ def filler_phase(
 
 
 def guide_phases(
-    guide: Guide, target: list[Example], source: list[Example], settings: GuideSettings, seed: int
+    guide: StyleClassifier,
+    target: list[Example],
+    source: list[Example],
+    settings: StyleClassifierSettings,
+    seed: int,
 ) -> Iterator[Phase]:
     polarity = polarities(target, len(guide.polarity))
     guide.polarity.copy_(polarity)

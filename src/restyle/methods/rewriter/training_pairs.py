@@ -9,7 +9,7 @@ import torch
 from restyle.data.batches import TARGET, Pair, padded
 from restyle.data.corpus import Sentence
 from restyle.data.vocabulary import Vocabulary
-from restyle.methods.editor.guide import Guide
+from restyle.methods.editor.style_classifier import StyleClassifier
 from restyle.methods.rewriter.prompts import Prompts
 from restyle.text.conventions import conventional, from_tokens
 
@@ -21,7 +21,7 @@ FREE_WORDS, CLEAR_EVIDENCE = 2, 2
 
 @torch.no_grad()
 def best_pairs(
-    pairs: Pairs, guide: Guide, vocabulary: Vocabulary, styles: Sequence[str], share: float
+    pairs: Pairs, guide: StyleClassifier, vocabulary: Vocabulary, styles: Sequence[str], share: float
 ) -> Pairs:
     """That share of each style's. The others would teach it to make things up, or to write without style."""
 

@@ -14,10 +14,10 @@ from torch.nn.utils.rnn import pad_sequence
 from restyle.data.batches import Balanced, Pair
 from restyle.data.corpus import Dataset
 from restyle.errors import RestyleError
-from restyle.methods.rewriter.edited_pairs import read_guide, read_pairs
-from restyle.methods.rewriter.lessons import Pairs, best_pairs, examples_of
+from restyle.methods.rewriter.edited_pairs import read_pairs, read_style_classifier
 from restyle.methods.rewriter.prompts import Marker, Prompts
-from restyle.methods.rewriter.settings import LessonSettings, PairedWriterJob, WriterJob
+from restyle.methods.rewriter.settings import PairedWriterJob, TrainingPairSettings, WriterJob
+from restyle.methods.rewriter.training_pairs import Pairs, best_pairs, examples_of
 from restyle.methods.rewriter.writer import store_writer
 from restyle.methods.work import Work, shared_result
 from restyle.networks.devices import send
@@ -30,14 +30,14 @@ from restyle.training.phase import Losses, Phase, Update
 # The pairs of this many steps are drawn together and sorted by length, so that a step has little padding.
 SORTED_STEPS = 8
 # People's pairs are learnt as they are.
-PLAIN = LessonSettings(marks=None, hidden=0, emphasis=1)
+PLAIN = TrainingPairSettings(marks=None, hidden=0, emphasis=1)
 
 
 def writer_job(work: Work, edited_pairs: Path, data: Path) -> None:
     job, styles = WriterJob.parse(work.settings, "settings of the writer"), Dataset(data).styles
-    (guide, vocabulary), lesson = read_guide(edited_pairs, job), job.lesson
+    (guide, vocabulary), lesson = read_style_classifier(edited_pairs, job), job.lesson
     pairs = best_pairs(read_pairs(edited_pairs, styles), guide, vocabulary, styles, lesson.kept)
-    _teach(
+    _train_writer(
         work, job, lesson, pairs, styles, Marker(guide, vocabulary, lesson.marks) if lesson.marks else None
     )
 
@@ -46,13 +46,13 @@ def paired_writer_job(work: Work, subset: Path, data: Path) -> None:
     job, target = PairedWriterJob.parse(work.settings, "settings of the writer"), Dataset(data)
     if not (pairs := target.rewrites_within(work.sentences(subset))):
         raise RestyleError(f"The rewriter is set to learn from pairs, and {subset} holds none of {data}.")
-    _teach(work, job, PLAIN, pairs, target.styles, None)
+    _train_writer(work, job, PLAIN, pairs, target.styles, None)
 
 
-def _teach(
+def _train_writer(
     work: Work,
     job: PairedWriterJob,
-    lesson: LessonSettings,
+    lesson: TrainingPairSettings,
     pairs: Pairs,
     styles: Sequence[str],
     marker: Marker | None,

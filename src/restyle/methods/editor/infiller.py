@@ -6,7 +6,7 @@ import torch
 from torch import Tensor, nn
 
 from restyle.data.batches import Batch
-from restyle.methods.editor.settings import FillerSettings
+from restyle.methods.editor.settings import InfillerSettings
 from restyle.networks.devices import take
 from restyle.networks.dropout import Dropout
 from restyle.networks.gru import Gru
@@ -33,13 +33,13 @@ class Sides:
         return take(self.backward, self.starts[self.lengths[rows] - places] + rows)
 
 
-class Filler(nn.Module):
+class Infiller(nn.Module):
     """It writes a gap's words from left to right, and then the end symbol.
 
     The GRU that read the left side goes on through them. So one pass in each direction serves all gaps.
     """
 
-    def __init__(self, vocabulary_size: int, settings: FillerSettings) -> None:
+    def __init__(self, vocabulary_size: int, settings: InfillerSettings) -> None:
         super().__init__()
         self.size = min(vocabulary_size, len(SPECIALS) + settings.words)
         self.sampled = settings.sampled_softmax

@@ -11,19 +11,19 @@ from torch import Tensor, nn
 from restyle.data.batches import padded
 from restyle.data.corpus import Corpus
 from restyle.data.vocabulary import Vocabulary
-from restyle.methods.editor.guide import Guide
+from restyle.methods.editor.style_classifier import StyleClassifier
 from restyle.training.weights import load_weights, save_weights
 
 FOLDER = "restraint"
 # The bar of each style is set so that this share of its dev sentences falls below it.
 LEFT_IN_ERROR = 0.08
-# The guide's evidence counts for less in a sentence whose words it has not met. This is the cost if all are.
+# Evidence of style counts for less in a sentence with unknown words. This is the cost if all are unknown.
 UNFAMILIAR = 7
 # A sentence of so many words, with more than this share unfamiliar, is taken to be in another language.
 FOREIGN_WORDS, FOREIGN_SHARE = 4, 0.6
 
 
-class Restraint(nn.Module):
+class Abstention(nn.Module):
     """Until it is calibrated it leaves nothing alone, as for a model that was stored without one."""
 
     familiar: Tensor
@@ -37,18 +37,18 @@ class Restraint(nn.Module):
         self.register_buffer("familiar", torch.ones(len(vocabulary), dtype=torch.bool))
         self.register_buffer("bars", torch.full((2,), -math.inf))
 
-    def calibrate(self, guide: Guide, target: Corpus, dev: Corpus, styles: Sequence[str]) -> None:
+    def calibrate(self, guide: StyleClassifier, target: Corpus, dev: Corpus, styles: Sequence[str]) -> None:
         self.familiar.fill_(False)
         self.familiar[[word for sentence in target for word in self.vocabulary.encode(sentence.text)]] = True
         for number, style in enumerate(styles):
             clear = sorted(self._clearness(guide, [text for own, text in dev if own == style], number))
             self.bars[number] = clear[int(LEFT_IN_ERROR * len(clear))] if clear else -math.inf
 
-    def has_style(self, guide: Guide, sentences: Sequence[str], style: int) -> list[bool]:
+    def has_style(self, guide: StyleClassifier, sentences: Sequence[str], style: int) -> list[bool]:
         return [each >= float(self.bars[style]) for each in self._clearness(guide, sentences, style)]
 
     @torch.no_grad()
-    def _clearness(self, guide: Guide, sentences: Sequence[str], style: int) -> list[float]:
+    def _clearness(self, guide: StyleClassifier, sentences: Sequence[str], style: int) -> list[float]:
         """Mostly the evidence of the strongest word, since an opinion seldom rests on many weak ones."""
         familiar, found = self.familiar.tolist(), []
         for sentence in sentences:

@@ -7,7 +7,7 @@ import torch
 from torch import Tensor, nn
 
 from restyle.data.batches import Batch, for_each
-from restyle.methods.editor.settings import GuideSettings
+from restyle.methods.editor.settings import StyleClassifierSettings
 from restyle.networks.devices import send, take
 from restyle.networks.dropout import Dropout
 from restyle.text.symbols import PAD, UNKNOWN
@@ -18,12 +18,12 @@ WINDOW = BEFORE + 1 + AFTER
 
 
 def style_chance(odds: float) -> float:
-    """From log odds. A guide is surer than it is right, so they are halved."""
+    """From log odds. A style classifier is surer than it is right, so they are halved."""
     return (1 + math.tanh(odds / 4)) / 2
 
 
 class _Member(nn.Module):
-    def __init__(self, vocabulary_size: int, settings: GuideSettings) -> None:
+    def __init__(self, vocabulary_size: int, settings: StyleClassifierSettings) -> None:
         super().__init__()
         self.word_dropout = settings.word_dropout
         self.embedding = nn.Embedding(vocabulary_size, settings.embedding_size)
@@ -51,11 +51,11 @@ class _Member(nn.Module):
         return table
 
 
-class Guide(nn.Module):
+class StyleClassifier(nn.Module):
     polarity: Tensor
     """(vocabulary,) each word's log odds of the second style, from counts."""
 
-    def __init__(self, vocabulary_size: int, settings: GuideSettings) -> None:
+    def __init__(self, vocabulary_size: int, settings: StyleClassifierSettings) -> None:
         super().__init__()
         self.counts = settings.counts
         self.members = nn.ModuleList(_Member(vocabulary_size, settings) for _ in range(settings.members))
