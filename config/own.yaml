@@ -140,7 +140,6 @@ overrides:
       style: {steps: 400}
   # Only the target half of its batch has a style loss.
   - {when: {method: dast-c}, set: {style: {weight: 12}}}
-  - {when: {variant: exact}, set: {network: {tie_embeddings: false, sampled_softmax: null}, precision: fp32}}
   - when: {method: [crossalign, mds, rls]}
     set: {vocabulary: {size: 5000}, beam_width: 2, selection: {check_every: 100}}
   - {when: {method: crossalign}, set: {network: {content_size: 208, dropout: 0.2}}}
@@ -152,34 +151,4 @@ overrides:
   - {when: {method: [restyle, rewriter]}, set: {vocabulary: {size: 12000, min_count: 1}}}
 
 variant_settings:
-  no-domain-vectors: {domain_vectors: false}
-  no-domain-classifiers: {domain_classifiers: false}
-  neither: {domain_vectors: false, domain_classifiers: false}
-  # These two learn from one domain, so they spend the whole budget there.
-  source-only: {domains: [source], reconstruction: {steps: 800}, style: {steps: 800}}
-  target-only:
-    domains: [target]
-    warm_start: {steps: 0}
-    reconstruction: {steps: 8800, optimiser: *long, check_every: 250, patience: 4}
-    style: {steps: 800, weight: 1.5}
-  no-pairs: {pair_weight: 0}
-  before-rl: {rls: {reinforce: {steps: 0}}}
-  no-style: {rls: {rewards: {style: 0}}}
-  no-semantic: {rls: {rewards: {semantic: 0}}}
-  no-fluency: {rls: {rewards: {fluency: 0}}}
-  no-adversary: {rls: {adversarial: {every: null}}}
   pretrained: {restyle: {pretrained: {}}, selection: {threshold: 75}}
-  pretrained-no-classifier: {selection: &strict {threshold: 95.4}, restyle: {pretrained: {classifier: {weight: 0}}}}
-  pretrained-no-language-model: {selection: *strict, restyle: {pretrained: {language_model: {weight: 0}}}}
-  pretrained-neither:
-    {selection: *strict, restyle: {pretrained: {classifier: {weight: 0}, language_model: {weight: 0}}}}
-  no-source: {restyle: {source: false}}
-  no-counts: {restyle: {guide: {counts: 0}}}
-  no-ranked-fluency: {restyle: {search: {fluency: 0}}}
-  no-leftover: {restyle: {search: {leftover: 0}}}
-  single-words: {restyle: {search: {span: 1, fill: 1}}}
-  one-edit: {restyle: {search: {edits: 1}}}
-  quarter-strength: {restyle: {strength: 0.25}}
-  half-strength: {restyle: {strength: 0.5}}
-  double-strength: {restyle: {strength: 2}}
-  fourfold-strength: {restyle: {strength: 4}}
