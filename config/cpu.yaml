@@ -1,5 +1,5 @@
-# Every study without a GPU: smaller networks, fewer steps, and the corpora that are small enough to mirror.
-# Settings were chosen on the dev sets of Yelp and the stand-ins. Amazon and Yahoo inherit Yelp's weights and steps.
+# Every study without a GPU: paper.yaml's experiment with smaller networks, fewer steps, and the corpora that are small
+# enough to mirror. Settings were chosen on the dev sets of Yelp and the stand-ins.
 # docs/explanation/departures.md says how they differ from the paper's.
 name: cpu
 
@@ -29,13 +29,8 @@ studies:
         learns from the same pool as our methods, which may favour them over the authors' released outputs.
   curves:
     title: Sentiment transfer on Yelp by the share of training data (Figure 2 of Li et al. 2019)
-    groups: [{}, {variants: [short], fractions: [1]}, {methods: [restyle]}]
-    exclude:
-      - {target: amazon}
-      - {method: [crossalign, delete-retrieve, cyclerl, smae]}
-      - {method: *dast-paper, variant: "", fraction: 1}
-    notes:
-      - At 100% these are the runs of the variant short, which have the same budget as those at the other fractions.
+    groups: [{methods: *dast-paper}, {methods: [restyle]}]
+    targets: [yelp]
     published: matching
     curves: [s_acc, hbleu, g_score, d_acc]
   published:
@@ -53,19 +48,26 @@ studies:
     title: What each part of DAST adds (Table 6 of Li et al. 2019)
     targets: [yelp]
     fractions: [0.01]
-    seeds: [1, 2, 3]
+    seeds: [1, 2]
     groups:
-      - &dast-ablations {methods: [dast], variants: ["", no-domain-vectors, no-domain-classifiers, neither]}
-      - &finetune-ablations {methods: [finetune], variants: ["", source-only, target-only]}
+      - {methods: [dast], variants: ["", no-domain-vectors, no-domain-classifiers, neither]}
+      - {methods: [finetune], variants: ["", source-only, target-only]}
   schedules:
-    title: Finetune and DAST by how long they learn from each domain
-    methods: [finetune, dast]
-    variants: [10-passes, 50-passes, 200-passes, labelled-source]
+    title: The four methods at Yelp 1% by how long they train
+    methods: *dast-paper
+    variants: [10-passes, 50-passes, "", 200-passes]
     targets: [yelp]
     fractions: [0.01]
     metrics: [d_acc, s_acc, hbleu, g_score, self_bleu, unchanged, doubled, length_changed]
     notes:
-      - A pass is one over the 4,440 target sentences. The variant labelled-source makes 10.
+      - A pass is one over the 4,440 target sentences. A row without a variant makes 115.
+  samplers:
+    title: The authors' soft samples beside our greedy words
+    targets: [yelp]
+    variants: ["", soft-samples]
+    groups: [{methods: [controlgen], fractions: [1]}]
+    notes:
+      - The variant soft-samples has the sampler and the style weight of paper.yaml.
   formality:
     title: Informal to formal email (Table 7 of Li et al. 2019)
     methods: *dast-paper
@@ -105,9 +107,9 @@ studies:
   approximations:
     title: DAST with and without tied embeddings, a sampled softmax and bf16
     methods: [dast]
-    variants: ["", fp32, full-softmax, exact]
+    variants: [10-passes, fp32, full-softmax, exact]
     notes:
-      - Each row drops one more approximation. First bf16 goes, then the sampled softmax, then the tied embeddings.
+      - All make 10 passes, and each row drops one more approximation. First bf16 goes, then the sampled softmax, then the tied embeddings.
     targets: [yelp]
     fractions: [0.01]
   rls:
@@ -272,17 +274,19 @@ training:
     steps: 400
     batch_size: 64
     optimiser: {learning_rate: 0.003, betas: [0.9, 0.99], cool_down: 1}
+  # The DAST family's one protocol: at every fraction each method reads 512,000 target sentences, 64 in a step.
   batch_size: 64
   warm_start:
     steps: 8000
     batch_size: 64
-    optimiser: &long {learning_rate: 0.004, betas: [0.9, 0.98], clip: 5, warm_up: 0.05, cool_down: 0.5}
+    optimiser: {learning_rate: 0.004, betas: [0.9, 0.98], clip: 5, warm_up: 0.05, cool_down: 0.5}
   reconstruction:
-    steps: 800
-    optimiser: {learning_rate: 0.002, betas: [0.9, 0.98], clip: 5, warm_up: 0.05}
+    steps: 5000
+    noise: 0.15
+    optimiser: {learning_rate: 0.004, betas: [0.9, 0.98], clip: 5, warm_up: 0.05, cool_down: 0.5}
   style:
-    steps: 800
-    weight: 8
+    steps: 3000
+    weight: auto
     temperature: 2
     greedy: true
     optimiser: {learning_rate: 0.002, betas: [0.9, 0.98], clip: 5, warm_up: 0.05, cool_down: 0.7}
@@ -346,88 +350,16 @@ training:
       neutraliser_adam: {learning_rate: 0.001, betas: [0.9, 0.99], clip: 5, cool_down: 0.5}
   smae: {<<: *rewriter, size: 256, steps: 4500, removal: 1.15, tie_embeddings: true, detector: *detector}
 
-# Except on all of Yelp, each method of the DAST paper may take 9,600 steps of 64 sentences in all.
 overrides:
-  # It has no warm start, so it spends those steps on the target, unless dev stops gaining.
-  - when: {method: controlgen}
+  - when: {method: *dast-paper}
     set:
-      reconstruction: {steps: 8800, optimiser: *long, check_every: 250, patience: 4}
-  # It goes through both phases twice: on the source, then on the target.
-  - when: {method: finetune}
-    set:
-      reconstruction: {steps: 400}
-      style: {steps: 400}
-  # Only the target half of its batch has a style loss.
-  - when: {method: dast-c}
-    set:
-      style: {weight: 12}
-  - when: {fraction: [0.05, 0.1, 1]}
-    set:
-      classifier: {steps: 1500}
-  # The less a model has learnt to copy, the less it takes to change the style.
-  - when: {method: controlgen, fraction: [0.05, 0.1]}
-    set:
-      style: {weight: 5}
-  - when: {method: controlgen, fraction: [0.005, 0.01]}
-    set:
-      style: {weight: 1.5}
-  # A classifier that has seen 444 sentences often disagrees with the judge, so it needs a wider margin.
-  - when: {method: controlgen, fraction: 0.001}
-    set:
-      style: {weight: 5}
-  # On all of Yelp, each reads 512,000 target sentences. Half of a batch of DAST or DAST-C is the source's.
-  # Most steps reconstruct, since in a longer style phase a method comes to rewrite far more than the style.
-  - when: {method: *dast-paper, target: yelp, fraction: 1}
-    set:
-      classifier: {steps: 4000, dropout: 0.3, word_dropout: 0}
-      reconstruction: {steps: 12000, noise: 0.15, optimiser: {learning_rate: 0.003, cool_down: 0.5}}
-      style: {steps: 4000, weight: 3.5}
-      selection: {threshold: 92, check_every: 200}
-  - {when: {method: dast, target: yelp, fraction: 1}, set: {style: {weight: 2.5}}}
-  - when: {method: finetune, target: yelp, fraction: 1}
-    set:
-      reconstruction: {steps: 5500}
-      style: {steps: 2500, weight: 3}
-  - when: {method: controlgen, target: yelp, fraction: 1}
-    set:
-      reconstruction: {steps: 5000, optimiser: *long, patience: null}
-      style: {steps: 3000, weight: 2}
-  # The variant short has the settings of the other fractions again.
-  - when: {variant: short, method: *dast-paper, target: yelp, fraction: 1}
-    set:
-      classifier: {steps: 1500, dropout: 0.5, word_dropout: 0.1}
-      reconstruction: {steps: 800, noise: 0, optimiser: {learning_rate: 0.002, cool_down: 0}}
-      style: {steps: 800, weight: 8}
-      selection: {threshold: 90, check_every: 50}
-  - when: {variant: short, method: controlgen, target: yelp, fraction: 1}
-    set: {reconstruction: {steps: 8800, optimiser: *long, patience: 4}}
-  - when: {variant: short, method: finetune, target: yelp, fraction: 1}
-    set: {reconstruction: {steps: 400}, style: {steps: 400}}
-  - {when: {variant: short, method: dast-c, target: yelp, fraction: 1}, set: {style: {weight: 12}}}
-  # Finetune takes half as many steps for its passes, since its batches hold no source sentences.
-  - when: {variant: [10-passes, labelled-source]}
-    set: {reconstruction: {steps: 694}, style: {steps: 694}}
-  - when: {variant: [10-passes, labelled-source], method: finetune}
-    set: {reconstruction: {steps: 347}, style: {steps: 347}}
-  - when: {variant: 50-passes}
-    set: {reconstruction: {steps: 3470}, style: {steps: 3470}, selection: {check_every: 200}}
-  - when: {variant: 50-passes, method: finetune}
-    set: {reconstruction: {steps: 1735}, style: {steps: 1735}, selection: {check_every: 100}}
-  - when: {variant: 200-passes}
-    set: {reconstruction: {steps: 13880}, style: {steps: 13880}, selection: {check_every: 800}}
-  - when: {variant: 200-passes, method: finetune}
-    set: {reconstruction: {steps: 6940}, style: {steps: 6940}, selection: {check_every: 400}}
-  - when: {variant: [10-passes, 50-passes, 200-passes], method: finetune}
-    set: {source_stage: {reconstruction_steps: 400, style_steps: 400}}
-  # The source's classifier sees all of its corpus, and the method reads that twice with its labels.
-  - when: {variant: labelled-source}
-    set:
-      classifier: {steps: 1000}
-      source_stage: {reconstruction_steps: 400, style_steps: 1600}
-  - when: {variant: exact}
-    set:
-      network: {tie_embeddings: false, sampled_softmax: null}
-      precision: fp32
+      classifier: {steps: 3000, dropout: 0.3}
+      selection: {check_every: 200}
+  # Half of a batch is the source's.
+  - {when: {method: [dast-c, dast]}, set: {batch_size: 128}}
+  # The warm start has taught it to reconstruct the source already.
+  - {when: {method: finetune}, set: {source_stage: {reconstruction_steps: 200, style_steps: 800}}}
+  - {when: {method: smae, fraction: 1}, set: {classifier: {steps: 1500}}}
   - when: {method: [crossalign, mds, rls]}
     set:
       vocabulary: {size: 5000}
@@ -492,51 +424,35 @@ overrides:
   - {when: {target: bible}, set: {selection: {threshold: 85}}}
   - {when: {target: paradetox}, set: {selection: {threshold: 90}}}
   - {when: {target: rated-email}, set: {selection: {threshold: 70}}}
-  # All of such a corpus is no more than 1% of Yelp.
-  - when: {target: [yahoo, bible, rated-email]}
-    set:
-      classifier: {steps: 400}
-  - when: {method: controlgen, target: [yahoo, rated-email]}
-    set:
-      style: {weight: 1.5}
-  # Verses are long, so a step costs more: each method may take 5,200.
-  - when: {target: bible}
+  # No claim is tested on these stand-ins, so their runs are short.
+  - when: {method: *dast-paper, target: bible}
     set:
       warm_start: {steps: 4000}
-      style: {steps: 400, weight: 2}
-      selection: {sentences: 500}
-  # There are under 5,000 sentences in both domains together: each method may take 3,200 steps.
-  - when: {target: rated-email}
+      reconstruction: {steps: 400}
+      style: {steps: 400}
+      selection: {check_every: 50, sentences: 500}
+  - when: {method: *dast-paper, target: rated-email}
     set:
       warm_start: {steps: 2400}
       reconstruction: {steps: 400}
       style: {steps: 400}
       selection: {check_every: 25}
-  - {when: {method: [finetune, dast-c, dast], target: rated-email}, set: {style: {weight: 2}}}
-  - {when: {method: finetune, target: rated-email}, set: {reconstruction: {steps: 200}, style: {steps: 200}}}
-  - {when: {method: controlgen, target: rated-email}, set: {reconstruction: {steps: 2800}}}
   - when: {method: [dast-c, dast], source: [gyafc-all, bible-pairs], target: [enron, rated-email, bible]}
     set: {pair_weight: 1}
 
 variant_settings:
-  # Their overrides stand above. These entries keep their names known when a user replaces them.
-  short: {}
-  10-passes: {}
-  50-passes: {}
-  200-passes: {}
-  labelled-source: {}
+  10-passes: &brief {reconstruction: {steps: 434}, style: {steps: 260}, selection: {check_every: 20}}
+  50-passes: {reconstruction: {steps: 2169}, style: {steps: 1300}, selection: {check_every: 100}}
+  200-passes: {reconstruction: {steps: 8675}, style: {steps: 5200}, selection: {check_every: 350}}
+  soft-samples: {style: {soft: true, greedy: false, temperature: 0.1, weight: 1}}
   no-domain-vectors: {domain_vectors: false}
   no-domain-classifiers: {domain_classifiers: false}
   neither: {domain_vectors: false, domain_classifiers: false}
-  # These two learn from one domain, so they spend the whole budget there.
-  source-only: {domains: [source], reconstruction: {steps: 800}, style: {steps: 800}}
-  target-only:
-    domains: [target]
-    warm_start: {steps: 0}
-    reconstruction: {steps: 8800, optimiser: *long, check_every: 250, patience: 4}
-    style: {steps: 800, weight: 1.5}
-  fp32: {precision: fp32}
-  full-softmax: {precision: fp32, network: {sampled_softmax: null}}
+  source-only: {domains: [source], source_stage: null}
+  target-only: {domains: [target], warm_start: {steps: 0}}
+  fp32: {<<: *brief, precision: fp32}
+  full-softmax: {<<: *brief, precision: fp32, network: {sampled_softmax: null}}
+  exact: {<<: *brief, precision: fp32, network: {sampled_softmax: null, tie_embeddings: false}}
   # MDS loses style as it learns to copy. This threshold is near the S-acc of its authors' outputs.
   converged: {mds: {steps: 5000}, selection: {threshold: 45, check_every: 250}}
   no-pairs: {pair_weight: 0}

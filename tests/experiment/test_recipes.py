@@ -71,3 +71,28 @@ def test_a_step_with_the_paper_configurations_own_settings_lowers_the_loss(paper
         losses.append(train_step(phases[-1], step, Hardware(CPU, False)))
     assert losses[0]["style"] > 0
     assert losses[1]["loss"] < losses[0]["loss"]
+
+
+def test_in_the_cpu_configuration_the_family_has_one_recipe_at_every_fraction():
+    cpu = load_experiment(shipped("cpu"))
+    runs = [run for run in cpu.runs() if run.method in FAMILY and run.target == "yelp" and not run.variant]
+    assert len({(run.method, run.fraction) for run in runs}) == 4 * 6
+    recipes = set()
+    for run in runs:
+        settings = cpu.settings(run)
+        on_target = [phase for phase in phases_of(run.method, settings)[1] if "source" not in phase.name]
+        read = sum(phase.steps * len(phase.draw(0).rows(TARGET)) for phase in on_target)
+        parts = ("network", "classifier", "reconstruction", "style", "selection")
+        recipes.add((read, *(getattr(settings, part) for part in parts)))
+    [(read, *_, selection)] = recipes
+    assert (read, selection.threshold) == (512_000, 90)
+    for override in cpu.overrides:
+        if override.when.fraction is not None:
+            assert not any(override.when(run) for run in cpu.runs() if run.method in FAMILY)
+
+
+def test_the_study_of_samplers_has_the_papers_own(paper):
+    cpu, run = load_experiment(shipped("cpu")), run_of("controlgen", fraction=1)
+    ours = cpu.settings(run.model_copy(update={"variant": "soft-samples"})).style
+    sampler = {"soft", "greedy", "temperature", "weight"}
+    assert ours.model_dump(include=sampler) == paper.settings(run).style.model_dump(include=sampler)

@@ -14,7 +14,7 @@ from restyle.text.markup import Fences, passages_of
 from restyle.text.proposals import Proposal
 from restyle.text.speaking import AsWritten, InTokens
 
-CASES = (Path(__file__).parents[2] / "cases/leave-alone.txt").read_text().splitlines()
+CASES = (Path(__file__).parents[1] / "cases/leave-alone.txt").read_text().splitlines()
 SWAPS = {"good": "bad", "best": "worst", "great": "awful", "lovely": "grim", "wonderful": "sad"}
 KNOWN = {
     *SWAPS,
