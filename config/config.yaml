@@ -60,8 +60,8 @@ training:
     steps: 200
     optimiser: {learning_rate: 0.002, betas: [0.9, 0.98], clip: 5, warm_up: 0.05}
   style:
-    steps: 300
-    weight: 2
+    steps: 400
+    weight: auto
     temperature: 2
     greedy: true
     optimiser: {learning_rate: 0.002, betas: [0.9, 0.98], clip: 5, warm_up: 0.05, cool_down: 0.7}
@@ -74,4 +74,3 @@ overrides:
   - when: {method: controlgen}
     set:
       reconstruction: {steps: 5200, optimiser: *long, check_every: 100, patience: 2}
-      style: {weight: 1}

@@ -62,7 +62,7 @@ training:
     optimiser: {learning_rate: 0.002, betas: [0.9, 0.98], clip: 5, warm_up: 0.05}
   style:
     steps: 800
-    weight: 8
+    weight: auto
     temperature: 2
     greedy: true
     optimiser: {learning_rate: 0.002, betas: [0.9, 0.98], clip: 5, warm_up: 0.05, cool_down: 0.7}
@@ -132,14 +132,11 @@ overrides:
   - when: {method: controlgen}
     set:
       reconstruction: {steps: 8800, optimiser: *long, check_every: 250, patience: 4}
-      style: {weight: 3}
   # It goes through both phases twice: on the source, then on the target.
   - when: {method: finetune}
     set:
       reconstruction: {steps: 400}
       style: {steps: 400}
-  # Only the target half of its batch has a style loss.
-  - {when: {method: dast-c}, set: {style: {weight: 12}}}
   - when: {method: [crossalign, mds, rls]}
     set: {vocabulary: {size: 5000}, beam_width: 2, selection: {check_every: 100}}
   - {when: {method: crossalign}, set: {network: {content_size: 208, dropout: 0.2}}}

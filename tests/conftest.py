@@ -1,4 +1,5 @@
 import fcntl
+import logging
 import shutil
 from contextlib import nullcontext
 
@@ -19,6 +20,9 @@ def seeded():
     torch.manual_seed(0)
     # Choosing hardware turns this on for the whole process, and Hypothesis then refuses to draw floats.
     torch.set_flush_denormal(False)
+    # A command that ran in this process has left a handler on its own standard error, which is closed now.
+    logging.getLogger("restyle").handlers.clear()
+    logging.getLogger("restyle").setLevel(logging.NOTSET)
 
 
 def pytest_addoption(parser):

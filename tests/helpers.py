@@ -66,13 +66,15 @@ def snakemake(folder, *arguments, configfile="tiny.yaml", root=ROOT, check=True)
 
 
 def run_here(folder, *targets):
-    """The workflow's own commands in this process, so that torch is loaded only once."""
-    for line in snakemake(folder, *targets, "--dry-run", "--printshellcmds").splitlines():
+    """The workflow's own commands in this process, so that torch is loaded only once. Returns the plan."""
+    plan = snakemake(folder, "--dry-run", "--printshellcmds", *targets)
+    for line in plan.splitlines():
         if command := line.partition("python -m restyle ")[2].rpartition(" 2>&1")[0]:
             words = shlex.split(command)
             words, settings = (words[:-2], words[-1]) if "<<<" in words else (words, "")
             with chdir(folder):
                 assert CliRunner().invoke(app, words, settings, catch_exceptions=False).exit_code == 0
+    return plan
 
 
 def planned(folder, *arguments, **options):

@@ -124,7 +124,7 @@ def test_after_a_failure_only_the_jobs_that_a_change_affects_run_again(tmp_path,
     assert (attempt(0.01).startswith("Wrote"), trained) == (True, ["train_run"])
 
 
-def test_a_source_is_downloaded_into_the_work_folder_and_the_callers_torch_is_left_as_it_was(
+def test_a_source_is_downloaded_into_the_work_folder_and_the_callers_random_numbers_go_on(
     tmp_path, monkeypatch
 ):
     entry = write_domain(tmp_path / "mirror/someone/films", "films", 100)
@@ -138,10 +138,10 @@ def test_a_source_is_downloaded_into_the_work_folder_and_the_callers_torch_is_le
     monkeypatch.chdir(tmp_path)
     rng, state = random.Random(0), torch.get_rng_state()
     texts = [sentence(rng, "meals", style)[0] for style in STYLES * 150]
-    restyle.train(texts, STYLES * 150, "model", "dast", source="films", settings=settings, cores=2)
+    restyle.train(texts, STYLES * 150, "model", "dast", source="films", settings=settings)
     assert sorted(path.name for path in tmp_path.iterdir()) == ["mirror", "model"]
     assert "plot" in json.loads((tmp_path / "model/model.json").read_text())["words"]
-    assert (torch.get_num_threads(), torch.get_rng_state().equal(state)) == (1, True)
+    assert torch.get_rng_state().equal(state)
 
 
 def test_from_python_it_says_what_it_will_do_and_warns_of_a_model_that_only_copies(tmp_path, capfd):
@@ -189,4 +189,5 @@ def test_quick_cuts_all_steps_by_one_factor(arguments):
         after.guide.steps / before.guide.steps, 0.02
     )
     assert after.filler.steps < before.filler.steps / 4
+    assert quick.experiment.settings(quick.run).selection.check_every < 50 / 4
     assert "roughly 2 minutes" in quick.announcement

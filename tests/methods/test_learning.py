@@ -13,7 +13,7 @@ from pydantic_core import to_jsonable_python
 from restyle.data.corpus import Dataset, opposite
 from restyle.data.prepare import prepare
 from restyle.methods import shared_jobs, store
-from restyle.metrics.judges.classifier import Judge, style_task, train_judge
+from restyle.metrics.judges.classifier import style_task, train_judge
 from restyle.settings import merge
 from restyle.stages.shared_job import run_shared_job
 from restyle.stages.train import train_run
@@ -72,14 +72,14 @@ def learn(prepared, method, out, seed=2):
     folder, config = prepared
     training = merge(TRAINING | {"precision": "fp32", "beam_width": 1}, CHANGES[method])
     experiment = load_experiment(config | {"methods": [method], "training": training, "seeds": [seed]})
-    [run], stages = experiment.runs(), {}
-    paths = {"subset": folder / "meals/train.tsv", "source": folder / "films", "data": folder / "meals"}
+    [run] = experiment.runs()
+    paths = {"subset": folder / "meals/train.tsv", "data": folder / "meals", "judge": folder / "judge"}
+    if run.source:
+        paths["source"] = folder / "films"
     for name, job in shared_jobs(method).items():
-        settings, stages[name] = to_jsonable_python(job.settings(experiment.settings(run), seed)), out / name
-        run_shared_job(job, settings, [paths[each] for each in job.read_names()], stages[name], "cpu")
-    source, judge = Dataset(paths["source"]) if run.source else None, Judge.load(folder / "judge")
-    target = Dataset(paths["data"])
-    train_run(experiment.job(run), target, paths["subset"], judge, out / "model", source, stages, "cpu")
+        settings, paths[name] = to_jsonable_python(job.settings(experiment.settings(run), seed)), out / name
+        run_shared_job(name, settings, [paths[each] for each in job.read_names()], paths[name], "cpu")
+    train_run(experiment.job(run), paths, out / "model", "cpu")
     return store.load(out / "model")
 
 

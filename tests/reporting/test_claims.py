@@ -15,6 +15,9 @@ from restyle.reporting.html.grids import read_grid
 from restyle.settings import merge
 from restyle.storage.files import write_record
 
+REFERENCE = ROOT / "results/reference/cpu"
+FAMILY = ("controlgen", "finetune", "dast-c", "dast")
+
 
 def plan(name, **changes):
     return claim_plan(
@@ -231,22 +234,30 @@ def test_systems_on_different_test_sets_are_not_compared():
     assert plan("cpu", overrides=[], studies={"main": {"title": "T", "groups": groups}}).rows == []
 
 
-def test_no_committed_verdict_comes_from_an_unfair_comparison(monkeypatch):
-    monkeypatch.chdir(ROOT)
-    comparisons = plan("cpu", take_over=True, train=False).rows
-    verdicts = read_csv(ROOT / "results/reference/cpu/tables/claims.csv")
+def test_no_committed_verdict_comes_from_runs_outside_the_protocol():
+    """By the scores that the table was made from, and without the code that gave the verdicts."""
+    scores = {row["run"]: row for row in read_csv(REFERENCE / "scores.csv")}
     tested = 0
-    for comparison, row in zip(comparisons, verdicts, strict=True):
-        assert (comparison.claim, comparison.data) == (row["claim"], row["data"])
+    for comparison, row in zip(plan("cpu").rows, read_csv(REFERENCE / "tables/claims.csv"), strict=True):
+        assert (comparison.where, comparison.data) == (row["where"], row["data"])
         if row["verdict"] in ("holds", "reversed", "cannot be told"):
-            seeds = sorted(set.intersection(*(set(each.folders) for each in comparison.contenders)))
-            systems = [
-                (each.label, [stored(each.folders[seed]) for seed in seeds]) for each in comparison.contenders
-            ]
-            assert (objections(systems), comparison.stand_ins) == ([], []), row["claim"]
+            names = [Path(folder).name for each in comparison.contenders for folder in each.folders.values()]
+            family = [scores[name] for name in names if name in scores and scores[name]["method"] in FAMILY]
+            assert len({run["threshold"] for run in family}) <= 1, row["claim"]
+            read = {run["target_sentences_read"] for run in family if run["variant"] != "source-only"}
+            assert len(read) <= 1 and "" not in read, row["claim"]
+            assert not comparison.stand_ins
             tested += 1
     assert tested
 
 
-def stored(folder):
-    return json.loads((ROOT / "results/reference/cpu/runs" / Path(folder).name / "run.json").read_text())
+def test_the_stored_runs_of_the_configured_recipe_read_equally_much_at_every_fraction(monkeypatch):
+    monkeypatch.chdir(ROOT)
+    jobs = Jobs(load_experiment(shipped("cpu") | {"take_over": True, "train": False}))
+    runs = [jobs.rows[name] for name in jobs.named("take-over")]
+    read = {
+        json.loads((REFERENCE / "runs" / run.name / "run.json").read_text())["target_sentences_read"]
+        for run in runs
+        if run.method in FAMILY and run.target == "yelp" and not run.variant
+    }
+    assert read == {512_000}

@@ -6,7 +6,10 @@ import shutil
 
 import pytest
 from grammar import ADJECTIVES, NOUNS, write_experiment
-from helpers import ROOT, planned, read_csv, snakemake
+from helpers import ROOT, planned, read_csv, run_here, snakemake
+
+from restyle.data.corpus import Dataset
+from restyle.stages.stored_runs import kept_outputs
 
 DAST, CONTROLGEN = "dast_films_meals_50pct_seed1", "controlgen_meals_50pct_seed1"
 COLUMNS = (
@@ -110,7 +113,7 @@ def test_the_report_builds(finished, tmp_path):
 def test_a_fresh_clone_rebuilds_the_table_from_the_reference_and_marks_what_is_missing(finished, tmp_path):
     first, clone = tmp_path / "first", tmp_path / "clone"
     shutil.copytree(finished, first)
-    snakemake(first, "reference", "--config", "train=false")
+    run_here(first, "reference", "--config", "train=false")
     kept = first / "results/reference/tiny"
     stored = " ".join(path.read_text(errors="ignore") for path in kept.rglob("*.*"))
     assert not any(
@@ -121,7 +124,7 @@ def test_a_fresh_clone_rebuilds_the_table_from_the_reference_and_marks_what_is_m
     shutil.copytree(kept, clone / "results/reference/tiny")
     write_experiment(clone, fractions=[0.5, 1])
     assert planned(clone, "--config", "take_over=true")["train_run"] == 2
-    snakemake(clone, "--config", "take_over=true", "train=false")
+    run_here(clone, "--config", "take_over=true", "train=false")
     assert not list(clone.glob("results/tiny/runs/*/model"))
     before, after = (read_csv(folder / "results/tiny/scores.csv") for folder in (first, clone))
     assert [row | {"provenance": ""} for row in after] == [row | {"provenance": ""} for row in before]
@@ -131,6 +134,15 @@ def test_a_fresh_clone_rebuilds_the_table_from_the_reference_and_marks_what_is_m
 
     write_experiment(clone, overrides=[{"when": {"method": "dast"}, "set": {"style": {"weight": 9}}}])
     assert "its settings are not the configured ones" in snakemake(clone, "-n", "--config", "take_over=true")
+
+
+def test_one_run_is_stored_without_any_score(finished, tmp_path):
+    project = shutil.copytree(finished, tmp_path / "project")
+    run_here(project, f"results/tiny/runs/{DAST}/stored")
+    kept = project / "results/reference/tiny"
+    assert [path.name for path in kept.glob("*/*")] == [DAST]
+    written = [row["output"] for row in read_csv(project / "results/tiny/runs" / DAST / "outputs.tsv", "\t")]
+    assert kept_outputs(kept / "runs" / DAST, Dataset(project / "results/tiny/data/meals")) == written
 
 
 def test_the_papers_grid_is_planned_without_any_data(tmp_path):

@@ -16,7 +16,7 @@ from helpers import ROOT, read_csv
 
 MOODS = {"negative": "grantig", "positive": "fröhlich <b>"}
 HOSTILE = "</script><img/src/onerror=document.title='broken'>"
-TINY = {"judges": {"style": CLASSIFIER}, "training": {"swap_steps": 60}, "device": "cpu"}
+TINY = {"judges": {"style": CLASSIFIER}, "training": {"swap_steps": 60}, "device": "cpu", "threads": 1}
 
 
 @pytest.fixture(scope="module")

@@ -5,7 +5,7 @@ import shutil
 import pytest
 import yaml
 from grammar import write_experiment
-from helpers import read_csv, restyle, run_here, snakemake
+from helpers import read_csv, restyle, run_here
 from hub import needs_extra, write_models
 
 from restyle import RestyleError, load
@@ -67,7 +67,7 @@ def test_the_pretrained_variant_gets_a_row_that_says_so(dialled, tmp_path):
     }
     (folder / "tiny.yaml").write_text(yaml.safe_dump(config))
     shutil.rmtree(folder / "results/tiny/tables")
-    assert "mem_mb=8000" in snakemake(folder, "results/tiny/tables/main.md")
+    assert "mem_mb=8000" in run_here(folder, "results/tiny/tables/main.md")
     row = read_csv(folder / "results/tiny/tables/main.csv")[-1]
     assert (row["variant"], float(row["s_acc"]) >= 90) == ("pretrained", True)
     assert (

@@ -28,7 +28,7 @@ BOTH_RUNS = {"train_run": 2, **TRANSFERS}
 
 # For each kind of edit: the file, what it has, what takes its place, and the jobs that must run again.
 EDITS = {
-    "a loss": ("methods/dast/method.py", "= style + self", "= style - self", ONE_RUN),
+    "a loss": ("methods/dast/method.py", "on_source + on_target", "on_source - on_target", ONE_RUN),
     "a shared network": ("networks/gru.py", "size] = 1", "size] = 2", {"warm_start": 1, **BOTH_RUNS}),
     "a settings class": (
         "methods/dast/settings.py",

@@ -49,6 +49,7 @@ def followed(tmp_path_factory):
         "judges": {"style": CLASSIFIER, "domain": CLASSIFIER},
         "training": {"restyle": TRAINING["restyle"]},
         "device": "cpu",
+        "threads": 1,
     }
     (folder / "small.json").write_text(json.dumps(small))
     studies = {"main": {"title": "Starter", "metrics": ["s_acc", "self_bleu", "g_score"]}}

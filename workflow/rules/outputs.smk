@@ -86,3 +86,24 @@ rule copy_input:
         code=stage_code("copy"),
     shell:
         stage("copy --data {input.data:q} --out {params.folder:q}")
+
+
+# The stored files are not declared as outputs, which Snakemake would delete before the job and after a failure.
+rule store_run:
+    input:
+        outputs=AT.run("{run}", "outputs.tsv"),
+        data=target_data,
+    output:
+        touch(AT.run("{run}", "stored")),
+    log:
+        AT.log("store/{run}"),
+    wildcard_constraints:
+        run=one_of(JOBS.named("train", "transfer", "as-is")),
+    localrule: True
+    conda:
+        ENV
+    params:
+        folder=run_folder,
+        kept=lambda w: AT.kept(w.run),
+    shell:
+        stage("store {params.folder:q} --data {input.data:q} --out {params.kept:q}")

@@ -58,6 +58,8 @@ def quickened(config: Mapping[str, Any], experiment: Experiment, run: Run, sente
     settings = experiment.settings(run)
     factor = min(QUICK_SECONDS / max(settings.rough_seconds(sentences), 1), 1)
     changes = changed_steps(settings.model_dump(), lambda steps: math.ceil(factor * steps))
-    changes |= {"selection": {"sentences": QUICK_DEV_SENTENCES}}
+    # A style weight that steers itself needs as many checks as ever.
+    check_every = math.ceil(factor * settings.selection.check_every)
+    changes |= {"selection": {"sentences": QUICK_DEV_SENTENCES, "check_every": check_every}}
     overrides = [*config.get("overrides", []), {"when": {"method": run.method}, "set": changes}]
     return merge({"judges": QUICK_JUDGES}, config) | {"overrides": overrides}

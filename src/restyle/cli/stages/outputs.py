@@ -41,6 +41,15 @@ def published(data: Data, out: Out) -> None:
     write_release(settings(Release), Dataset(data), out)
 
 
+@app.command()
+def store(run: Path, data: Data, out: Out) -> None:
+    """Store one trained run in a form that can be committed."""
+    from restyle.data.corpus import Dataset
+    from restyle.stages.stored_runs import keep
+
+    keep(run, Dataset(data), out)
+
+
 @app.command("take-over")
 def take_over(kept: Path, data: Data, out: Out) -> None:
     """Rebuild a run's outputs from results/reference."""
