@@ -353,7 +353,7 @@ training:
 overrides:
   - when: {method: *dast-paper}
     set:
-      classifier: {steps: 3000, dropout: 0.3}
+      classifier: {steps: 3000, passes: 5, dropout: 0.3}
       selection: {check_every: 200}
   # Half of a batch is the source's.
   - {when: {method: [dast-c, dast]}, set: {batch_size: 128}}

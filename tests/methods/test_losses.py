@@ -134,6 +134,18 @@ def test_the_source_stage_of_dast_has_the_sources_terms_of_equation_9():
     )
 
 
+@pytest.mark.parametrize(("passes", "steps"), [(None, 300), (2, 100), (2.5, 125), (0.1, 100), (99, 300)])
+def test_a_classifier_on_few_sentences_stops_after_its_passes(passes, steps):
+    settings = DastSettings(
+        domain_classifiers=False, classifier={"steps": 300, "batch_size": 8, "passes": passes}
+    )
+    method = store.build("dast", settings, Vocabulary(list("abcdef")), ("negative", "positive"))
+    target, source = (
+        [(*each, number) for each in domain * 100] for number, domain in enumerate((TARGET, SOURCE))
+    )
+    assert next(method.phases(Material(target, source, [], None, 0))).steps == steps
+
+
 STAGE = {"reconstruction_steps": 2, "style_steps": 9}
 
 

@@ -38,6 +38,8 @@ def move_shared_jobs(shared: Shared, layout: Layout) -> None:
 
 
 def _old_hash(instance: Instance) -> str:
-    """It covered all settings but an empty `selection.patience`."""
+    """It covered all settings but an empty `selection.patience`, and `classifier.passes`, which is newer."""
     text = re.sub(r'("sentences":\w+),"patience":null', r"\1", instance.model_dump_json(BY_CONTENT))
+    if instance.job.name.endswith("_classifier"):
+        text = text.replace(',"passes":null', "")
     return hashlib.sha256(text.encode()).hexdigest()[:8]

@@ -62,7 +62,9 @@ class Dast(Autoencoder):
         both, settings = material.target + material.source, self.settings.classifier
         if "both" in self.classifiers:
             draw = material.sampler("classifier", both, settings.batch_size)
-            yield classifier_phase("classifier", self.classifier("both"), draw, settings)
+            yield classifier_phase(
+                "classifier", self.classifier("both"), draw, settings.for_corpus(len(both))
+            )
         if self.source_stage:
             yield from self.learn(
                 material,

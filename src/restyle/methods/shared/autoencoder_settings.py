@@ -3,6 +3,7 @@
 `paper.yaml` follows the code where the two differ.
 """
 
+import math
 from typing import Literal, Self
 
 from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt, field_validator
@@ -11,6 +12,21 @@ from restyle.data.settings import VocabularySettings
 from restyle.methods.settings import JobSettings, MethodSettings
 from restyle.networks.settings import ClassifierSettings, NetworkSettings, OptimiserSettings, Precision
 from restyle.settings import Probability, Strict, applying
+
+# With fewer, a classifier has not left its small first weights, however few its sentences are.
+FEWEST_CLASSIFIER_STEPS = 100
+
+
+class FrozenClassifierSettings(ClassifierSettings):
+    passes: PositiveFloat | None = None
+    """Take fewer steps if they would read the sentences more often than this, but at least 100. Empty: no limit."""
+
+    def for_corpus(self, sentences: int) -> Self:
+        """A classifier that knows its sentences by heart is pleased by any change, and so teaches little."""
+        if self.passes is None:
+            return self
+        steps = max(math.ceil(self.passes * sentences / self.batch_size), FEWEST_CLASSIFIER_STEPS)
+        return self.model_copy(update={"steps": min(self.steps, steps)})
 
 
 class ReconstructionSettings(Strict):
@@ -64,7 +80,7 @@ class AutoencoderSettings(MethodSettings):
     manual_section = ("DAST", "Also for ControlGen, Finetune and DAST-C.")
 
     network: NetworkSettings = NetworkSettings()
-    classifier: ClassifierSettings = ClassifierSettings()
+    classifier: FrozenClassifierSettings = FrozenClassifierSettings()
     batch_size: int = Field(default=128, ge=4)
     """Sentences in a step, split equally between the styles, and between the domains if it has both."""
     warm_start: WarmStartSettings = WarmStartSettings()
@@ -130,7 +146,7 @@ class WarmStartJob(JobSettings):
 class ClassifierJob(JobSettings):
     """All that a shared style classifier depends on, apart from its sentences."""
 
-    classifier: ClassifierSettings
+    classifier: FrozenClassifierSettings
     precision: Precision
 
 

@@ -32,7 +32,7 @@ def train_classifier(work: Work, corpus: Corpus, styles: Sequence[str]) -> None:
     torch.manual_seed(job.seed)
     network = TextCnn(len(vocabulary), job.classifier).to(hardware.device)
     draw = Sampler(encode(corpus, vocabulary, styles), job.classifier.batch_size, job.seed)
-    phase = classifier_phase("classifier", network, draw, job.classifier)
+    phase = classifier_phase("classifier", network, draw, job.classifier.for_corpus(len(corpus)))
     made_from = identity(job, corpus, styles, fingerprint(__name__), hardware.bf16)
     train_shared(work, job, network, vocabulary, [phase], hardware, made_from)
 

@@ -3,8 +3,9 @@
 from pydantic import Field, NonNegativeFloat, PositiveInt
 
 from restyle.methods.settings import MethodSettings
+from restyle.methods.shared.autoencoder_settings import FrozenClassifierSettings
 from restyle.methods.shared.deleting_settings import DetectorSettings, Emotionaliser
-from restyle.networks.settings import ClassifierSettings, PlainAdam
+from restyle.networks.settings import PlainAdam
 
 
 class GateSettings(DetectorSettings):
@@ -12,7 +13,7 @@ class GateSettings(DetectorSettings):
     adam: PlainAdam | None = PlainAdam()
 
 
-class SieveSettings(ClassifierSettings):
+class SieveSettings(FrozenClassifierSettings):
     embedding_size: PositiveInt = 300
     widths: tuple[PositiveInt, ...] = Field(default=(3, 4, 5), min_length=1)
     filters: PositiveInt = 100
