@@ -19,7 +19,7 @@ FEWEST_CLASSIFIER_STEPS = 100
 
 class FrozenClassifierSettings(ClassifierSettings):
     passes: PositiveFloat | None = None
-    """Take fewer steps if they would read the sentences more often than this, but at least 100. Empty: no limit."""
+    """Most passes over its sentences, though it takes at least 100 steps. Empty: no limit."""
 
     def for_corpus(self, sentences: int) -> Self:
         """A classifier that knows its sentences by heart is pleased by any change, and so teaches little."""
