@@ -49,7 +49,8 @@ def train(
 
     Each text has one of two `labels`, or else its rewrite in `rewrites`, and the styles are then `original`
     and `rewritten`. Without `out`, the model is not kept. `settings` is what `--configfile` would hold. The
-    other arguments are the command's flags.
+    other arguments are the command's flags. It trains in this process, and tells glibc to keep freed memory
+    from then on.
     """
     from restyle.api.train.lists import train_lists
 

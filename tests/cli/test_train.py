@@ -138,7 +138,8 @@ def test_a_source_is_downloaded_into_the_work_folder_and_the_callers_random_numb
     monkeypatch.chdir(tmp_path)
     rng, state = random.Random(0), torch.get_rng_state()
     texts = [sentence(rng, "meals", style)[0] for style in STYLES * 150]
-    restyle.train(texts, STYLES * 150, "model", "dast", source="films", settings=settings)
+    with torch.no_grad():
+        restyle.train(texts, STYLES * 150, "model", "dast", source="films", settings=settings)
     assert sorted(path.name for path in tmp_path.iterdir()) == ["mirror", "model"]
     assert "plot" in json.loads((tmp_path / "model/model.json").read_text())["words"]
     assert torch.get_rng_state().equal(state)

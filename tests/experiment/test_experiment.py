@@ -58,7 +58,7 @@ def test_a_sweep_has_a_variant_for_each_combination_and_no_judge_that_it_does_no
     jobs = Jobs(load_experiment(BASE | {"studies": {"main": study}}))
     first, second = jobs.experiment.runs()
     assert (
-        first.name == "dast+style.weight=0.5,network.tie_embeddings=true,style.steps=7_imdb_yelp_100pct_seed1"
+        first.name == "dast+style.weight=0.5+network.tie_embeddings=true+style.steps=7_imdb_yelp_100pct_seed1"
     )
     found = [jobs.experiment.settings(run) for run in (first, second)]
     assert [(each.style.weight, each.style.steps, each.network.tie_embeddings) for each in found] == [
@@ -66,6 +66,19 @@ def test_a_sweep_has_a_variant_for_each_combination_and_no_judge_that_it_does_no
         ("auto", 7, True),
     ]
     assert list(jobs.judges(first.name)) == ["style"]
+
+
+@pytest.mark.parametrize(
+    ("classifier", "folders"),
+    [
+        ({}, 2),
+        ({"embedding_size": 8, "widths": [1], "filters": 4, "steps": 5, "batch_size": 4, "optimiser": {}}, 1),
+    ],
+)
+def test_methods_share_a_classifier_just_if_its_settings_agree_whatever_their_defaults(classifier, folders):
+    changes = {"methods": ["controlgen", "smae"], "fractions": [1], "training": {"classifier": classifier}}
+    inputs = Jobs(load_experiment(BASE | changes)).shared.inputs.values()
+    assert len({each["target_classifier"] for each in inputs}) == folders
 
 
 def test_a_users_data_set_owes_nothing_to_the_registrys_of_the_same_name():

@@ -11,6 +11,7 @@ from restyle.methods import registration, store
 from restyle.methods.base import Material
 from restyle.training.hardware import Hardware
 from restyle.training.loop import train_step, unfreeze
+from restyle.training.phase import Check
 
 FAMILY = ["controlgen", "finetune", "dast-c", "dast"]
 
@@ -29,7 +30,7 @@ def phases_of(name, settings):
     """On a few made-up sentences of each style and domain."""
     method = store.build(name, settings, Vocabulary(list("abcdef")), ("negative", "positive"))
     target, source = ([([4, 5, 6], 0, domain), ([7, 8], 1, domain)] for domain in (TARGET, SOURCE))
-    return method, list(method.phases(Material(target, source, [], None, 0)))
+    return method, list(method.phases(Material(target, source, [], Check(list, 1), 0)))
 
 
 @pytest.mark.parametrize(

@@ -3,6 +3,8 @@ import sys
 from contextlib import ExitStack
 from select import select
 
+from restyle.training.gpus import claim, release
+
 JOB = """
 import logging, pathlib, sys
 from restyle.training.gpus import claim
@@ -31,3 +33,14 @@ def test_four_jobs_share_two_devices_one_each_and_a_killed_job_frees_its_own(tmp
             [ready] = select(waiting, [], [], 60)[0]
             assert int(ready.readline()) == device
             waiting.remove(ready)
+
+
+def test_a_process_keeps_its_device_until_it_releases_it(tmp_path):
+    def of_another_job():
+        return subprocess.run([sys.executable, "-c", JOB, tmp_path], input=b"", capture_output=True).stdout
+
+    release()
+    assert [claim(("first", "second"), tmp_path) for _ in range(2)] == [0, 0]
+    assert of_another_job() == b"1\n"
+    release()
+    assert of_another_job() == b"0\n"

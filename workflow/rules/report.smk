@@ -3,6 +3,7 @@ rule study_table:
         lambda w: score_files(STUDIES[w.study]),
     output:
         [report(path, category="Tables") for path in AT.tables("{study}")],
+        AT.table_data("{study}"),
     log:
         AT.log("table/{study}"),
     localrule: True
@@ -19,6 +20,7 @@ rule study_table:
 rule study_departures:
     output:
         [report(path, category="Tables") for path in AT.tables("{study}_departures")],
+        AT.table_data("{study}_departures"),
     log:
         AT.log("table/{study}_departures"),
     localrule: True
@@ -136,6 +138,7 @@ rule corpus_table:
         [row.folder for row in CORPORA.rows],
     output:
         AT.tables("judges_corpora"),
+        AT.table_data("judges_corpora"),
     log:
         AT.log("table/judges_corpora"),
     localrule: True
@@ -155,6 +158,7 @@ rule judges:
         rules.corpus_table.output,
     output:
         AT.tables("judges"),
+        AT.table_data("judges"),
     log:
         AT.log("table/judges"),
     localrule: True
@@ -175,6 +179,7 @@ if CLAIMS.rows:
             claim_inputs(CLAIMS),
         output:
             [report(path, category="Tables") for path in AT.tables("claims")],
+            AT.table_data("claims"),
         log:
             AT.log("table/claims"),
         localrule: True
@@ -202,6 +207,7 @@ for name in STUDIES:
 rule html_report:
     input:
         result_files(),
+        [AT.table_data(name) for name in sections()],
         [AT.run(name, "outputs.tsv") for name in JOBS.available()],
     output:
         AT.file("report.html"),

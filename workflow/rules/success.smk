@@ -120,6 +120,7 @@ if PREDICTIONS.rated_targets:
             list(PREDICTIONS.agreement_plan().systems.values()),
         output:
             [report(path, category="Tables") for name in AGREEMENT for path in AT.tables(name)],
+            [AT.table_data(name) for name in AGREEMENT],
         log:
             AT.log("table/agreement"),
         localrule: True

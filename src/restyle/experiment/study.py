@@ -87,7 +87,7 @@ class Axes(Strict):
             for key, value in zip(self.sweep, values, strict=True):
                 names.append(f"{key}={value if isinstance(value, str) else json.dumps(value)}")
                 settings = merge(settings, _nested(key, value))
-            variants[",".join(names)] = settings
+            variants["+".join(names)] = settings
         return variants
 
 

@@ -67,6 +67,10 @@ class Layout:
     def tables(self, study: str) -> list[str]:
         return [f"{self.root}/tables/{study}.{suffix}" for suffix in ("md", "csv", "tex")]
 
+    def table_data(self, study: str) -> str:
+        """What the report reads."""
+        return f"{self.root}/tables/{study}.json"
+
     def figures(self, study: str) -> list[str]:
         return [f"{self.root}/figures/{study}.{suffix}" for suffix in ("png", "pdf")]
 

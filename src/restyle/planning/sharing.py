@@ -70,7 +70,13 @@ class Shared:
         settings = job.settings(self._experiment.settings(run), run.seed or 0)
         instance = Instance(job, settings, {name: paths[name] for name in job.read_names()})
         name = f"{self._sentences(job, run)}_{instance.hash()}"
-        if self.instances[job.name].setdefault(name, instance).reads != instance.reads:
+        first = self.instances[job.name].setdefault(name, instance)
+        if first.model_dump_json(BY_CONTENT) != instance.model_dump_json(BY_CONTENT):
+            raise RestyleError(
+                f"Two methods give the shared job {job.name} settings of classes with different defaults. "
+                "Its `depends_on` must be a function that gives them all one class."
+            )
+        if first.reads != instance.reads:
             raise RestyleError(
                 f"The shared job {job.name} reads another job, so its `depends_on` must hold that job's too."
             )

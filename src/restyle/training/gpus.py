@@ -1,11 +1,12 @@
 """A GPU of its own for each job on a machine. Snakemake can count GPUs, but tells no job which is its."""
 
-import fcntl
 import logging
 import os
 import time
-from functools import cache
+from contextlib import suppress
 from pathlib import Path
+
+from filelock import BaseFileLock, FileLock, Timeout
 
 log = logging.getLogger(__name__)
 
@@ -13,24 +14,33 @@ log = logging.getLogger(__name__)
 LOCKS = Path("/tmp")
 SECONDS_BETWEEN_TRIES = 0.5
 
+# This process's claim: the index of its device, and the lock.
+_held: dict[int, BaseFileLock] = {}
 
-@cache
+
 def claim(devices: tuple[str, ...], folder: Path = LOCKS) -> int:
     """Wait for one of the devices, given by their unique ids, and return its index.
 
-    The claim is a lock that ends with the process, however that ends. Asking again gives the same device.
+    The claim lasts until `release`, or until the process ends, however that ends. Asking again meanwhile
+    gives the same device.
     """
-    paths = [folder / f"restyle-{os.getuid()}-gpu-{device}.lock" for device in devices]
-    locks = [os.open(path, os.O_CREAT | os.O_RDONLY | os.O_NOFOLLOW, 0o600) for path in paths]
     waiting = False
-    while True:
-        for index, lock in enumerate(locks):
-            try:
-                fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            except BlockingIOError:
-                continue
-            return index
+    while not _held:
+        for index, device in enumerate(devices):
+            lock = FileLock(
+                folder / f"restyle-{os.getuid()}-gpu-{device}.lock", mode=0o600, thread_local=False
+            )
+            with suppress(Timeout):
+                lock.acquire(blocking=False)
+                _held[index] = lock
+                return index
         if not waiting:
             waiting = True
-            log.info("Waiting for a GPU: other restyle jobs hold all %d.", len(devices))
+            log.warning("Waiting for a GPU: other restyle jobs hold all %d.", len(devices))
         time.sleep(SECONDS_BETWEEN_TRIES)
+    return next(iter(_held))
+
+
+def release() -> None:
+    while _held:
+        _held.popitem()[1].release()

@@ -33,7 +33,7 @@ class OneRun:
         self._at = Layout(experiment.name, str(folder))
         self._jobs = Jobs(experiment, self._at)
         self._hardware = experiment.device, threads
-        self._code = fingerprint(__name__, *self._jobs.method_modules(run.name))
+        self._method_code = fingerprint(*self._jobs.method_modules(run.name))
 
     def make(self) -> tuple[Path, Path]:
         """Train and score the run. Returns its folder, and that of copying the input."""
@@ -51,7 +51,7 @@ class OneRun:
 
         ours, copy = Path(at.run(run.name)), Path(at.run(Run(method=COPY, target=run.target).name))
         settings_by_content = self._experiment.job(run, BY_CONTENT).model_dump_json()
-        if self._is_due(ours / "model", settings_by_content, *inputs.values()):
+        if self._is_due(ours / "model", self._method_code + settings_by_content, *inputs.values()):
             train_run(self._experiment.job(run), inputs, ours / "model", *self._hardware)
         transfer_test(ours / "model", Dataset(data), ours, *self._hardware)
         write_copy(Dataset(data), copy)
@@ -74,7 +74,8 @@ class OneRun:
             for name, instance in instances.items():
                 require_named_files(instance.settings)
                 folder, reads = Path(self._at.shared(job, name)), list(map(Path, instance.reads.values()))
-                if self._is_due(folder, instance.model_dump_json(BY_CONTENT), *reads):
+                code = fingerprint(instance.job.implementation.partition(":")[0])
+                if self._is_due(folder, code + instance.model_dump_json(BY_CONTENT), *reads):
                     run_shared_job(
                         job, json.loads(instance.model_dump_json()), reads, folder, *self._hardware
                     )
@@ -84,7 +85,7 @@ class OneRun:
 
         A job writes its result atomically, so the hash of what it is made from can be noted beforehand.
         """
-        made_from = [self._code, settings, *(_note_of(path).read_text() for path in inputs)]
+        made_from = [fingerprint(__name__), settings, *(_note_of(path).read_text() for path in inputs)]
         digest, note = hashlib.sha256(repr(made_from).encode()).hexdigest(), _note_of(result)
         if result.exists() and note.is_file() and note.read_text() == digest:
             return False

@@ -16,6 +16,7 @@ from restyle.experiment.run import Run
 from restyle.installed import CONFIGS
 from restyle.planning.own_files import check_corpora
 from restyle.storage.files import write_text
+from restyle.training import gpus
 from restyle.training.progress import one_bar
 
 # The networks are small, and further threads would only wait for each other.
@@ -96,11 +97,15 @@ def _borrowed_process() -> Iterator[int]:
     import torch
 
     threads, deterministic = torch.get_num_threads(), torch.are_deterministic_algorithms_enabled()
+    tf32 = torch.backends.cudnn.allow_tf32
+    in_use = list(range(torch.cuda.device_count())) if torch.cuda.is_initialized() else []
     try:
-        with torch.random.fork_rng(devices=[]):
+        with torch.random.fork_rng(in_use), torch.enable_grad():
             yield min(threads, MOST_THREADS)
     finally:
+        gpus.release()
         torch.set_num_threads(threads)
         torch.set_flush_denormal(False)
+        torch.backends.cudnn.allow_tf32 = tf32
         if not deterministic:
             torch.use_deterministic_algorithms(False)

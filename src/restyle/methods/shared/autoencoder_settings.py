@@ -45,7 +45,7 @@ class StyleSettings(Strict):
     steps: PositiveInt = 28350
     """Steps of reconstruction and style loss together."""
     optimiser: OptimiserSettings = OptimiserSettings()
-    weight: NonNegativeFloat | Literal["auto"] = 1
+    weight: NonNegativeFloat | Literal["auto"] = 1.0
     """Of the style loss, against reconstruction summed over a sentence's words. With `auto`, each check on
     dev raises it if S-acc is below the threshold, and lowers it if above."""
     temperature: PositiveFloat = 1
