@@ -41,7 +41,6 @@ def test_the_best_checkpoint_is_kept_and_patience_ends_the_phase():
     assert seen == [2, 4, 6, 8]
     assert model.weight.item() == 4
     assert history.chosen == {"p": {"step": 4, "weight": 4}}
-    assert history.levelled_off == ["p"]
 
 
 def test_target_sentences_are_counted_but_not_those_of_the_source_or_of_a_classifier():

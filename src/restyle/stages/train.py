@@ -110,8 +110,7 @@ def _selection(method: TextMethod[Any], history: State, check: Check) -> dict[st
     if not passed:
         log.warning("No checkpoint reached dev S-acc %g. Keeping the best S-acc.", threshold)
     chosen: Mapping[str, Any] = {"phases": final} if len(final) > 1 else next(iter(final.values()))
-    levelled_off = all(phase in history.levelled_off for phase in final)
-    return {"reached_threshold": passed, "levelled_off": levelled_off, **chosen}
+    return {"reached_threshold": passed, **chosen}
 
 
 def _hash_of_weights(folder: Path) -> str:

@@ -38,8 +38,6 @@ class State:
     """Mean losses and dev checks, each with its phase and step."""
     chosen: dict[str, dict[str, float]] = field(default_factory=dict)
     """For each phase that has a check, the step that was kept and its dev values."""
-    levelled_off: list[str] = field(default_factory=list)
-    """The phases that ended because dev had stopped gaining."""
     target_sentences_read: int = 0
 
 

@@ -114,7 +114,6 @@ class _Loop:
             state.seconds = time.monotonic() - self.began
             if check and state.checks_since_best == check.patience:
                 progress.say(step, f"ending early: no gain in {check.patience} checks")
-                state.levelled_off.append(phase.name)
                 return
             if self.checkpoint and self.checkpoint.due():
                 self._save(phase, self.checkpoint)
