@@ -70,6 +70,7 @@ training:
   selection: {threshold: 65, check_every: 25}
 
 overrides:
+  - {when: {method: [controlgen, finetune, dast-c, dast]}, set: {classifier: {passes: 5}}}
   # It has no warm start, so it may spend those steps on the target. Dev stops gaining long before.
   - when: {method: controlgen}
     set:

@@ -128,6 +128,7 @@ training:
   smae: {<<: *rewriter, size: 256, steps: 4500, removal: 1.15, tie_embeddings: true, detector: *detector}
 
 overrides:
+  - {when: {method: [controlgen, finetune, dast-c, dast]}, set: {classifier: {passes: 5}}}
   # It has no warm start, so it spends those steps on the target, unless dev stops gaining.
   - when: {method: controlgen}
     set:
