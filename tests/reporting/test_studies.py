@@ -88,7 +88,7 @@ def test_the_sentences_read_are_unknown_if_any_seed_did_not_record_them():
 def test_a_departure_names_just_the_runs_that_have_it():
     config = {"name": "x", "methods": ["controlgen"], "targets": ["yelp", "amazon"], "fractions": [0.01, 1]}
     config["studies"] = {"main": {"title": "Main"}}
-    config["training"] = {"copy_unknown": True, "beam_width": 2}
+    config["training"] = {"copy_unknown": True, "beam_width": 2, "style": {"soft": True}}
     config["overrides"] = [
         {"when": {"target": "yelp", "fraction": 1}, "set": {"beam_width": 3}},
         {"when": {"fraction": 0.01}, "set": {"reconstruction": {"noise": 0.1}}},
@@ -145,11 +145,11 @@ def test_a_score_file_without_the_later_columns_opens_whole(tmp_path):
 
 def test_planning_and_reporting_import_no_torch():
     """Not even when they read every method's and metric's declaration."""
-    modules = ["cli.stages.declared", "reporting.report", "reporting.claims", "reporting.surveys.sheets"]
+    modules = ["cli", "reporting.report", "reporting.claims", "reporting.surveys.sheets"]
     modules += [f"planning.{name}" for name in ("claims", "report", "reruns", "shell")]
     code = [
         f"import sys, {', '.join(f'restyle.{name}' for name in modules)}",
-        "restyle.cli.stages.declared.declared_commands()",
+        "restyle.methods.all_shared_jobs()",
         "restyle.metrics.borrowed_judges(restyle.metrics.metric_names())",
         "print('torch' in sys.modules)",
     ]
