@@ -18,6 +18,7 @@ from restyle.experiment.loading import layer_warnings, load_experiment
 from restyle.experiment.survey import SurveyPlans
 from restyle.errors import RestyleError
 from restyle.methods import all_shared_jobs
+from restyle.methods.declaration import module_of
 from restyle.metrics import metric_modules
 from restyle.storage.fingerprints import PACKAGE, fingerprint_of_files
 from restyle.planning.claims import claim_inputs, claim_plan
@@ -152,10 +153,6 @@ def shared_resources(job):
 
 def named(paths):
     return [f"{name}={path}" for name, path in paths.items()]
-
-
-def module_of(implementation):
-    return implementation.partition(":")[0]
 
 
 def shared_inputs(job, name):

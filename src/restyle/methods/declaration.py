@@ -11,6 +11,11 @@ from restyle.methods.settings import MethodSettings
 READABLE = ("subset", "source", "data", "judge")
 
 
+def module_of(implementation: str) -> str:
+    """From `module:name`."""
+    return implementation.partition(":")[0]
+
+
 @dataclass(frozen=True)
 class SharedJob:
     """Work that is done once for all the runs that would give it the same sentences, settings and seed."""

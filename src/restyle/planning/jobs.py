@@ -9,6 +9,7 @@ from restyle.experiment.experiment import Experiment
 from restyle.experiment.run import COPY, Run
 from restyle.experiment.study import Study
 from restyle.methods import registration, shared_jobs
+from restyle.methods.declaration import module_of
 from restyle.metrics import borrowed_judges
 from restyle.planning.layout import Layout
 from restyle.planning.sharing import Shared
@@ -120,7 +121,7 @@ class Jobs:
         run = self.rows[name]
         method = registration(run.method)
         own = self.experiment.settings(run).own_modules()
-        return [method.implementation.partition(":")[0], method.settings.__module__, *own]
+        return [module_of(method.implementation), method.settings.__module__, *own]
 
     def trained_models(self) -> list[str]:
         """The folders of the models that are here and have the configured settings."""

@@ -20,8 +20,10 @@ BUDGET_TOLERANCE = 0.01
 
 def objections(systems: Sequence[Recorded]) -> list[str]:
     """Each way in which these systems are outside their protocol, as a clause. Empty: a fair comparison."""
-    bound = [record for _, records in systems for record in records if _protocol(record)]
-    return [*_other_rules(bound), *_other_budgets(bound)]
+    records = [record for _, own in systems for record in own]
+    protocols = [_protocol(record) for record in records]
+    bound = [record for record, protocol in zip(records, protocols, strict=True) if protocol]
+    return [*_other_rules(protocols), *_other_budgets(bound)]
 
 
 def below_threshold(systems: Sequence[Recorded]) -> list[str]:
@@ -39,10 +41,10 @@ def _protocol(record: Record) -> dict[str, str]:
     return kind.parse(record["settings"], f"settings of a run of {record['run']['method']}").protocol()
 
 
-def _other_rules(records: Sequence[Record]) -> Iterable[str]:
+def _other_rules(protocols: Sequence[Mapping[str, str]]) -> Iterable[str]:
     values: dict[str, set[str]] = {}
-    for record in records:
-        for rule, value in _protocol(record).items():
+    for protocol in protocols:
+        for rule, value in protocol.items():
             values.setdefault(rule, set()).add(value)
     for rule, found in values.items():
         if len(found) > 1:

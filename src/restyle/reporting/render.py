@@ -84,11 +84,13 @@ class Table:
         summary = "".join(f"- {markdown(line)}\n" for line in self.summary)
         return "\n".join(filter(None, [f"### {markdown(self.title)}\n", summary, f"{body}\n"])) + f"\n{notes}"
 
+    def _plain_cells(self) -> list[list[str]]:
+        return [[_cell(cell, str, "%s") for cell in row] for row in self.cells]
+
     def as_text(self) -> str:
         """For a terminal, where nothing is bold."""
-        cells = [[_cell(cell, str, "%s") for cell in row] for row in self.cells]
         align = ["right" if numeric else "left" for numeric in self.numeric]
-        body = tabulate(cells, self.header, colalign=align, disable_numparse=True)
+        body = tabulate(self._plain_cells(), self.header, colalign=align, disable_numparse=True)
         return "\n".join([self.title, *self.summary, "", body, "", *self.notes]) + "\n"
 
     def as_latex(self) -> str:
@@ -116,14 +118,15 @@ class Table:
 
     def as_json(self) -> str:
         """All that is shown, as plain text."""
-        rows = [[_cell(cell, str, "%s") for cell in row] for row in self.cells]
         shown = {
             "title": self.title,
             "summary": list(self.summary),
             "header": self.header,
             "numeric": self.numeric,
+            "rows": self._plain_cells(),
+            "notes": self.notes,
         }
-        return json.dumps(shown | {"rows": rows, "notes": self.notes}, ensure_ascii=False)
+        return json.dumps(shown, ensure_ascii=False)
 
     def write(self, stem: Path) -> None:
         write_text(Path(f"{stem}.json"), self.as_json())

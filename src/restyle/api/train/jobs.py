@@ -11,6 +11,7 @@ from restyle.data.prepare import prepare, prepare_source
 from restyle.data.subsets import subset
 from restyle.experiment.experiment import Experiment
 from restyle.experiment.run import COPY, Run
+from restyle.methods.declaration import module_of
 from restyle.planning.jobs import Jobs
 from restyle.planning.layout import Layout
 from restyle.planning.own_files import downloads_among
@@ -74,7 +75,7 @@ class OneRun:
             for name, instance in instances.items():
                 require_named_files(instance.settings)
                 folder, reads = Path(self._at.shared(job, name)), list(map(Path, instance.reads.values()))
-                code = fingerprint(instance.job.implementation.partition(":")[0])
+                code = fingerprint(module_of(instance.job.implementation))
                 if self._is_due(folder, code + instance.model_dump_json(BY_CONTENT), *reads):
                     run_shared_job(
                         job, json.loads(instance.model_dump_json()), reads, folder, *self._hardware

@@ -25,10 +25,8 @@ def classifier_job(work: Work, sentences: Path, data: Path) -> None:
 
 def train_classifier(work: Work, corpus: Corpus, styles: Sequence[str]) -> None:
     job = ClassifierJob.parse(work.settings, "settings of the classifier")
-    hardware, vocabulary = (
-        work.hardware(job.precision),
-        Vocabulary.build([texts(corpus)], VocabularySettings()),
-    )
+    hardware = work.hardware(job.precision)
+    vocabulary = Vocabulary.build([texts(corpus)], VocabularySettings())
     torch.manual_seed(job.seed)
     network = TextCnn(len(vocabulary), job.classifier).to(hardware.device)
     draw = Sampler(encode(corpus, vocabulary, styles), job.classifier.batch_size, job.seed)
