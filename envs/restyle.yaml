@@ -22,12 +22,12 @@ dependencies:
   - requests>=2.32
   - sacrebleu>=2.4
   - safetensors>=0.4
+  - scikit-learn>=1.6
   - scipy>=1.11
   - tabulate>=0.9
-  - tenacity>=8
   - tqdm>=4.66
   - transformers>=5.27
   - typer>=0.19
-  - urllib3>=2
+  - urllib3>=2.6.3
   - pip:
       - ctranslate2>=4.9

@@ -58,13 +58,13 @@ def test_a_busy_server_and_a_cut_transfer_are_retried(server, tmp_path):
     assert server.asked == ["/mirror/owner/repo/data/a%20b.txt"] * 3
 
 
-def test_it_waits_as_long_as_the_server_asks(server, tmp_path, monkeypatch):
+def test_it_waits_as_long_as_the_server_asks_up_to_a_limit(server, tmp_path, monkeypatch):
     waits = []
     monkeypatch.setattr(time, "sleep", waits.append)
     date = formatdate(time.time() + 600, usegmt=True)
-    server.answers = [(429, BODY, "37"), (503, BODY, date), (429, BODY, "soon"), (200, BODY)]
+    server.answers = [(429, BODY, "37"), (503, BODY, date), (429, BODY, "3600"), (200, BODY)]
     fetch(FILE, tmp_path / "out")
-    assert waits == [37, pytest.approx(600, abs=60), 0]
+    assert waits == [37, pytest.approx(600, abs=60), 900]
 
 
 @pytest.mark.parametrize(
@@ -72,7 +72,7 @@ def test_it_waits_as_long_as_the_server_asks(server, tmp_path, monkeypatch):
     [
         ((404, BODY), 1, "404.*Add the file to the mirror"),
         ((500, BODY), 4, "500"),
-        ((429, BODY, "3600"), 1, "429.*a pause of 60 minutes"),
+        ((200, BODY[:5]), 4, "IncompleteRead"),
         ((200, BODY.upper()), 1, "expected sha256:.*found sha256:.*discarded"),
     ],
 )

@@ -19,7 +19,8 @@ from restyle.methods.editor.infiller import Infiller
 from restyle.methods.editor.search import Search
 from restyle.methods.editor.settings import InfillerSettings, SearchSettings, StyleClassifierSettings
 from restyle.methods.editor.style_classifier import StyleClassifier
-from restyle.methods.editor.training import aligned, infiller_phase, polarities
+from restyle.methods.editor.training import aligned, infiller_phase
+from restyle.methods.shared.polarity import polarities
 from restyle.text.symbols import END, UNKNOWN
 
 SIZE = 9

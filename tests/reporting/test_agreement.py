@@ -1,21 +1,22 @@
 import numpy as np
 import pytest
 from helpers import ROOT, read_csv
-from scipy.stats import mannwhitneyu, spearmanr
+from scipy.stats import spearmanr
+from sklearn.metrics import roc_auc_score
 
 from restyle.reporting.agreement.statistics import measures, with_intervals
 
 TABLES = ROOT / "results/reference/cpu/tables"
 
 
-def test_the_correlation_and_the_auc_are_scipys_even_with_ties():
+def test_the_correlation_and_the_auc_are_the_libraries_even_with_ties():
     random = np.random.default_rng(0)
     ratings = random.integers(1, 6, size=(80, 1)).astype(float)
     scores = np.round(ratings + random.normal(0, 2, (80, 2)))
     good = ratings[:, 0] >= 4
     found = measures(scores, ratings, good[:, None].astype(float))
     for column, each in enumerate(scores.T):
-        auc = mannwhitneyu(each[good], each[~good]).statistic / (good.sum() * (~good).sum())
+        auc = roc_auc_score(good, each)
         assert found[:, column, 0] == pytest.approx([spearmanr(each, ratings[:, 0]).statistic, auc])
 
 

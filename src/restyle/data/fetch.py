@@ -10,8 +10,8 @@ from pathlib import Path
 from urllib.parse import quote
 
 import requests
-import tenacity
-import urllib3
+from requests.adapters import HTTPAdapter
+from urllib3 import Retry
 
 from restyle.data.registry import Download
 from restyle.errors import RestyleError
@@ -80,39 +80,27 @@ def _is_url(text: str) -> bool:
     return text.startswith(("http://", "https://"))
 
 
-def _may_pass(error: BaseException) -> bool:
-    if isinstance(error, requests.HTTPError) and error.response is not None:
-        return error.response.status_code >= 500 or error.response.status_code in (408, 429)
-    return isinstance(error, requests.RequestException)
-
-
-def _wait(retry_state: tenacity.RetryCallState) -> float:
-    """Twice as long after each failure, and at least as long as the server asks in `Retry-After`."""
-    usual = tenacity.wait_exponential(FIRST_WAIT_SECONDS)(retry_state)
-    error = retry_state.outcome.exception() if retry_state.outcome else None
-    if not isinstance(error, requests.HTTPError) or error.response is None:
-        return usual
-    try:
-        asked = urllib3.Retry().get_retry_after(error.response.raw) or 0
-    except urllib3.exceptions.InvalidHeader:
-        return usual
-    if asked > LONGEST_WAIT_SECONDS:
-        raise OSError(f"{error}. The server asks for a pause of {asked / 60:.0f} minutes.") from error
-    return max(usual, asked)
-
-
 def _get_with_retries(url: str, path: Path) -> None:
-    for attempt in tenacity.Retrying(
-        retry=tenacity.retry_if_exception(_may_pass),
-        stop=tenacity.stop_after_attempt(ATTEMPTS),
-        wait=_wait,
-        before_sleep=tenacity.before_sleep_log(log, logging.WARNING),
-        reraise=True,
-    ):
-        with attempt:
-            response = requests.get(url, timeout=TIMEOUT_SECONDS)
-            response.raise_for_status()
-            path.write_bytes(response.content)
+    retries = Retry(
+        ATTEMPTS - 1,
+        status_forcelist=[408, 429, *range(500, 600)],
+        backoff_factor=FIRST_WAIT_SECONDS,
+        retry_after_max=LONGEST_WAIT_SECONDS,
+        raise_on_status=False,
+    )
+    with requests.Session() as session:
+        for scheme in ("http://", "https://"):
+            session.mount(scheme, HTTPAdapter(max_retries=retries))
+        # The library's retries end once an answer has begun, so a cut one is asked for again here.
+        for attempt in range(1, ATTEMPTS + 1):
+            try:
+                response = session.get(url, timeout=TIMEOUT_SECONDS)
+                break
+            except requests.exceptions.ChunkedEncodingError:
+                if attempt == ATTEMPTS:
+                    raise
+    response.raise_for_status()
+    path.write_bytes(response.content)
 
 
 def _pip_download(download: Download, path: Path) -> None:

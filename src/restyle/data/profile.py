@@ -1,13 +1,14 @@
 """What a user should know of a corpus before hours are spent on it."""
 
 import logging
-import math
 from collections import Counter
 from collections.abc import Mapping
 from statistics import fmean
 from typing import Any
 
-from restyle.data.corpus import Corpus
+import numpy as np
+
+from restyle.data.corpus import Corpus, texts
 
 log = logging.getLogger(__name__)
 
@@ -19,24 +20,17 @@ LARGE_SHARE = 25
 
 def told_apart(train: Corpus, dev: Corpus, styles: tuple[str, str]) -> float:
     """Naive Bayes's accuracy on dev, as the mean over both styles, so that guessing gives 50."""
-    counts: dict[str, Counter[str]] = {style: Counter() for style in styles}
-    for style, text in train:
-        counts[style].update(set(text.lower().split()))
-    words = {word for each in counts.values() for word in each}
-    totals = {style: each.total() + len(words) for style, each in counts.items()}
+    # Importing scikit-learn takes a second.
+    from sklearn.feature_extraction.text import CountVectorizer
+    from sklearn.naive_bayes import MultinomialNB
 
-    def likelihood(text: str, style: str) -> float:
-        seen = words.intersection(text.lower().split())
-        return math.fsum(math.log((counts[style][word] + 1) / totals[style]) for word in seen)
-
-    def right(text: str, style: str, other: str) -> float:
-        margin = likelihood(text, style) - likelihood(text, other)
-        return 0.5 if margin == 0 else margin > 0
-
-    return 100 * fmean(
-        fmean(right(text, style, other) for label, text in dev if label == style)
-        for style, other in (styles, styles[::-1])
-    )
+    words = CountVectorizer(token_pattern=r"\S+", binary=True)
+    classifier = MultinomialNB(fit_prior=False)
+    classifier.fit(words.fit_transform(texts(train)), [styles.index(style) for style, _ in train])
+    signs = np.sign(classifier.predict_joint_log_proba(words.transform(texts(dev))) @ [-1, 1])
+    second = np.array([style == styles[1] for style, _ in dev])
+    # A tie counts as half right.
+    return float(50 + 25 * (signs[second].mean() - signs[~second].mean()))
 
 
 def profile(train: Corpus, dev: Corpus, styles: tuple[str, str]) -> dict[str, float]:

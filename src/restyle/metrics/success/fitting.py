@@ -4,6 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 from numpy.typing import NDArray
+from sklearn.linear_model import LogisticRegression, Ridge
+from sklearn.preprocessing import StandardScaler, add_dummy_feature
 
 from restyle.data.ratings import GOOD
 from restyle.metrics.declaration import Array
@@ -23,7 +25,6 @@ FEATURES = {
 FOLDS = 5
 # Penalties on the squared weights of standardised features.
 LINEAR_PENALTY, LOGISTIC_PENALTY = 10, 3
-NEWTON_STEPS = 12
 DIGITS = 5
 
 
@@ -65,30 +66,21 @@ def _rows(columns: Columns, chosen: Mask) -> dict[str, Array]:
 def _head(rated: Columns, question: str) -> Head:
     """The whole scale tells more than whether a rating is good. So it is fitted, and then calibrated."""
     table = np.column_stack([rated[name] for name in FEATURES[question]])
-    standard, _, spread = _standardised(table)
-    penalty = LINEAR_PENALTY * np.eye(table.shape[1])
-    weights = np.linalg.solve(standard.T @ standard + penalty, standard.T @ rated[question]) / spread
+    scaler = StandardScaler().fit(table)
+    weights = Ridge(LINEAR_PENALTY).fit(scaler.transform(table), rated[question]).coef_ / scaler.scale_
     intercept, [slope] = logistic((table @ weights)[:, None], rated[question] >= GOOD)
     return _rounded(intercept, FEATURES[question], slope * weights)
 
 
 def logistic(table: Array, outcomes: Mask) -> tuple[float, Array]:
-    """The intercept and the weights of a penalised logistic regression, by Newton's method."""
-    standard, mean, spread = _standardised(table)
-    design = np.column_stack([np.ones(len(table)), standard])
-    weights = np.zeros(design.shape[1])
-    for _ in range(NEWTON_STEPS):
-        chances = (1 + np.tanh(design @ weights / 2)) / 2
-        gradient = design.T @ (chances - outcomes) + LOGISTIC_PENALTY * weights
-        curvature = (design.T * chances * (1 - chances)) @ design + LOGISTIC_PENALTY * np.eye(len(weights))
-        weights -= np.linalg.solve(curvature, gradient)
-    slopes = weights[1:] / spread
-    return float(weights[0] - slopes @ mean), slopes
-
-
-def _standardised(table: Array) -> tuple[Array, Array, Array]:
-    mean, spread = table.mean(0), np.maximum(table.std(0), 1e-9)
-    return (table - mean) / spread, mean, spread
+    """The intercept and the weights of a logistic regression. The penalty covers the intercept too."""
+    scaler = StandardScaler().fit(table)
+    model = LogisticRegression(
+        C=1 / LOGISTIC_PENALTY, fit_intercept=False, solver="newton-cholesky", tol=1e-9
+    )
+    [weights] = model.fit(add_dummy_feature(scaler.transform(table)), outcomes).coef_
+    slopes = weights[1:] / scaler.scale_
+    return float(weights[0] - slopes @ scaler.mean_), slopes
 
 
 def _rounded(intercept: float, names: Sequence[str], weights: Array) -> Head:

@@ -1,7 +1,7 @@
 """Rank correlations and AUCs, with intervals from a bootstrap of source sentences."""
 
 import numpy as np
-from scipy.stats import rankdata
+from scipy.stats import mannwhitneyu, rankdata, zscore
 
 from restyle.metrics.declaration import Array
 
@@ -13,12 +13,14 @@ def measures(scores: Array, ratings: Array, good: Array) -> Array:
 
     `scores` is (outputs, metrics). `ratings` is (outputs, questions), and so is `good`, which is 0 or 1.
     """
-    ours, theirs = rankdata(scores, axis=0), rankdata(ratings, axis=0)
-    positives = good.sum(0)
-    with np.errstate(divide="ignore", invalid="ignore"):
-        first, second = ((ranks - ranks.mean(0)) / ranks.std(0) for ranks in (ours, theirs))
-        auc = (ours.T @ good - positives * (positives + 1) / 2) / (positives * (len(good) - positives))
-    return np.stack([first.T @ second / len(good), auc])
+    ours, theirs = (zscore(rankdata(table, axis=0)) for table in (scores, ratings))
+    # scikit-learn's AUC takes one metric at a time, which is too slow for a bootstrap.
+    aucs = [
+        mannwhitneyu(scores[each], scores[~each], method="asymptotic").statistic
+        / (each.sum() * (~each).sum())
+        for each in good.astype(bool).T
+    ]
+    return np.stack([ours.T @ theirs / len(good), np.column_stack(aucs)])
 
 
 def with_intervals(scores: Array, ratings: Array, good: Array, sentences: Array) -> Array:
