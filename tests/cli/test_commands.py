@@ -10,13 +10,14 @@ import pytest
 from helpers import read_csv, restyle
 
 from restyle import RestyleError, load
+from restyle.api.lines import Batcher
+from restyle.api.transfer import watched
 from restyle.cli.transfer import transfer
 from restyle.metrics import metric_names
 from restyle.metrics.judges.classifier import Judge
 from restyle.networks import seq2seq
 from restyle.networks.search import beam_search
 from restyle.storage.decoding import user_lines
-from restyle.text.streaming import Batcher, watched
 
 RUN = "results/tiny/runs/dast_films_meals_50pct_seed1"
 

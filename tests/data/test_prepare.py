@@ -10,7 +10,8 @@ from restyle.data.registry import Part, Recipe, Rewrites
 from restyle.data.reviews import cut, keep_clear
 from restyle.data.rewrites import align
 from restyle.errors import RestyleError
-from restyle.text.treebank import like_corpus, tokenise_reference
+from restyle.text.tokens import like_corpus
+from restyle.text.treebank import tokenise_reference
 
 STYLES = ("negative", "positive")
 

@@ -6,13 +6,13 @@ from pathlib import Path
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from stubs import stub
 
+from restyle.api.lines import LineRewriter
+from restyle.methods.text import Proposal
 from restyle.text.conventions import conventional, from_tokens, to_tokens, with_habits
 from restyle.text.edits import Edit, edits_between, with_edits
-from restyle.text.lines import Rewriter
 from restyle.text.markup import Fences, passages_of
-from restyle.text.proposals import Proposal
-from restyle.text.speaking import AsWritten, InTokens
 
 CASES = (Path(__file__).parents[1] / "cases/leave-alone.txt").read_text().splitlines()
 SWAPS = {"good": "bad", "best": "worst", "great": "awful", "lovely": "grim", "wonderful": "sad"}
@@ -51,13 +51,8 @@ def swapping(text):
     return re.sub("|".join(SWAPS), swap, text, flags=re.IGNORECASE)
 
 
-def rewriter(model, as_written, **options):
-    def propose(sentences, alternatives):
-        found = [model(sentence) for sentence in sentences]
-        lists = [[Proposal(each, 1)] if isinstance(each, str) else each for each in found]
-        return [each if alternatives else each[:1] for each in lists]
-
-    return Rewriter(AsWritten(propose) if as_written else InTokens(propose, KNOWN), KNOWN, 30, **options)
+def rewriter(model, as_written, wanted=None):
+    return LineRewriter(stub(model, KNOWN, as_written, wanted=wanted), "negative")
 
 
 def through(model, line, as_written=True):
@@ -155,7 +150,7 @@ def test_a_line_is_as_sure_as_its_least_sure_change_and_unwanted_sentences_stay(
         "Good food.": [Proposal("Bad food.", 0.9), Proposal("Sad food.", 0.2)],
         "Great part.": [Proposal("Awful part.", 0.7)],
     }
-    rewrite = rewriter(offers.get, True, needs_change=lambda asked: ["order" not in each for each in asked])
+    rewrite = rewriter(offers.get, True, wanted=lambda asked: "order" not in asked)
     assert rewrite(["Good food. We order. Great part.", "We order."], alternatives=True) == [
         [("Bad food. We order. Awful part.", 0.7), ("Sad food. We order. Awful part.", 0.2)],
         [("We order.", 0)],

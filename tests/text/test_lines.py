@@ -3,10 +3,9 @@
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from stubs import stub
 
-from restyle.text.lines import Rewriter
-from restyle.text.proposals import Proposal
-from restyle.text.speaking import InTokens
+from restyle.api.lines import LineRewriter
 
 WORDS = "the a food was is good bad and but i it we ca do n't 's not like eat paid _num_ she staff"
 KNOWN = {*WORDS.split(), *",.!好差很", "``", "''"}
@@ -14,11 +13,11 @@ SWAP = {"good": "bad", "好": "差"}
 
 
 def through(model, line, longest=12):
-    def propose(sentences, alternatives):
-        assert all(len(sentence.split()) <= longest for sentence in sentences)
-        return [[Proposal(model(sentence), 1)] for sentence in sentences]
+    def checked(sentence):
+        assert len(sentence.split()) <= longest
+        return model(sentence)
 
-    return Rewriter(InTokens(propose, KNOWN), KNOWN, longest)([line])[0][0].text
+    return LineRewriter(stub(checked, KNOWN, longest=longest), "negative")([line])[0][0].text
 
 
 def swapping(sentence):

@@ -1,17 +1,16 @@
 """A trained model, as `restyle.load` returns it."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 from pathlib import Path
+from typing import Self
 
-from restyle.api.explanation import Explanation, check_confidence, sure_output
+from restyle.api.lines import Batcher, LineRewriter
 from restyle.errors import RestyleError
 from restyle.methods import store
-from restyle.methods.writing import WritingMethod
+from restyle.methods.text import Proposal
 from restyle.storage.decoding import MAX_CHARACTERS
-from restyle.text.lines import Rewriter
-from restyle.text.proposals import Proposal
-from restyle.text.speaking import AsWritten, InTokens, Speaker
-from restyle.text.streaming import Batcher
+from restyle.text.edits import Edit, edits_between
 
 # Lines are rewritten together until they have this many characters, which bounds the memory.
 CHUNK = 50_000
@@ -27,6 +26,36 @@ def _checked(sentences: Iterable[str]) -> list[str]:
         if len(text) > MAX_CHARACTERS:
             raise RestyleError(f"Text {number} is over the limit of {MAX_CHARACTERS:,} characters.")
     return texts
+
+
+@dataclass(frozen=True)
+class Explanation:
+    """What `Model.explain` says about one text."""
+
+    source: str
+    output: str
+    """What `Model.transfer` gives for it."""
+    confidence: float
+    """From 0 to 1, in the model's best rewrite. It is 0 if the model changed nothing."""
+    edits: list[Edit]
+    """Each has `start`, `end`, `old` and `new`: the output has `new` in place of `source[start:end]`."""
+    alternatives: list[str]
+    """Other rewrites, the best first. One that was too unsure to be the output leads them."""
+
+    @classmethod
+    def of(cls, source: str, proposals: Sequence[Proposal], min_confidence: float) -> Self:
+        output = sure_output(source, proposals[0], min_confidence)
+        others = [text for text, _ in proposals if text not in (source, output)]
+        return cls(source, output, proposals[0].confidence, edits_between(source, output), others)
+
+
+def sure_output(source: str, best: Proposal, min_confidence: float) -> str:
+    return best.text if best.confidence >= min_confidence else source
+
+
+def check_confidence(least: float) -> None:
+    if not 0 <= least <= 1:
+        raise RestyleError(f"The least confidence is {least}, but must be from 0 to 1.")
 
 
 class Model:
@@ -80,12 +109,7 @@ class Model:
     ) -> list[tuple[str, list[Proposal]]]:
         method = self._method
         method.style_number(to)
-        rewrite = Rewriter(
-            self._speaker(to),
-            method.vocabulary.index,
-            method.longest,
-            lambda asked: [True] * len(asked) if force else method.needs_change(asked, to),
-        )
+        rewrite = LineRewriter(method, to, force)
         found: list[list[Proposal]] = []
         batcher = Batcher(lambda batch: found.extend(rewrite(batch, alternatives)), CHUNK)
         with method.dialled(strength):
@@ -93,11 +117,3 @@ class Model:
                 batcher.add(text)
             batcher.flush()
         return list(zip(texts, found, strict=True))
-
-    def _speaker(self, to: str) -> Speaker:
-        method = self._method
-        if isinstance(method, WritingMethod):
-            return AsWritten(lambda asked, more: method.propose_as_written(asked, [to] * len(asked), more))
-        return InTokens(
-            lambda asked, more: method.propose(asked, [to] * len(asked), more), method.vocabulary.index
-        )

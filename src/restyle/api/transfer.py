@@ -1,20 +1,22 @@
 """Rewriting a file or a pipe, line for line, as `restyle transfer` does."""
 
+import io
 import json
+import select
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import nullcontext
 from dataclasses import asdict, dataclass
 from pathlib import Path
+from typing import Any, BinaryIO, cast
 
-from restyle.api.explanation import Explanation, check_confidence, sure_output
-from restyle.api.model import CHUNK, Model
+from restyle.api.lines import Batcher
+from restyle.api.model import CHUNK, Explanation, Model, check_confidence, sure_output
 from restyle.errors import RestyleError
 from restyle.methods import store
 from restyle.storage.decoding import open_user_file, user_lines
 from restyle.text.markup import Fences
-from restyle.text.streaming import Batcher, watched
-from restyle.text.treebank import like_corpus
+from restyle.text.tokens import like_corpus
 
 # Far above a sentence. A model that reads through one vector cannot give back a page.
 MAX_WORDS = 1000
@@ -104,3 +106,27 @@ def _sentences(lines: Iterable[str], name: object) -> Iterator[str]:
                 f"{name}, line {number}: {words} words, and the limit is {MAX_WORDS}. Split the line."
             )
         yield line
+
+
+class _Watched(io.RawIOBase):
+    def __init__(self, stream: io.BufferedIOBase, before_waiting: Callable[[], None]) -> None:
+        self._stream, self._before_waiting = stream, before_waiting
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        ready, _, _ = select.select([self._stream], [], [], 0)
+        if not ready:
+            self._before_waiting()
+        # Unlike readinto1, this leaves nothing in the stream's own buffer, where select could not see it.
+        data = self._stream.read1(len(buffer))
+        buffer[: len(data)] = data
+        return len(data)
+
+
+def watched(stream: BinaryIO, before_waiting: Callable[[], None]) -> BinaryIO:
+    """The same bytes, with a call whenever a pipe or a terminal has none ready. A file always has."""
+    if stream.seekable():
+        return stream
+    return cast(BinaryIO, _Watched(cast(io.BufferedIOBase, stream), before_waiting))

@@ -4,8 +4,9 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from difflib import SequenceMatcher
 from pathlib import Path
-from typing import Any, Generic, Self, TypeVar
+from typing import Any, Generic, NamedTuple, Self, TypeVar
 
 from torch import nn
 
@@ -16,13 +17,28 @@ from restyle.errors import RestyleError
 from restyle.methods.settings import MethodSettings
 from restyle.metrics.judges.classifier import Judge
 from restyle.metrics.selection import selection
-from restyle.text.proposals import Proposal, proposal_for
 from restyle.training.phase import Check, Phase
 from restyle.training.weights import load_weights, save_weights
 
 SettingsT = TypeVar("SettingsT", bound=MethodSettings)
 
 MAX_STRENGTH = 100
+
+
+class Proposal(NamedTuple):
+    text: str
+    confidence: float
+    """From 0 to 1. It orders one model's rewrites, and is not a calibrated probability."""
+
+
+def proposal_for(sentence: str, output: str, style_chance: float = 1) -> Proposal:
+    """A rewrite is the surer, the more of its sentence it keeps. One that changes nothing has 0."""
+    return Proposal(output, 0 if output == sentence else style_chance * kept_share(sentence, output))
+
+
+def kept_share(sentence: str, output: str) -> float:
+    """The share of the words of both that they have in common, in order."""
+    return SequenceMatcher(None, sentence.split(), output.split(), autojunk=False).ratio()
 
 
 @dataclass(frozen=True)

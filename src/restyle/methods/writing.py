@@ -3,9 +3,8 @@
 from abc import abstractmethod
 from collections.abc import Sequence
 
-from restyle.methods.text import SettingsT, TextMethod
+from restyle.methods.text import Proposal, SettingsT, TextMethod
 from restyle.text.conventions import conventional, from_tokens, to_tokens, with_habits
-from restyle.text.proposals import Proposal
 from restyle.text.tokens import is_word
 
 

@@ -79,3 +79,9 @@ def with_habits(output: str, given: str) -> str:
     elif _FIRST_LETTER.match(given) and not regex.match(r"I\b", output):
         output = output[:1].lower() + output[1:]
     return to_tokens(output, given) if is_tokenised(given) else output
+
+
+def curled(text: str) -> str:
+    for straight, opening, closing in ("'\u2018\u2019", '"\u201c\u201d'):
+        text = regex.sub(rf"(?<![^\s(\[]){straight}", opening, text).replace(straight, closing)
+    return text

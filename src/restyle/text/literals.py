@@ -9,9 +9,8 @@ from typing import Self
 
 import regex
 
-from restyle.text.aligning import is_name
 from restyle.text.pieces import NUMBERS
-from restyle.text.tokens import is_word, sentences_in, tokens_of
+from restyle.text.tokens import is_name, is_word, sentences_in, tokens_of
 
 TAG = r"""</?(?!unk>)[A-Za-z][\w:-]*(?:\s(?:"[^"]*"|'[^']*'|[^<>"'])*+)?/?>"""
 _STAND_IN = r"(?<![A-Za-z0-9])[Xx](\d+)(?![A-Za-z0-9])"

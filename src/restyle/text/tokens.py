@@ -5,7 +5,7 @@ stood, and knows neither other languages' punctuation nor the scripts that have 
 """
 
 import unicodedata
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from typing import NamedTuple
 
 import regex
@@ -101,3 +101,19 @@ def sentences_in(tokens: Sequence[Token]) -> Iterator[list[Token]]:
 def _starts_anew(end: Token, token: Token) -> bool:
     """After an ellipsis, or a full stop without a space, only a capital does."""
     return token.form[0].isupper() or not (end.form.startswith("..") or (end.form == "." and not token.gap))
+
+
+def is_name(tokens: Sequence[Token], place: int, known: Container[str]) -> bool:
+    """Any unknown word with a capital, and a known one that has it within a sentence that is no title."""
+    text = tokens[place].form
+    if text.lower() not in known or text == text.lower():
+        return text != text.lower()
+    long_words = [token.form for token in tokens if token.form.isalpha() and len(token.form) > 3]
+    title = len(long_words) > 2 and all(word[0].isupper() for word in long_words)
+    return not text.isupper() and not title and any(is_word(token.form) for token in tokens[:place])
+
+
+def like_corpus(sentence: str, known: Container[str]) -> str:
+    """In tokens, with those in lower case that are only known so."""
+    words = in_tokens(sentence).split()
+    return " ".join(word.lower() if word not in known and word.lower() in known else word for word in words)

@@ -1,13 +1,13 @@
-"""Tokenising, and deciding when two sentences are the same."""
+"""NLTK's tokens, and deciding when two sentences are the same.
+
+The papers' corpora, references and released outputs were tokenised so, and their figures depend on it.
+A user's text goes through `tokens.py`.
+"""
 
 import re
 import unicodedata
-from collections.abc import Container
 from functools import cache
 from typing import Any
-
-# Punctuation or a clitic that is attached to a word.
-_UNTOKENISED = re.compile(r"\w[.!?]\s*$|\w[,;!?]\s|\wn't\b|\w'(s|m|d|re|ve|ll)\b")
 
 # The tokeniser splits off only a line's last full stop, and informal lines often hold several sentences.
 _INNER_STOP = re.compile(r"(?<=\w\w)\.(?=\s)")
@@ -55,12 +55,3 @@ def tokenise_reference(reference: str, source: str) -> str:
     if end in (".", "!", "?") and not reference.endswith(end):
         reference += end
     return tokenise(reference)
-
-
-def like_corpus(sentence: str, known: Container[str]) -> str:
-    """Tokenise a sentence unless it is tokenised already, and lower the words that are only known so."""
-    if _UNTOKENISED.search(sentence):
-        sentence = tokenise(sentence)
-    return " ".join(
-        word.lower() if word not in known and word.lower() in known else word for word in sentence.split()
-    )

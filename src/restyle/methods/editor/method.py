@@ -17,8 +17,7 @@ from restyle.methods.editor.settings import EditorSettings
 from restyle.methods.editor.style_classifier import StyleClassifier, style_chance
 from restyle.methods.editor.training import guide_phases
 from restyle.methods.shared.choosing import weight_phase
-from restyle.methods.text import MAX_STRENGTH, TextMaterial
-from restyle.text.proposals import Proposal, proposal_for
+from restyle.methods.text import MAX_STRENGTH, Proposal, TextMaterial, proposal_for
 from restyle.training.phase import Phase
 from restyle.training.weights import load_weights, save_weights
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from restyle.data.corpus import Corpus
-from restyle.text.proposals import kept_share
+from restyle.methods.text import kept_share
 
 # Of each style. Every two of them are compared.
 CANDIDATES = 2000

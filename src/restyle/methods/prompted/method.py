@@ -12,12 +12,11 @@ from restyle.data.vocabulary import Vocabulary
 from restyle.errors import RestyleError
 from restyle.methods.prompted.examples import near_pairs
 from restyle.methods.prompted.settings import PromptedSettings
-from restyle.methods.text import TextMaterial
+from restyle.methods.text import Proposal, TextMaterial, proposal_for
 from restyle.methods.writing import WritingMethod
 from restyle.networks.hub import load_network, load_tokeniser, of_equal_length
 from restyle.storage.files import write_text
 from restyle.text.conventions import conventional, from_tokens
-from restyle.text.proposals import Proposal, proposal_for
 from restyle.training.phase import Phase
 
 EXAMPLES = "examples.json"

@@ -18,10 +18,9 @@ from restyle.methods.rewriter.ranking import Ranking, Request
 from restyle.methods.rewriter.settings import RewriterSettings
 from restyle.methods.rewriter.writer import NETWORK, Search, open_search
 from restyle.methods.shared.choosing import weight_phase
-from restyle.methods.text import TextMaterial
+from restyle.methods.text import Proposal, TextMaterial
 from restyle.methods.writing import WritingMethod
 from restyle.networks.hub import load_tokeniser, save_network
-from restyle.text.proposals import Proposal
 from restyle.text.tokens import tokens_of
 from restyle.training.phase import Phase
 from restyle.training.weights import load_weights, save_weights

@@ -12,7 +12,7 @@ from restyle.methods.editor.style_classifier import style_chance
 from restyle.methods.rewriter.prompts import Prompts
 from restyle.methods.rewriter.settings import RankingSettings
 from restyle.methods.rewriter.writer import Search
-from restyle.text.proposals import Proposal
+from restyle.methods.text import Proposal
 from restyle.text.tokens import is_word
 
 # A sentence, and the number of the style that it is to get.

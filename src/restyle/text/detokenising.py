@@ -1,0 +1,242 @@
+"""From a model's tokens back to ordinary writing.
+
+Each word is matched with the input token that it stands for, and gets that token's spacing and capitals.
+"""
+
+from collections.abc import Container, Sequence
+from dataclasses import dataclass
+from difflib import SequenceMatcher
+from itertools import groupby
+from typing import NamedTuple, Self
+
+import regex
+
+from restyle.text.pieces import NUMBERS, Piece, for_model
+from restyle.text.symbols import SPECIALS, UNKNOWN
+from restyle.text.tokens import (
+    ADDRESS,
+    CLITIC,
+    UNSPACED,
+    Token,
+    ends_sentence,
+    is_name,
+    is_tokenised,
+    is_word,
+)
+
+# An output that has lost this many words in one place has skipped them. Fewer can be a rewording.
+LOST_WORDS = 4
+
+_NUMBER = regex.compile(r"\d[\d.,:]*")
+_FACT = regex.compile(
+    rf"\d | {ADDRESS} | \w[&+] | \p{{Extended_Pictographic}}"
+    rf"| ^(?:``|''|[\p{{Ps}}\p{{Pe}}\p{{Pi}}\p{{Pf}}])$",
+    regex.VERBOSE,
+)
+_UNIT = regex.compile(r"[-+%\p{Sc}\u00b0\u2212]")
+
+
+class Word(NamedTuple):
+    form: str
+    origin: int | None = None
+    """Its place in the input, unless the model brought it in."""
+
+
+def facts(tokens: Sequence[Token]) -> list[str]:
+    """The numbers with their units, addresses, brackets and emoji, in their order and in lower case."""
+    units = {place for places in _amounts(tokens).values() for place in places}
+    return [
+        token.form.lower() for place, token in enumerate(tokens) if place in units or _FACT.search(token.form)
+    ]
+
+
+def _amounts(tokens: Sequence[Token]) -> dict[int, list[int]]:
+    """The place of each number, with those of its signs and units too."""
+    numbers = [place for place, token in enumerate(tokens) if _NUMBER.fullmatch(token.form)]
+    free = {place for place, token in enumerate(tokens) if _UNIT.fullmatch(token.form)}
+    amounts = {}
+    for place in numbers:
+        touching = {each for each in free & {place - 1, place + 1} if not tokens[max(each, place)].gap}
+        amounts[place], free = sorted({place, *touching}), free - touching
+    return amounts
+
+
+def _placed(given: Sequence[str], output: Sequence[str], known: Container[str]) -> list[Word]:
+    """Without the placeholders, numbers and brackets for which the input has none left."""
+    unknown = SPECIALS[UNKNOWN]
+    before, after = ([word if word in known else unknown for word in each] for each in (given, output))
+    origins = {
+        start + step: origin + step
+        for origin, start, size in SequenceMatcher(None, before, after, autojunk=False).get_matching_blocks()
+        for step in range(size)
+    }
+    free = [place for place in range(len(given)) if place not in origins.values()]
+    words = []
+    for place, word in enumerate(after):
+        if place not in origins and (moved := [each for each in free if before[each] == word]):
+            free.remove(moved[0])
+            origins[place] = moved[0]
+        if place in origins:
+            words.append(Word(given[origins[place]], origins[place]))
+        elif word not in (*SPECIALS, *NUMBERS) and not _FACT.search(word):
+            words.append(Word(word))
+    return words
+
+
+def _new_after(words: Sequence[Word], anchor: int) -> tuple[int, int]:
+    """Where the model's own words start and end that follow the input's token at `anchor`."""
+    origins = [word.origin for word in words]
+    start = origins.index(anchor) + 1 if anchor >= 0 else 0
+    return start, next((at for at in range(start, len(words)) if origins[at] is not None), len(words))
+
+
+def _with_skipped(words: list[Word], given: Sequence[str]) -> list[Word]:
+    """Where the output breaks off or jumps ahead, the input stays."""
+    if not any(is_word(word.form) for word in words):
+        return [Word(word, place) for place, word in enumerate(given)]
+    origins = {word.origin for word in words}
+    for kept, group in groupby(range(len(given)), origins.__contains__):
+        places = list(group)
+        start, end = (0, 0) if kept else _new_after(words, places[0] - 1)
+        new = [word for word in words[start:end] if is_word(word.form)]
+        lost = [place for place in places if is_word(given[place])][len(new) :]
+        if not kept and len(lost) >= LOST_WORDS:
+            rest = [Word(given[place], place) for place in places if place >= lost[0] or not new]
+            words = words[:start] + new + rest + words[end:]
+    return words
+
+
+def _with_fact(words: list[Word], given: Sequence[str], place: int) -> list[Word]:
+    """Put an input token back after the nearest one before it, in place of the word that stands for it."""
+    anchor = max(
+        (word.origin for word in words if word.origin is not None and word.origin < place), default=-1
+    )
+    start, end = _new_after(words, anchor)
+    following = words[end].origin if end < len(words) else len(given)
+    at = min(start + place - anchor - 1, end)
+    replaces = following == anchor + 1 + end - start and at < end
+    replaces = replaces and is_word(words[at].form) == is_word(given[place])
+    return [*words[:at], Word(given[place], place), *words[at + replaces :]]
+
+
+def _align(tokens: Sequence[Token], given: Sequence[str], output: str, known: Container[str]) -> list[Word]:
+    """`given` is what the model read. Names, numbers, addresses, brackets and emoji are no style."""
+    words = _with_skipped(_placed(given, output.split(), known), given)
+    for place, token in enumerate(tokens):
+        lost = place not in (word.origin for word in words)
+        if lost and (_FACT.search(token.form) or is_name(tokens, place, known)):
+            words = _with_fact(words, given, place)
+    # A model cannot tell numbers apart, so they come back in their order, each with its own signs.
+    amounts = _amounts(tokens)
+    in_order, parts = iter(amounts.values()), {place for each in amounts.values() for place in each}
+    aligned = []
+    for word in words:
+        if word.origin in amounts:
+            aligned += [Word(given[place], place) for place in next(in_order)]
+        elif word.origin not in parts:
+            aligned.append(word)
+    return aligned
+
+
+_JOINS_LEFT = regex.compile(rf"{CLITIC}|''|\.+|[,;:%'\p{{Pe}}\p{{Pf}}\p{{Sentence_Terminal}}]")
+_JOINS_RIGHT = regex.compile(r"``|[#\u00bf\u00a1\p{Sc}\p{Ps}\p{Pi}]")
+_WIDE = regex.compile(rf"{UNSPACED}|[\u3001-\u3011\uff01-\uff20]")
+
+# The halves of "can't", "won't" and "shan't" are no words alone.
+_STEMS = {"ca": "can", "wo": "will", "sha": "shall"}
+_AUXILIARIES = {
+    *(*_STEMS, "ai", "do", "does", "did", "is", "are", "was", "were", "has", "have", "had"),
+    *("could", "would", "should", "must", "might", "need"),
+}
+_HALVES = {("can", "not"), ("gon", "na"), ("wan", "na"), ("got", "ta")}
+
+
+@dataclass(frozen=True)
+class Habits:
+    """Of one line."""
+
+    tokenised: bool
+    capitals: bool
+    curly: bool
+
+    @classmethod
+    def of(cls, line: str) -> Self:
+        return cls(is_tokenised(line), line != line.lower(), bool(regex.search("[\u2018-\u201d]", line)))
+
+
+def _adjacent(first: Word, second: Word) -> bool:
+    return first.origin is not None and second.origin == first.origin + 1
+
+
+def _mended(words: Sequence[Word], tokens: Sequence[Token]) -> list[Word]:
+    """A model can part a contraction, or make a new one."""
+    mended = list(words)
+    for place, (first, second) in enumerate(zip(words, [*words[1:], Word("")], strict=False)):
+        if _adjacent(first, second):
+            continue
+        if second.form == "n't" and first.form not in _AUXILIARIES:
+            if stem := next((stem for stem, whole in _STEMS.items() if whole == first.form), None):
+                mended[place] = Word(stem)
+            else:
+                mended[place + 1] = Word("not")
+        elif second.form != "n't" and first.form in _STEMS:
+            following = tokens[first.origin + 1 :][:1] if first.origin is not None else []
+            if first.origin is None or [token.form.lower() for token in following] == ["n't"]:
+                mended[place] = Word(_STEMS[first.form])
+    return mended
+
+
+def _gap(first: Word, second: Word, tokens: Sequence[Token], habits: Habits) -> str:
+    if _adjacent(first, second):
+        return tokens[second.origin or 0].gap
+    if habits.tokenised:
+        return " "
+    if second.origin is not None and not is_word(second.form) and is_word(first.form):
+        return tokens[second.origin].gap if second.origin else " "
+    dash = first.origin is not None and regex.fullmatch(r"--+|[\u2013\u2014/]", first.form)
+    if dash and (following := tokens[(first.origin or 0) + 1 :]):
+        return following[0].gap
+    joined = _JOINS_LEFT.fullmatch(second.form) or _JOINS_RIGHT.fullmatch(first.form)
+    unspaced = _WIDE.match(first.form) or _WIDE.match(second.form)
+    return "" if joined or unspaced or (first.form, second.form) in _HALVES else " "
+
+
+def _new(form: str, habits: Habits) -> str:
+    if habits.tokenised:
+        return form
+    if form in ("``", "''"):
+        return "\u201c\u201d"[form == "''"] if habits.curly else '"'
+    form = form.replace("'", "\u2019") if habits.curly else form
+    return "I" if form == "i" and habits.capitals else form
+
+
+def _spell(words: Sequence[Word], tokens: Sequence[Token], habits: Habits, known: Container[str]) -> str:
+    """One piece, with the gap before it."""
+    words = words if habits.tokenised else _mended(words, tokens)
+    first = next(place for place, token in enumerate(tokens) if is_word(token.form))
+    letters = [token.text for token in tokens if token.text.lower() != token.text.upper()]
+    shouted = len("".join(letters)) > 2 and all(map(str.isupper, letters))
+    capital = opens = tokens[first].text[0].isupper()
+    written = [tokens[0].gap]
+    for place, word in enumerate(words):
+        text = _new(word.form, habits) if word.origin is None else tokens[word.origin].text
+        if shouted and word.origin is None:
+            text = text.upper()
+        elif opens and is_word(text):
+            text = text[0].upper() + text[1:] if text.islower() else text
+        elif word.origin == first and text != "I" and text.istitle() and not is_name(tokens, first, known):
+            text = text.lower()
+        starts_new = ends_sentence(word.form) and word.origin is None and not word.form.startswith("..")
+        opens = capital and (starts_new or (opens and not is_word(text)))
+        written += [_gap(words[place - 1], word, tokens, habits) if place else "", text]
+    return "".join(written)
+
+
+def detokenised(output: str, piece: Piece, habits: Habits, known: Container[str]) -> str:
+    """A model's rewrite of the piece, without the gap before it."""
+    words = _align(piece.tokens, [for_model(token, known) for token in piece.tokens], output, known)
+    # A model closes every sentence, and the input may go on, or have no stop.
+    if not piece.whole or not any(ends_sentence(token.form) for token in piece.tokens):
+        while words[-1].origin is None and (ends_sentence(words[-1].form) or words[-1].form == ","):
+            words.pop()
+    return _spell(words, piece.tokens, habits, known).removeprefix(piece.tokens[0].gap)
