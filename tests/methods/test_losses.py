@@ -128,10 +128,12 @@ def test_the_source_stage_of_dast_has_the_sources_terms_of_equation_9():
         return torch.cat([method.style_vectors[style], method.domain_vectors[1]])
 
     ae, style = reconstruction(method, SOURCE, vector), style_loss(method, SOURCE, vector, "source")
-    assert method.source_loss(source_alone, False)["loss"].item() == pytest.approx(ae, rel=1e-5)
-    assert method.source_loss(source_alone, True)["loss"].item() == pytest.approx(
-        ae + WEIGHT * style, rel=1e-5
-    )
+    assert method.loss_in_one_domain(method.classifier_of("source"), source_alone, False)[
+        "loss"
+    ].item() == pytest.approx(ae, rel=1e-5)
+    assert method.loss_in_one_domain(method.classifier_of("source"), source_alone, True)[
+        "loss"
+    ].item() == pytest.approx(ae + WEIGHT * style, rel=1e-5)
 
 
 @pytest.mark.parametrize(("passes", "steps"), [(None, 300), (2, 100), (2.5, 125), (0.1, 100), (99, 300)])

@@ -6,6 +6,7 @@ import pytest
 from helpers import ROOT
 
 from restyle.methods import method_names, registration
+from restyle.storage import fingerprints
 from restyle.storage.fingerprints import fingerprint, read
 from restyle.storage.syntax import stripped, words
 
@@ -93,3 +94,12 @@ def test_no_general_module_names_a_method_and_no_method_names_one_that_it_does_n
             assert name == "restyle" or f'"{name}"' not in path.read_text(), path
     rules = "".join(path.read_text() for path in ROOT.glob("workflow/rules/*.smk"))
     assert not set(re.findall(r"[a-z]+", rules)) & {*method_names(), "filler", "evaluator"} - {"restyle"}
+
+
+def test_how_text_is_read_and_written_does_not_retrain_dast():
+    modules = ["restyle.cli.stages.training:train", "restyle.methods.dast.method"]
+    for module in modules:
+        modules += fingerprints.read(module).imports - set(modules)
+    assert "restyle.networks.gru" in modules
+    assert [each for each in modules if each.startswith("restyle.text.")] == ["restyle.text.symbols"]
+    assert not {"restyle.storage.decoding", "restyle.data.registry"} & set(modules)

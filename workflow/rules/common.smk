@@ -98,33 +98,6 @@ READING = {"mem_mb": growing(3000), "runtime": growing(30)}
 AGREEMENT = ["agreement", "agreement_systems", "agreement_unrated"] if PREDICTIONS.rated_targets else []
 
 
-onstart:
-    # Snakemake 9's rate limiter adds a wake-up a second for every finished job, and each one schedules all waiting
-    # jobs anew. That takes ever more time from training. Only a cluster needs the limit.
-    if workflow.local_exec:
-        workflow.scheduler.job_rate_limiter = None
-    check_own_corpora()
-
-
-onsuccess:
-    remember()
-    print_new_summary()
-
-
-onerror:
-    remember()
-    explain_failures(log)
-
-
-wildcard_constraints:
-    dataset=one_of(EXPERIMENT.datasets),
-    source=one_of(EXPERIMENT.datasets),
-    target=one_of(EXPERIMENT.datasets),
-    percent=r"[0-9.]+",
-    seed=r"[0-9]+",
-    study=one_of(STUDIES),
-
-
 @for_every_run
 def run_folder(wildcards):
     return AT.run(wildcards.run)
@@ -302,5 +275,5 @@ def check_own_corpora():
 def explain_failures(logs):
     """It is printed at exit, after all that Snakemake has to say."""
     for path in [logs] if isinstance(logs, (str, Path)) else logs:
-        if causes := failures(Path(path), Path.cwd()):
+        if causes := failures(Path(path)):
             atexit.register(print, f"\n{causes}", file=sys.stderr)

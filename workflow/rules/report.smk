@@ -167,7 +167,7 @@ rule judges:
     params:
         stem=lambda w, output: Path(output[0]).with_suffix(""),
         settings=lambda w: JUDGES.model_dump_json(),
-        code=stage_code("judge-table", "restyle.metrics.judges.balance"),
+        code=stage_code("judge-table", "restyle.metrics.judges.suitability"),
     shell:
         stage("judge-table --out {params.stem:q}", settings=True)
 

@@ -108,26 +108,24 @@ def encode_source(corpus: Corpus, vocabulary: Vocabulary, styles: Sequence[str])
     return encode(corpus, vocabulary, styles if set(theirs) <= set(styles) else theirs, SOURCE)
 
 
-def by_length(examples: Sequence[Example], size: int = 256) -> Iterator[tuple[list[int], Batch]]:
-    """Batches of all the examples that have words, each with the places of its rows in `examples`."""
-    order = sorted(
-        (i for i, example in enumerate(examples) if example[0]), key=lambda i: -len(examples[i][0])
-    )
+def by_length(
+    examples: Sequence[Example], size: int = 256, with_empty: bool = False
+) -> Iterator[tuple[list[int], Batch]]:
+    """Batches of the examples, each with the places of its rows in `examples`."""
+    places = (place for place, (words, _, _) in enumerate(examples) if words or with_empty)
+    order = sorted(places, key=lambda place: -len(examples[place][0]))
     for start in range(0, len(order), size):
-        places = order[start : start + size]
-        yield places, Batch.of([examples[place] for place in places])
+        chosen = order[start : start + size]
+        yield chosen, Batch.of([examples[place] for place in chosen])
 
 
 def for_each(
     score: Callable[[Batch], Tensor], sentences: Sequence[list[int]], size: int = 256
 ) -> list[float]:
     """A number for each sentence, empty ones too, from a function of batches."""
-    order = sorted(range(len(sentences)), key=lambda i: -len(sentences[i]))
     found: dict[int, float] = {}
-    for start in range(0, len(order), size):
-        places = order[start : start + size]
-        batch = Batch.of([(sentences[place], 0, TARGET) for place in places])
-        found |= dict(zip(places, score(batch).tolist(), strict=True))
+    for places, batch in by_length([(words, 0, TARGET) for words in sentences], size, with_empty=True):
+        found.update(zip(places, score(batch).tolist(), strict=True))
     return [found[place] for place in range(len(sentences))]
 
 

@@ -69,8 +69,7 @@ def split(recipe: Recipe) -> Splits:
     removed |= {"test_in_dev": len(held_out["dev"]) - len(dev), "held_out_in_train": len(pool) - len(train)}
 
     splits = {"train": train, "dev": dev, "test": test}
-    numbers = sorted({part.number for part in recipe.references})
-    for index, number in enumerate(numbers):
+    for index, number in enumerate(sorted({part.number for part in recipe.references})):
         parts = [part for part in recipe.references if part.number == number]
         splits[f"references{index}"] = _references(parts, test, recipe.styles)
     if recipe.short_only:

@@ -14,8 +14,7 @@ from restyle.data.corpus import Corpus, Sentence
 from restyle.data.registry import Part, Recipe
 from restyle.data.reviews import sentences_of
 from restyle.errors import RestyleError
-from restyle.storage.decoding import decode
-from restyle.storage.files import last_filled, split_lines
+from restyle.storage.files import decode, last_filled, split_lines
 from restyle.text.treebank import lower_tokens, squeeze, tokenise
 
 # Mean ratings reach ±4 for sentiment and ±3 for formality. Up to this, a sentence has no clear style.

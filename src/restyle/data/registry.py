@@ -210,15 +210,6 @@ class DatasetEntry(Strict):
         return [part for group in (*groups, *splits, *others) for part in group]
 
 
-class DataSettings(Strict):
-    pool: Name | None = None
-    """Which of the data set's training pools to use. Empty: its first."""
-    max_words: PositiveInt = 20
-    """Longer sentences are left out of the pool."""
-    seed: NonNegativeInt = 0
-    """Seed of the dev and test splits, where they are drawn from the pool."""
-
-
 class Recipe(Strict):
     """All that preparing one data set depends on."""
 

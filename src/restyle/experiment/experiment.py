@@ -7,19 +7,11 @@ from typing import Any, Literal, Self
 
 from pydantic import Field, NonNegativeInt, PositiveInt, PrivateAttr, field_validator
 
-from restyle.data.registry import (
-    DOWNLOADS,
-    DatasetEntry,
-    DataSettings,
-    Download,
-    Origin,
-    Pool,
-    Recipe,
-    Release,
-)
+from restyle.data.registry import DOWNLOADS, DatasetEntry, Download, Origin, Pool, Recipe, Release
+from restyle.data.settings import DataSettings
 from restyle.experiment.corpora import OwnCorpus, OwnOutputs
 from restyle.experiment.run import COPY, Run, TrainingJob
-from restyle.experiment.study import Axes, Match, Study
+from restyle.experiment.study import Axes, Match, Study, run_of_release
 from restyle.experiment.survey import Survey
 from restyle.methods import method_names, registration
 from restyle.methods.settings import MethodSettings
@@ -210,7 +202,7 @@ class Experiment(Strict):
         found = {}
         for target in self.targets_of(study):
             for release in self.datasets[target].published:
-                run = Run.of_release(release, target)
+                run = run_of_release(release, target)
                 matches = (release.method, run.source, target, run.fraction) in own
                 named = isinstance(study.published, list) and release.method in study.published
                 if (
@@ -249,11 +241,9 @@ class Experiment(Strict):
                 if name not in named:
                     self._changes[f"variant_settings.{name}"] = Override(when=Match(variant=name), set=values)
             for title, study in self.studies.items():
-                for axes in (study, *study.groups):
-                    for name, values in axes.swept().items():
-                        self._changes[f"studies.{title}.sweep: {name}"] = Override(
-                            when=Match(variant=name), set=values
-                        )
+                for name, values in study.all_swept().items():
+                    change = Override(when=Match(variant=name), set=values)
+                    self._changes[f"studies.{title}.sweep: {name}"] = change
         return self._changes
 
     def settings(self, run: Run) -> MethodSettings:

@@ -6,7 +6,8 @@ from typing import Any
 
 import yaml
 
-from restyle.data.registry import DatasetEntry, DataSettings
+from restyle.data.registry import DatasetEntry
+from restyle.data.settings import DataSettings
 from restyle.experiment.checks import check_among, check_names, check_something_runs, check_training
 from restyle.experiment.experiment import Experiment
 from restyle.experiment.study import Match, among

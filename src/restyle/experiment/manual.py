@@ -8,7 +8,7 @@ from typing import Any, get_args
 from pydantic import BaseModel
 from pydantic_core import to_jsonable_python
 
-from restyle.data.registry import DataSettings
+from restyle.data.settings import DataSettings
 from restyle.experiment.corpora import OwnCorpus, OwnOutputs
 from restyle.experiment.experiment import Experiment
 from restyle.experiment.study import Study

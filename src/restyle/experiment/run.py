@@ -1,10 +1,10 @@
 """What identifies a row of results."""
 
-from typing import Any, Self
+from typing import Any
 
 from pydantic import Field
 
-from restyle.data.registry import DataSettings, Release
+from restyle.data.settings import DataSettings
 from restyle.settings import Fraction, Strict
 
 PUBLISHED = "published:"
@@ -25,11 +25,6 @@ class Run(Strict):
     target: str
     fraction: Fraction | None = None
     seed: int | None = None
-
-    @classmethod
-    def of_release(cls, release: Release, target: str) -> Self:
-        method, source = PUBLISHED + release.method, release.source or ""
-        return cls(method=method, source=source, target=target, fraction=release.fraction)
 
     @property
     def name(self) -> str:

@@ -6,7 +6,8 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, Field, NonNegativeInt, StringConstraints, model_validator
 
-from restyle.experiment.run import Run
+from restyle.data.registry import Release
+from restyle.experiment.run import PUBLISHED, Run
 from restyle.metrics import metric_names
 from restyle.settings import Fraction, Name, Strict, Title, merge
 
@@ -125,6 +126,15 @@ class Study(Axes):
     confidence: bool = False
     """Draw `success` as each model's least sure outputs are dropped, in `figures/<study>_confidence`."""
 
+    def all_swept(self) -> dict[str, dict[str, Any]]:
+        """The variants of its own sweep, and of its groups'."""
+        return {name: values for axes in (self, *self.groups) for name, values in axes.swept().items()}
+
     def shown(self) -> list[str]:
         """The metrics of its table and of its curves."""
         return list(dict.fromkeys([*self.metrics, *self.curves]))
+
+
+def run_of_release(release: Release, target: str) -> Run:
+    method, source = PUBLISHED + release.method, release.source or ""
+    return Run(method=method, source=source, target=target, fraction=release.fraction)

@@ -1,7 +1,7 @@
 """What the function of a shared job is given, and how its result is stored."""
 
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -27,6 +27,10 @@ class Work:
     """Where its result goes, by way of `result`."""
     device: str = "auto"
     threads: int | None = None
+    reads: Sequence[Path] = ()
+    """The paths that its function is given."""
+    code: str = ""
+    """The fingerprint of its function's module."""
     _began: float = field(default_factory=time.monotonic)
 
     def sentences(self, path: Path) -> Corpus:

@@ -1,8 +1,7 @@
 """The RLS paper's Eq. 13, as a mean over sentences."""
 
 from restyle.metrics.declaration import Metric
-from restyle.metrics.judged import log_probabilities
-from restyle.metrics.judges.perplexities import perplexities
+from restyle.metrics.judged import log_probabilities, perplexities
 
 METRIC = Metric(
     "Perplexity",

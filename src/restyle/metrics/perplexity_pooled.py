@@ -3,8 +3,7 @@
 import numpy as np
 
 from restyle.metrics.declaration import Metric
-from restyle.metrics.judged import log_probabilities
-from restyle.metrics.judges.perplexities import symbols
+from restyle.metrics.judged import log_probabilities, symbols
 
 METRIC = Metric(
     "Pooled perplexity",

@@ -8,7 +8,11 @@ from typing import Any
 
 import torch
 from torch import Tensor, nn
-from torch.nn.utils.rnn import PackedSequence
+from torch.nn.utils.rnn import PackedSequence, pack_padded_sequence
+
+from restyle.data.batches import Batch
+from restyle.networks.devices import send
+from restyle.text.symbols import START
 
 
 def _as(dtype: torch.dtype, value: Any) -> Any:
@@ -33,3 +37,9 @@ class GruLayers(_OutsideAutocast, nn.GRU):
 
 class LstmLayers(_OutsideAutocast, nn.LSTM):
     pass
+
+
+def packed(batch: Batch, embedding: nn.Module, device: torch.device) -> PackedSequence:
+    """A start symbol goes first, so that an empty sentence has a state too."""
+    words = send(nn.functional.pad(batch.words, (1, 0), value=START), device)
+    return pack_padded_sequence(embedding(words), batch.lengths + 1, batch_first=True)

@@ -8,11 +8,11 @@ _FAILED = re.compile(r"^\s*log: (.+?) \(check log file|\| tee (\S+)' (?:returned
 MAX_JOBS, MAX_LINES = 5, 12
 
 
-def failures(workflow_log: Path, folder: Path) -> str:
-    """The cause and the log of each job that failed in `folder`. It is empty if Snakemake names none."""
+def failures(workflow_log: Path) -> str:
+    """The cause and the log of each job that failed. It is empty if Snakemake names none."""
     text = workflow_log.read_text(encoding="utf-8", errors="replace")
     names = dict.fromkeys(in_report or in_command for in_report, in_command in _FAILED.findall(text))
-    logs = [folder / name for name in names]
+    logs = [Path(name).absolute() for name in names]
     found = [f"A job failed: {_cause(log)}\nIts log is {log}" for log in logs[:MAX_JOBS]]
     if len(logs) > MAX_JOBS:
         found.insert(0, f"{len(logs)} jobs failed. These are the first {MAX_JOBS}.")

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from restyle.errors import RestyleError
 from restyle.storage import fingerprints
-from restyle.storage.files import write_text
+from restyle.storage.files import read_note, write_text
 
 _KEEP = "run the target keep_training with --touch first, as docs/how-to/workflow.md explains"
 
@@ -30,7 +30,7 @@ def stage_code(command: str, *modules: str) -> str:
 
 
 def remember_code(record: Path) -> None:
-    write_text(record, json.dumps(_read(record) | fingerprints.seen))
+    write_text(record, json.dumps(read_note(record) | fingerprints.seen))
 
 
 def code_warnings(record: Path) -> list[str]:
@@ -40,7 +40,7 @@ def code_warnings(record: Path) -> list[str]:
             return []
         return [f"An earlier restyle may have made {record.parent}. To keep its models and judges, {_KEEP}."]
     changed = []
-    for name, digest in _read(record).items():
+    for name, digest in read_note(record).items():
         # A plug-in may have been removed, and then nothing runs again for it.
         with suppress(RestyleError):
             if fingerprints.read(name).digest != digest:
@@ -51,11 +51,3 @@ def code_warnings(record: Path) -> list[str]:
         f"The code of {', '.join(sorted(changed))} has changed, so the jobs that use it run again. "
         f"If the change cannot affect a model or a judge, {_KEEP}."
     ]
-
-
-def _read(record: Path) -> dict[str, str]:
-    """A damaged record costs only the explanation."""
-    try:
-        return dict(json.loads(record.read_bytes()))
-    except (FileNotFoundError, ValueError, TypeError):
-        return {}

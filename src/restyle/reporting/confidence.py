@@ -13,7 +13,7 @@ from restyle.experiment.run import percent
 from restyle.metrics.declaration import Array
 from restyle.planning.plans import Plan
 from restyle.reporting.collect import system_label
-from restyle.reporting.figures import save_figure, tidy
+from restyle.reporting.figures import FIGURE_STYLE, tidy
 from restyle.reporting.plot_styles import PlotStyles
 from restyle.storage.results import CONFIDENCE, SENTENCES
 
@@ -26,7 +26,7 @@ def among_the_surest(success: Array, confidence: Array) -> Array:
     return np.array([ordered[: max(len(ordered) * kept // 100, 1)].mean() for kept in PERCENTS_KEPT])
 
 
-@mpl.rc_context({"text.parse_math": False, "font.size": 10})
+@mpl.rc_context(FIGURE_STYLE)
 def draw(plan: Plan, folders: Sequence[Path]) -> Figure:
     """A line for each system whose runs have both, as the mean over its seeds."""
     by_name, curves = {folder.name: folder for folder in folders}, defaultdict(list)
@@ -58,7 +58,3 @@ def draw(plan: Plan, folders: Sequence[Path]) -> Figure:
         panel.set_title("No run has both confidences and the metric success.")
     tidy(panel)
     return figure
-
-
-def write_confidence(plan: Plan, folders: Sequence[Path], stem: Path) -> None:
-    save_figure(draw(plan, folders), stem)

@@ -2,7 +2,6 @@
 
 import math
 import textwrap
-from pathlib import Path
 
 import matplotlib as mpl
 import pandas as pd
@@ -19,14 +18,14 @@ from restyle.reporting.collect import (
     summarise_systems,
     system_label,
 )
-from restyle.reporting.figures import save_figure, tidy
+from restyle.reporting.figures import FIGURE_STYLE, tidy
 from restyle.reporting.plot_styles import PlotStyle, PlotStyles
 
 # A method, a variant and a source. Released outputs share the look of our run of the same system.
 System = tuple[str, str, str]
 
 
-@mpl.rc_context({"text.parse_math": False, "font.size": 10})
+@mpl.rc_context(FIGURE_STYLE)
 def draw(plan: Plan, scores: pd.DataFrame) -> Figure:
     summary = summarise_systems(plan, scores)
     summary = summary.assign(released=summary["method"].str.startswith(PUBLISHED))
@@ -102,7 +101,3 @@ def _panel(panel: Axes, summary: pd.DataFrame, metric: str, systems: dict[System
     panel.minorticks_off()
     panel.set_title(metrics.metric(metric).label)
     tidy(panel)
-
-
-def write_figure(plan: Plan, scores: pd.DataFrame, stem: Path) -> None:
-    save_figure(draw(plan, scores), stem)

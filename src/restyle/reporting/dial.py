@@ -1,7 +1,5 @@
 """Style against content as a method's strength is turned up."""
 
-from pathlib import Path
-
 import matplotlib as mpl
 import pandas as pd
 from matplotlib.figure import Figure
@@ -10,11 +8,11 @@ from restyle import metrics
 from restyle.experiment.run import PUBLISHED, percent
 from restyle.planning.plans import Plan
 from restyle.reporting.collect import summarise_systems, system_label
-from restyle.reporting.figures import save_figure, tidy
+from restyle.reporting.figures import FIGURE_STYLE, tidy
 from restyle.reporting.plot_styles import PlotStyles
 
 
-@mpl.rc_context({"text.parse_math": False, "font.size": 10})
+@mpl.rc_context(FIGURE_STYLE)
 def draw(plan: Plan, scores: pd.DataFrame) -> Figure:
     plan = plan.model_copy(update={"metrics": ["s_acc", "hbleu", "self_bleu"]})
     targets = summarise_systems(plan, scores).groupby("target", sort=False)
@@ -47,7 +45,3 @@ def draw(plan: Plan, scores: pd.DataFrame) -> Figure:
         tidy(panel)
     figure.supxlabel("The numbers on a line are strengths.", fontsize=7, color="#444444")
     return figure
-
-
-def write_dial(plan: Plan, scores: pd.DataFrame, stem: Path) -> None:
-    save_figure(draw(plan, scores), stem)

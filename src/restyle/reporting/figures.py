@@ -1,12 +1,15 @@
 """What all figures share."""
 
 from pathlib import Path
+from typing import Any
 
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from restyle.storage.files import atomic
 
+# A label with two dollar signs is no formula.
+FIGURE_STYLE: Any = {"text.parse_math": False, "font.size": 10}
 DEV_LABELS = {"dev_s_acc": "Dev S-acc", "dev_self_bleu": "Dev self-BLEU"}
 
 

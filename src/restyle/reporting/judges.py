@@ -5,7 +5,7 @@ from typing import Any
 
 import pandas as pd
 
-from restyle.metrics.judges.balance import lopsided
+from restyle.metrics.judges.suitability import lopsided
 from restyle.planning.plans import JudgePlan, JudgeRow
 from restyle.reporting.render import Table
 from restyle.storage.files import read_record

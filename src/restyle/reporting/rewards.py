@@ -11,7 +11,7 @@ from matplotlib.lines import Line2D
 
 from restyle.planning.plans import Plan
 from restyle.reporting.collect import system_label
-from restyle.reporting.figures import DEV_LABELS, save_figure, tidy
+from restyle.reporting.figures import DEV_LABELS, FIGURE_STYLE, tidy
 from restyle.reporting.plot_styles import PlotStyles
 from restyle.storage.results import HISTORY
 
@@ -34,7 +34,7 @@ def _histories(plan: Plan, folders: Sequence[Path]) -> pd.DataFrame:
     return pd.concat(frames) if frames else pd.DataFrame(columns=["system", "data", "phase", "step"])
 
 
-@mpl.rc_context({"text.parse_math": False, "font.size": 10})
+@mpl.rc_context(FIGURE_STYLE)
 def draw(plan: Plan, folders: Sequence[Path]) -> Figure:
     history = _histories(plan, folders)
     rewards = {
@@ -71,7 +71,3 @@ def draw(plan: Plan, folders: Sequence[Path]) -> Figure:
     figure.legend(handles=legend, loc="outside upper center", ncols=len(titles) + 1, frameon=False)
     figure.supxlabel(NOTE, fontsize=7, color="#444444")
     return figure
-
-
-def write_rewards(plan: Plan, folders: Sequence[Path], stem: Path) -> None:
-    save_figure(draw(plan, folders), stem)

@@ -11,6 +11,7 @@ from restyle.data.registry import Release
 from restyle.data.rewrites import align
 from restyle.errors import RestyleError
 from restyle.experiment.run import COPY, Run
+from restyle.experiment.study import run_of_release
 from restyle.storage.files import atomic, read_rows, write_record, write_rows
 from restyle.storage.results import CONFIDENCE, HISTORY, OUTPUT_COLUMNS
 from restyle.text.treebank import tokenise
@@ -70,7 +71,7 @@ def released_outputs(release: Release, dataset: Dataset) -> tuple[list[str], str
 
 
 def write_release(release: Release, dataset: Dataset, folder: Path) -> None:
-    run = Run.of_release(release, dataset.record["name"])
+    run = run_of_release(release, dataset.record["name"])
     outputs, steps = released_outputs(release, dataset)
     record: dict[str, Any] = {"run": run.model_dump(), "provenance": "published"}
     if steps:

@@ -7,8 +7,10 @@ from typing import Any
 
 from restyle.errors import RestyleError
 from restyle.methods import all_shared_jobs
+from restyle.methods.declaration import module_of
 from restyle.methods.work import Work
 from restyle.settings import Strict
+from restyle.storage.fingerprints import fingerprint
 
 
 class JobValues(Strict, extra="allow"):
@@ -29,7 +31,10 @@ def run_shared_job(
         raise RestyleError(f"There is no shared job '{name}'. The jobs are {', '.join(all_shared_jobs())}.")
     if len(reads) != len(job.reads):
         raise RestyleError(f"The shared job {name} needs the paths of {', '.join(job.read_names())}.")
-    pkgutil.resolve_name(job.implementation)(Work(job.name, settings, folder, device, threads), *reads)
+    work = Work(
+        job.name, settings, folder, device, threads, reads, fingerprint(module_of(job.implementation))
+    )
+    pkgutil.resolve_name(job.implementation)(work, *reads)
     if not any(folder.glob("*.json")):
         raise RestyleError(
             f"{job.implementation} wrote no result. It must use `with work.result() as folder`."

@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import BinaryIO, cast
 
 from restyle.errors import RestyleError
+from restyle.storage.files import not_text, refuse_bare_returns
 
 # A corpus is held in memory. Both limits are far above the papers' files.
 MAX_BYTES = 2**30
@@ -33,28 +34,6 @@ def check_encoding(name: str) -> str:
     return codecs.lookup(name).name
 
 
-def _not_text(name: object, line: int, encoding: str, setting: str, why: str = "") -> RestyleError:
-    wanted = encoding.upper()
-    other = f", or name its encoding with {setting} (Windows writes utf-16 or cp1252)" if setting else ""
-    return RestyleError(f"{name}, line {line}: not {wanted} text{why}. Save it as {wanted}{other}.")
-
-
-def _refuse_bare_returns(text: str, name: object) -> None:
-    if "\n" not in text and "\r" in text.rstrip():
-        raise RestyleError(f"{name}, line 1: lines end in a bare carriage return. Save it with LF or CRLF.")
-
-
-def decode(data: bytes, name: object, encoding: str = "utf-8", setting: str = "") -> str:
-    """`setting` is how the user can name another encoding."""
-    try:
-        text = data.decode(encoding).removeprefix("\ufeff")
-    except UnicodeDecodeError as error:
-        before = error.object[: error.start].decode(encoding, "replace")
-        raise _not_text(name, before.count("\n") + 1, encoding, setting) from error
-    _refuse_bare_returns(text, name)
-    return text
-
-
 def user_lines(
     file: BinaryIO, name: object, encoding: str = "utf-8", setting: str = "", limit: int = MAX_CHARACTERS
 ) -> Iterator[str]:
@@ -65,14 +44,14 @@ def user_lines(
         try:
             line = text.readline(limit + 2)
         except UnicodeError as error:
-            raise _not_text(name, number, encoding, setting) from error
+            raise not_text(name, number, encoding, setting) from error
         if not line:
             return
         if found := _NOT_TEXT.search(line):
             why = ", as it holds a zero byte" if found[0] == "\0" else ""
-            raise _not_text(name, number, encoding, setting, why)
+            raise not_text(name, number, encoding, setting, why)
         if number == 1:
-            _refuse_bare_returns(line := line.removeprefix("\ufeff"), name)
+            refuse_bare_returns(line := line.removeprefix("\ufeff"), name)
         if len(line := line.removesuffix("\n").removesuffix("\r")) > limit:
             raise RestyleError(
                 f"{name}, line {number}: over the limit of {limit:,} characters. Split the line."

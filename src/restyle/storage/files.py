@@ -11,7 +11,6 @@ from pathlib import Path
 from typing import Any
 
 from restyle.errors import RestyleError
-from restyle.storage.decoding import decode
 
 # The version of each stored format. Raising one needs a migration: see docs/reference/formats.md.
 FORMATS = {
@@ -33,6 +32,28 @@ FORMATS = {
 }
 
 _REPAIR = "Copy it again from where it came, or make it anew."
+
+
+def not_text(name: object, line: int, encoding: str, setting: str, why: str = "") -> RestyleError:
+    wanted = encoding.upper()
+    other = f", or name its encoding with {setting} (Windows writes utf-16 or cp1252)" if setting else ""
+    return RestyleError(f"{name}, line {line}: not {wanted} text{why}. Save it as {wanted}{other}.")
+
+
+def refuse_bare_returns(text: str, name: object) -> None:
+    if "\n" not in text and "\r" in text.rstrip():
+        raise RestyleError(f"{name}, line 1: lines end in a bare carriage return. Save it with LF or CRLF.")
+
+
+def decode(data: bytes, name: object, encoding: str = "utf-8", setting: str = "") -> str:
+    """`setting` is how the user can name another encoding."""
+    try:
+        text = data.decode(encoding).removeprefix("\ufeff")
+    except UnicodeDecodeError as error:
+        before = error.object[: error.start].decode(encoding, "replace")
+        raise not_text(name, before.count("\n") + 1, encoding, setting) from error
+    refuse_bare_returns(text, name)
+    return text
 
 
 def split_lines(text: str) -> list[str]:
@@ -126,3 +147,11 @@ def _check_shape(record: dict[str, Any], path: Path, kind: str) -> None:
         problem = error.errors()[0]
         key = ".".join(map(str, problem["loc"]))
         raise RestyleError(f"{path} is damaged at `{key}` ({problem['msg']}). {_REPAIR}") from None
+
+
+def read_note(path: Path) -> dict[str, Any]:
+    """A JSON object that only saves work. One that is missing or damaged is empty."""
+    try:
+        return dict(json.loads(path.read_bytes()))
+    except (FileNotFoundError, ValueError, TypeError):
+        return {}

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 from gensim.models import KeyedVectors
 
+from restyle.data.settings import VectorSettings
 from restyle.data.vectors.pretrained import read_pretrained
-from restyle.data.vectors.settings import VectorSettings
 from restyle.data.vectors.table import Vectors
 from restyle.data.vectors.word2vec import train_vectors
 from restyle.errors import RestyleError

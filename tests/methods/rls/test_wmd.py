@@ -8,7 +8,7 @@ from helpers import needs_mirror
 from hypothesis import given
 from hypothesis import strategies as st
 
-from restyle.data.vectors.settings import VectorSettings
+from restyle.data.settings import VectorSettings
 from restyle.data.vectors.table import Vectors
 from restyle.data.vectors.word2vec import train_vectors
 from restyle.methods.rls.wmd import WordMover

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from restyle.api.compare.cache import Cache
 from restyle.data.corpus import Dataset
 from restyle.experiment.run import COPY, COPY_LABEL, Run, percent
+from restyle.experiment.study import run_of_release
 from restyle.methods import registration
 from restyle.planning.layout import Layout
 from restyle.stages.outputs import released_outputs, requests
@@ -51,7 +52,7 @@ def _released(cache: Cache, dataset: Dataset, fraction: float) -> Iterator[Basel
             with cache.inside(release.parts):
                 outputs, steps = released_outputs(release, dataset)
             label = _label(release.label, fraction, "released")
-            yield Baseline(Run.of_release(release, cache.name), label, outputs, steps, release.is_reference)
+            yield Baseline(run_of_release(release, cache.name), label, outputs, steps, release.is_reference)
 
 
 def _stored(cache: Cache, dataset: Dataset, fraction: float) -> Iterator[Baseline]:

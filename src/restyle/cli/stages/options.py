@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, TypeVar
 
 import typer
 
-from restyle.storage.decoding import decode
+from restyle.storage.files import decode
 
 if TYPE_CHECKING:
     from restyle.settings import Strict

@@ -65,9 +65,10 @@ def figure(scores: list[Path], out: Out) -> None:
     """Draw a study's curves as OUT.png and OUT.pdf."""
     from restyle.planning.plans import Plan
     from restyle.reporting.collect import read_scores
-    from restyle.reporting.curves import write_figure
+    from restyle.reporting.curves import draw
+    from restyle.reporting.figures import save_figure
 
-    write_figure(settings(Plan), read_scores(scores), out)
+    save_figure(draw(settings(Plan), read_scores(scores)), out)
 
 
 @app.command()
@@ -75,27 +76,30 @@ def dial(scores: list[Path], out: Out) -> None:
     """Draw style against content at each strength as OUT.png and OUT.pdf."""
     from restyle.planning.plans import Plan
     from restyle.reporting.collect import read_scores
-    from restyle.reporting.dial import write_dial
+    from restyle.reporting.dial import draw
+    from restyle.reporting.figures import save_figure
 
-    write_dial(settings(Plan), read_scores(scores), out)
+    save_figure(draw(settings(Plan), read_scores(scores)), out)
 
 
 @app.command()
 def confidence(runs: list[Path], out: Out) -> None:
     """Draw success as the least sure outputs of a study's runs are dropped, as OUT.png and OUT.pdf."""
     from restyle.planning.plans import Plan
-    from restyle.reporting.confidence import write_confidence
+    from restyle.reporting.confidence import draw
+    from restyle.reporting.figures import save_figure
 
-    write_confidence(settings(Plan), runs, out)
+    save_figure(draw(settings(Plan), runs), out)
 
 
 @app.command()
 def rewards(runs: list[Path], out: Out) -> None:
     """Draw the rewards of a study's runs during training as OUT.png and OUT.pdf."""
     from restyle.planning.plans import Plan
-    from restyle.reporting.rewards import write_rewards
+    from restyle.reporting.figures import save_figure
+    from restyle.reporting.rewards import draw
 
-    write_rewards(settings(Plan), runs, out)
+    save_figure(draw(settings(Plan), runs), out)
 
 
 @app.command()

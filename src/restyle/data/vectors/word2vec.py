@@ -5,8 +5,8 @@ from pathlib import Path
 
 from gensim.models import Word2Vec
 
+from restyle.data.settings import VectorSettings
 from restyle.data.vectors.pretrained import read_pretrained
-from restyle.data.vectors.settings import VectorSettings
 from restyle.data.vectors.table import Vectors
 
 log = logging.getLogger(__name__)

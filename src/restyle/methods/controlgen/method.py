@@ -7,7 +7,7 @@ from torch import Tensor
 from restyle.data.batches import Batch
 from restyle.data.vocabulary import Vocabulary
 from restyle.methods.base import Material
-from restyle.methods.shared.autoencoder import Autoencoder, Pass, vectors
+from restyle.methods.shared.autoencoder import Autoencoder, vectors
 from restyle.methods.shared.autoencoder_settings import AutoencoderSettings
 from restyle.networks.devices import take
 from restyle.training.phase import Losses, Phase
@@ -23,12 +23,7 @@ class ControlGen(Autoencoder):
         return take(self.style_vectors, styles)
 
     def loss(self, batch: Batch, with_style: bool, domain: str = "target") -> Losses:
-        encoded = Pass(self, batch)
-        reconstruction = encoded.reconstruction(with_style).mean()  # Eq. 2
-        style = None
-        if with_style:
-            style = self.classifier(domain).loss(encoded.transferred(), 1 - batch.styles)  # Eq. 3
-        return self.total(reconstruction, style)  # Eq. 4
+        return self.loss_in_one_domain(self.classifier(domain), batch, with_style)
 
     def phases(self, material: Material) -> Iterator[Phase]:
         self.begin(material)

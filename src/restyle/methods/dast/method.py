@@ -1,6 +1,7 @@
 """DAST (Li et al. 2019, section 4.3): shared styles, with a vector and a style classifier for each domain."""
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 
 import torch
 from torch import Tensor
@@ -49,14 +50,6 @@ class Dast(Autoencoder):
             style = on_source + on_target
         return self.total(reconstruction, style)  # Eq. 9
 
-    def source_loss(self, batch: Batch, with_style: bool) -> Losses:
-        """The source's terms of Eq. 9, for a batch that has no target sentence."""
-        encoded, style = Pass(self, batch), None
-        reconstruction = encoded.reconstruction(with_style).mean()
-        if with_style:
-            style = self.classifier_of("source").loss(encoded.transferred(), 1 - batch.styles)
-        return self.total(reconstruction, style)
-
     def phases(self, material: Material) -> Iterator[Phase]:
         self.begin(material)
         both, settings = material.target + material.source, self.settings.classifier
@@ -66,12 +59,8 @@ class Dast(Autoencoder):
                 "classifier", self.classifier("both"), draw, settings.for_corpus(len(both))
             )
         if self.source_stage:
+            loss = partial(self.loss_in_one_domain, self.classifier_of("source"))
             yield from self.learn(
-                material,
-                material.source,
-                self.source_loss,
-                prefix="source ",
-                checked=False,
-                stage=self.source_stage,
+                material, material.source, loss, "source ", checked=False, stage=self.source_stage
             )
         yield from self.learn(material, both, self.loss)

@@ -15,7 +15,7 @@ def _filler_settings(settings: EditorSettings) -> dict[str, object]:
 
 INFILLER = SharedJob(
     "filler",
-    "restyle.methods.editor.infiller_job:infiller_job",
+    "restyle.methods.editor.training:infiller_job",
     depends_on=_filler_settings,
     reads=("subset", "source", "data"),
 )

@@ -1,15 +1,21 @@
 """How the infiller and the style classifier learn."""
 
 from collections.abc import Iterator
+from pathlib import Path
 from statistics import fmean
 
+import torch
 from torch import Tensor
 
-from restyle.data.batches import Balanced, Batch, Example, Sampler
+from restyle.data.batches import Balanced, Batch, Example, Sampler, encode, encode_source
+from restyle.data.corpus import Dataset, texts
+from restyle.data.vocabulary import Vocabulary
 from restyle.methods.editor.infiller import Infiller
-from restyle.methods.editor.settings import InfillerSettings, StyleClassifierSettings
+from restyle.methods.editor.settings import InfillerJob, InfillerSettings, StyleClassifierSettings
 from restyle.methods.editor.style_classifier import StyleClassifier
+from restyle.methods.shared.networks import train_shared
 from restyle.methods.shared.polarity import polarities
+from restyle.methods.work import Work
 from restyle.networks.softmax import log_frequencies
 from restyle.text.symbols import END, UNKNOWN
 from restyle.training.loop import derive_seed
@@ -70,3 +76,18 @@ def guide_phases(
             yield Phase(
                 name, steps, Sampler(examples, settings.batch_size, derive_seed(seed, name)), [update]
             )
+
+
+def infiller_job(work: Work, subset: Path, source: Path, data: Path) -> None:
+    """The infiller takes most of a run's time, so runs that differ only in what follows it share it."""
+    job, target = InfillerJob.parse(work.settings, "settings of the infiller"), Dataset(data)
+    hardware = work.hardware(job.precision)
+    own = work.sentences(subset)
+    other = work.sentences(source) if job.source else []
+    vocabulary = Vocabulary.build([texts(own), texts(other)], job.vocabulary)
+    ours = encode(own, vocabulary, target.styles)
+    theirs = aligned(encode_source(other, vocabulary, target.styles), polarities(ours, len(vocabulary)))
+    torch.manual_seed(job.seed)
+    filler = Infiller(len(vocabulary), job.filler).to(hardware.device)
+    phase = infiller_phase(filler, ours, theirs, job.filler, job.seed)
+    train_shared(work, job, filler, vocabulary, [phase], hardware)

@@ -17,10 +17,9 @@ from restyle.errors import RestyleError
 from restyle.methods.editor.method import Editor
 from restyle.methods.editor.style_classifier import StyleClassifier
 from restyle.methods.rewriter.settings import EditingJob
+from restyle.methods.shared.networks import checkpoint_of
 from restyle.methods.work import Work, read_shared, shared_result
 from restyle.storage.files import read_rows, write_rows
-from restyle.storage.fingerprints import fingerprint
-from restyle.training.checkpoint import Checkpoint, identity
 from restyle.training.loop import train
 from restyle.training.weights import load_weights, save_weights
 
@@ -39,8 +38,7 @@ def edited_pairs_job(work: Work, subset: Path, source: Path, data: Path, filler:
     phases = editor.learning(
         encode(own, vocabulary, styles), encode_source(other, vocabulary, styles), filler, job.seed
     )
-    made_from = identity(job, fingerprint(__name__), hardware.bf16, inputs=(subset, source, filler))
-    checkpoint = Checkpoint(work.folder, made_from)
+    checkpoint = checkpoint_of(work, hardware)
     state = train(editor, phases, hardware, job.seed, checkpoint)
 
     began, real = time.monotonic(), stratified_order(own, job.seed)[: job.editing.sentences]

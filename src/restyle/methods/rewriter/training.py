@@ -19,11 +19,10 @@ from restyle.methods.rewriter.prompts import Marker, Prompts
 from restyle.methods.rewriter.settings import PairedWriterJob, TrainingPairSettings, WriterJob
 from restyle.methods.rewriter.training_pairs import Pairs, best_pairs, examples_of
 from restyle.methods.rewriter.writer import store_writer
+from restyle.methods.shared.networks import checkpoint_of
 from restyle.methods.work import Work, shared_result
 from restyle.networks.devices import send
 from restyle.networks.hub import load_network, load_tokeniser
-from restyle.storage.fingerprints import fingerprint
-from restyle.training.checkpoint import Checkpoint, identity
 from restyle.training.loop import train
 from restyle.training.phase import Losses, Phase, Update
 
@@ -68,7 +67,7 @@ def _train_writer(
     loss = Loss(network, torch.tensor(written), lesson.emphasis)
     update = Update.adam(loss, _layers(network), settings.optimiser)
     phase = Phase("writer", steps, _sampler(examples, settings.batch_size, job.seed), [update])
-    checkpoint = Checkpoint(work.folder, identity(job, fingerprint(__name__), hardware.bf16, examples))
+    checkpoint = checkpoint_of(work, hardware)
     state = train(network, [phase], hardware, job.seed, checkpoint)
     # Converting the network needs the memory that the optimiser holds.
     update.optimiser.state.clear()

@@ -7,8 +7,7 @@ from torch.nn.utils.rnn import pad_packed_sequence
 from restyle.data.batches import Batch
 from restyle.methods.rls.settings import DiscriminatorSettings
 from restyle.networks.devices import send
-from restyle.networks.packing import packed
-from restyle.networks.recurrent import GruLayers
+from restyle.networks.recurrent import GruLayers, packed
 
 
 class AttentionClassifier(nn.Module):

@@ -16,8 +16,6 @@ from restyle.methods.shared.networks import train_shared
 from restyle.methods.text import TextMaterial
 from restyle.methods.work import Work
 from restyle.metrics.judges.classifier import Judge
-from restyle.storage.fingerprints import fingerprint
-from restyle.training.checkpoint import identity
 from restyle.training.language_model import DEV_SENTENCES
 
 
@@ -32,8 +30,7 @@ def evaluator_job(work: Work, subset: Path, vectors: Path, data: Path) -> None:
     phases = evaluator.pretraining(
         Vectors.load(vectors), encode(own, vocabulary, styles), encode(dev, vocabulary, styles), job.seed
     )
-    made_from = identity(job, fingerprint(__name__), hardware.bf16, inputs=(subset, target.folder, vectors))
-    train_shared(work, job, evaluator, vocabulary, phases, hardware, made_from, styles=styles)
+    train_shared(work, job, evaluator, vocabulary, phases, hardware, styles=styles)
 
 
 def generator_job(work: Work, subset: Path, vectors: Path, data: Path, style_judge: Path) -> None:
@@ -47,6 +44,4 @@ def generator_job(work: Work, subset: Path, vectors: Path, data: Path, style_jud
     judge.network.to(hardware.device)
     material = TextMaterial.of(method, own, [], target, judge, job.seed, {"vectors": vectors})
     phases = method.learn_from_text(material)
-    inputs = (subset, target.folder, vectors)
-    made_from = identity(job, fingerprint(__name__), judge.fingerprint, hardware.bf16, inputs=inputs)
-    train_shared(work, job, method.generators, vocabulary, phases, hardware, made_from)
+    train_shared(work, job, method.generators, vocabulary, phases, hardware)

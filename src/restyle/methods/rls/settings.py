@@ -4,7 +4,7 @@ import re
 
 from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt, field_validator
 
-from restyle.data.vectors.settings import VectorSettings
+from restyle.data.settings import VectorSettings
 from restyle.methods.settings import JobSettings, MethodSettings
 from restyle.networks.settings import LanguageModelSettings, PlainAdam
 from restyle.settings import Probability, Strict, applying

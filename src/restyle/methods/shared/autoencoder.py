@@ -96,6 +96,14 @@ class Autoencoder(Method[AutoencoderSettings]):
         start, limits = Pass(self, batch).start(batch.styles), batch.lengths + EXTRA_WORDS
         return self.network.search(start, limits, self.settings.beam_width)
 
+    def loss_in_one_domain(self, classifier: TextCnn, batch: Batch, with_style: bool) -> Losses:
+        """ControlGen's loss."""
+        encoded, style = Pass(self, batch), None
+        reconstruction = encoded.reconstruction(with_style).mean()  # Eq. 2
+        if with_style:
+            style = classifier.loss(encoded.transferred(), 1 - batch.styles)  # Eq. 3
+        return self.total(reconstruction, style)  # Eq. 4
+
     def total(self, reconstruction: Tensor, style: Tensor | None) -> Losses:
         if style is None:
             return {"loss": reconstruction}

@@ -8,11 +8,15 @@ from restyle.data.vocabulary import Vocabulary
 from restyle.methods.settings import JobSettings
 from restyle.methods.work import Work, shared_result
 from restyle.text.symbols import SPECIALS
-from restyle.training.checkpoint import Checkpoint
+from restyle.training.checkpoint import Checkpoint, identity
 from restyle.training.hardware import Hardware
 from restyle.training.loop import train
 from restyle.training.phase import Phase
 from restyle.training.weights import save_weights
+
+
+def checkpoint_of(work: Work, hardware: Hardware) -> Checkpoint:
+    return Checkpoint(work.folder, identity(work.settings, work.code, hardware.bf16, inputs=work.reads))
 
 
 def train_shared(
@@ -22,10 +26,9 @@ def train_shared(
     vocabulary: Vocabulary,
     phases: Iterable[Phase],
     hardware: Hardware,
-    identity: str,
     **details: object,
 ) -> None:
-    checkpoint = Checkpoint(work.folder, identity)
+    checkpoint = checkpoint_of(work, hardware)
     state = train(network, phases, hardware, job.seed, checkpoint)
     record = {"settings": job.model_dump(mode="json"), "seconds": state.seconds, "chosen": state.chosen}
     record |= {"target_sentences_read": state.target_sentences_read, **details, "words": vocabulary.words}

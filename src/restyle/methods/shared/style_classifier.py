@@ -13,8 +13,6 @@ from restyle.methods.shared.autoencoder_settings import ClassifierJob
 from restyle.methods.shared.networks import common_words, train_shared
 from restyle.methods.work import Work, read_shared
 from restyle.networks.textcnn import TextCnn
-from restyle.storage.fingerprints import fingerprint
-from restyle.training.checkpoint import identity
 from restyle.training.classifier import classifier_phase
 from restyle.training.weights import load_weights
 
@@ -31,8 +29,7 @@ def train_classifier(work: Work, corpus: Corpus, styles: Sequence[str]) -> None:
     network = TextCnn(len(vocabulary), job.classifier).to(hardware.device)
     draw = Sampler(encode(corpus, vocabulary, styles), job.classifier.batch_size, job.seed)
     phase = classifier_phase("classifier", network, draw, job.classifier.for_corpus(len(corpus)))
-    made_from = identity(job, corpus, styles, fingerprint(__name__), hardware.bf16)
-    train_shared(work, job, network, vocabulary, [phase], hardware, made_from)
+    train_shared(work, job, network, vocabulary, [phase], hardware)
 
 
 def load_classifier(

@@ -14,8 +14,6 @@ from restyle.methods.shared.autoencoder_settings import WarmStartJob
 from restyle.methods.shared.networks import common_words, train_shared
 from restyle.methods.work import Work, read_shared
 from restyle.networks.seq2seq import Seq2Seq
-from restyle.storage.fingerprints import fingerprint
-from restyle.training.checkpoint import identity
 from restyle.training.phase import Losses, Phase, Update
 from restyle.training.weights import load_weights
 
@@ -37,8 +35,7 @@ def warm_start_job(work: Work, source: Path) -> None:
     draw = Sampler(examples, job.warm_start.batch_size, job.seed)
     update = Update.adam(loss, network.parameters(), job.warm_start.optimiser)
     phase = Phase("warm start", job.warm_start.steps, draw, [update])
-    made_from = identity(job, fingerprint(__name__), hardware.bf16, inputs=[source])
-    train_shared(work, job, network, vocabulary, [phase], hardware, made_from)
+    train_shared(work, job, network, vocabulary, [phase], hardware)
 
 
 def load_warm_start(folder: Path, network: Seq2Seq, vocabulary: Vocabulary) -> None:

@@ -15,10 +15,9 @@ from restyle.data.corpus import Corpus, Dataset, Sentence, texts
 from restyle.data.subsets import stratified_order
 from restyle.data.vocabulary import Vocabulary
 from restyle.errors import RestyleError
-from restyle.metrics.judges.balance import lopsided
-from restyle.metrics.judges.coverage import unknown_words
 from restyle.metrics.judges.lstm import LstmClassifier
 from restyle.metrics.judges.settings import JudgeSettings, LstmSettings
+from restyle.metrics.judges.suitability import lopsided, unknown_words
 from restyle.networks.textcnn import TextCnn
 from restyle.storage.files import atomic, read_record, write_record
 from restyle.storage.fingerprints import fingerprint

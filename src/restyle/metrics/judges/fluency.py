@@ -14,7 +14,7 @@ from restyle.data.corpus import Corpus, Dataset, Sentence, texts
 from restyle.data.subsets import stratified_order
 from restyle.data.vocabulary import Vocabulary
 from restyle.errors import RestyleError
-from restyle.metrics.judges.perplexities import perplexities, symbols
+from restyle.metrics.judged import perplexities, symbols
 from restyle.metrics.judges.settings import FluencySettings
 from restyle.networks.language_model import LanguageModel
 from restyle.storage.files import atomic, read_record, write_record

@@ -4,8 +4,7 @@ from torch import Tensor, nn
 
 from restyle.data.batches import Batch
 from restyle.metrics.judges.settings import LstmSettings
-from restyle.networks.packing import packed
-from restyle.networks.recurrent import LstmLayers
+from restyle.networks.recurrent import LstmLayers, packed
 
 
 class LstmClassifier(nn.Module):

@@ -2,8 +2,7 @@
 
 from pydantic import Field, NonNegativeInt, PositiveInt
 
-from restyle.data.settings import VocabularySettings
-from restyle.data.vectors.settings import VectorSettings
+from restyle.data.settings import VectorSettings, VocabularySettings
 from restyle.networks.settings import ClassifierSettings, LanguageModelSettings, PlainAdam
 from restyle.settings import Probability, Strict
 

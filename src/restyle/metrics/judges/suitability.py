@@ -1,11 +1,10 @@
-"""Whether a judge suits the sentences that it is given, or learnt from another corpus."""
+"""Whether a judge suits the sentences that it is given, and is about as good on both labels."""
 
-from collections.abc import Container, Iterator, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
 from typing import Any
 
 from restyle.data.vectors.table import Vectors
-from restyle.metrics.judges.balance import lopsided
-from restyle.metrics.judges.coverage import unknown_words
+from restyle.text.tokens import is_word
 
 # The percent of unknown words that is assumed for a judge that did not record its own.
 USUAL_UNKNOWN = 3.0
@@ -13,6 +12,8 @@ USUAL_UNKNOWN = 3.0
 SLACK = 10
 # A doubt is voiced only if sampling alone would cause it less often than this.
 CHANCE = 0.01
+# Points between its accuracies on the two labels.
+WIDE_GAP = 20
 
 
 def _beyond_chance(count: int, among: int, percent: float) -> bool:
@@ -59,3 +60,22 @@ def _doubt_of_styles(judge: Any, sources: Sequence[str], to: Sequence[str], name
             f"already, though it errs on only {100 - accuracy:.0f}% of its own test set. It may come from "
             "another corpus, or the wanted styles may be the wrong way round."
         )
+
+
+def lopsided(accuracy_by_label: Mapping[str, float]) -> str:
+    """The end of a warning that starts with the judge's name. It is empty if there is nothing to say."""
+    ranked = sorted(accuracy_by_label.items(), key=lambda each: each[1])
+    if not ranked or ranked[-1][1] - ranked[0][1] < WIDE_GAP:
+        return ""
+    (weak, low), (strong, high) = ranked[0], ranked[-1]
+    return (
+        f"is right on {high:.0f}% of {strong} sentences, but on only {low:.0f}% of {weak} ones. "
+        f"Its scores are too low for outputs that should be {weak}, and too high for the others. "
+        f"More {weak} sentences would help."
+    )
+
+
+def unknown_words(sentences: Sequence[str], known: Container[str]) -> tuple[int, int]:
+    """How many of the sentences' words are not known, and how many words there are."""
+    words = [word for sentence in sentences for word in sentence.lower().split() if is_word(word)]
+    return sum(word not in known for word in words), len(words)

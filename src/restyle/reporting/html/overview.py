@@ -14,10 +14,8 @@ from restyle import metrics
 from restyle.experiment.run import PUBLISHED, Run
 from restyle.planning.plans import Plan
 from restyle.reporting.collect import system_label
-from restyle.reporting.figures import DEV_LABELS, tidy
+from restyle.reporting.figures import DEV_LABELS, FIGURE_STYLE, tidy
 from restyle.reporting.plot_styles import PlotStyles
-
-STYLE: Any = {"text.parse_math": False, "font.size": 10}
 
 
 def _legend(figure: Figure, handles: Sequence[Line2D]) -> None:
@@ -31,7 +29,7 @@ def _legend(figure: Figure, handles: Sequence[Line2D]) -> None:
     )
 
 
-@mpl.rc_context(STYLE)
+@mpl.rc_context(FIGURE_STYLE)
 def style_against_content(plan: Plan, summary: pd.DataFrame) -> Figure:
     """Of one target's rows. A line joins a system's shares of the data, and a larger mark has more."""
     content = "hbleu" if summary["hbleu"].notna().any() else "self_bleu"
@@ -75,7 +73,7 @@ def _panels(figure: Figure, rows: int, row: int, titles: Mapping[str, str], labe
     return panels
 
 
-@mpl.rc_context(STYLE)
+@mpl.rc_context(FIGURE_STYLE)
 def training(plan: Plan, paths: Mapping[Run, Path]) -> Figure:
     histories = {run: _history(path) for run, path in paths.items()}
     plot_styles, handles = PlotStyles(plan), []
