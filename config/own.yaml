@@ -147,6 +147,8 @@ overrides:
   - {when: {method: cyclerl}, set: {selection: {check_every: 100}}}
   - {when: {method: rls}, set: {selection: {check_every: 25}}}
   - {when: {method: [restyle, rewriter]}, set: {vocabulary: {size: 12000, min_count: 1}}}
+  # Otherwise it likes to end on a word such as "today", after which a gap is sure to close.
+  - {when: {method: [restyle, rewriter]}, set: {restyle: {search: {padding: 2}}}}
 
 variant_settings:
   pretrained: {restyle: {pretrained: {}}, selection: {threshold: 75}}

@@ -13,14 +13,17 @@ from plain import plain_fill
 
 from restyle.benchmarks.plain_search import PlainSearch
 from restyle.data.batches import SOURCE, TARGET
+from restyle.data.corpus import Sentence, write_corpus
 from restyle.methods.editor.beam import highest
 from restyle.methods.editor.gaps import best_in_each
 from restyle.methods.editor.infiller import Infiller
 from restyle.methods.editor.search import Search
 from restyle.methods.editor.settings import InfillerSettings, SearchSettings, StyleClassifierSettings
 from restyle.methods.editor.style_classifier import StyleClassifier
-from restyle.methods.editor.training import aligned, infiller_phase
+from restyle.methods.editor.training import infiller_job, infiller_phase, labelled
 from restyle.methods.shared.polarity import polarities
+from restyle.methods.work import Work
+from restyle.storage.files import write_record
 from restyle.text.symbols import END, UNKNOWN
 
 SIZE = 9
@@ -140,10 +143,32 @@ def test_polarities_by_hand():
     assert found.tolist() == pytest.approx([0, 0, 0, 0, math.log(1 / 5), 0, math.log(5), 0], abs=1e-6)
 
 
-def test_a_source_whose_styles_are_the_other_way_round_is_turned():
-    polarity = torch.tensor([0, 0, 0, 0, -1, 1])
-    source, turned = [([4], 0, SOURCE), ([5], 1, SOURCE)], [([4], 1, SOURCE), ([5], 0, SOURCE)]
-    assert aligned(source, polarity) == aligned(turned, polarity) == source
+def test_a_sources_labels_count_only_if_they_are_the_targets():
+    source = [Sentence("negative", "dull"), Sentence("positive", "fine")]
+    assert labelled(source, ("Positive", "Negative")) == [("Negative", "dull"), ("Positive", "fine")]
+    assert labelled(source, ("formal", "informal")) == labelled(source, ("negative", "neutral")) == []
+
+
+def test_with_other_styles_the_infiller_learns_the_same_whatever_the_sources_labels(tmp_path):
+    def weights(styles, labels):
+        folder = tmp_path / "-".join([*styles, *labels])
+        write_corpus(folder / "subset.tsv", zip(styles, ["we regret it", "sry lol"], strict=True))
+        write_corpus(folder / "source.tsv", zip(labels, ["a dull job", "a great job"], strict=True))
+        record = {"name": "own", "styles": styles, "paper_size": None, "references": 0}
+        write_record(folder / "dataset.json", "dataset", record)
+        filler = {"steps": 3, "size": 4, "embedding_size": 4}
+        settings = {"vocabulary": {}, "filler": filler, "source": True, "precision": "fp32", "seed": 0}
+        infiller_job(
+            Work("filler", settings, folder / "out", "cpu"),
+            folder / "subset.tsv",
+            folder / "source.tsv",
+            folder,
+        )
+        return (folder / "out/weights.safetensors").read_bytes()
+
+    sentiment, formality = ("negative", "positive"), ("formal", "informal")
+    assert weights(formality, sentiment) == weights(formality, sentiment[::-1])
+    assert weights(sentiment, sentiment) != weights(sentiment, sentiment[::-1])
 
 
 @pytest.mark.parametrize(("size", "own"), [(20, 2), (400, 6), (10_000, 32)])

@@ -29,6 +29,9 @@ def announcement(experiment: Experiment, run: Run, splits: Splits) -> str:
     if run.source:
         material += f", with {experiment.datasets[run.source].label} as a source"
         seconds += SECONDS_FOR_A_SOURCE
+        theirs, ours = (experiment.datasets[name].styles for name in (run.source, run.target))
+        if set(map(str.casefold, theirs)) != set(map(str.casefold, ours)):
+            material += f" of language alone, since its styles are {' and '.join(theirs)}"
     minutes = math.ceil((seconds + SECONDS_A_JUDGES_STEP * experiment.judges.style.steps) / 60)
     return (
         f"Training a judge of style, and then the method {run.method}, on {material}. On one core that takes "

@@ -1,9 +1,10 @@
-"""Which sentences to leave alone: those that are neutral, foreign, or in the wanted style already."""
+"""Which sentences to leave alone: those that are neutral, or in the wanted style already."""
 
 import math
 from collections.abc import Sequence
 from itertools import compress
 from pathlib import Path
+from statistics import median
 
 import torch
 from torch import Tensor, nn
@@ -12,15 +13,16 @@ from restyle.data.batches import padded
 from restyle.data.corpus import Corpus
 from restyle.data.vocabulary import Vocabulary
 from restyle.methods.editor.style_classifier import StyleClassifier
+from restyle.text.symbols import UNKNOWN
 from restyle.training.weights import load_weights, save_weights
 
 FOLDER = "restraint"
 # The bar of each style is set so that this share of its dev sentences falls below it.
 LEFT_IN_ERROR = 0.08
+# But it is at most this share of their median, for in some corpora every sentence has a clear style.
+HIGHEST_BAR = 0.5
 # Evidence of style counts for less in a sentence with unknown words. This is the cost if all are unknown.
 UNFAMILIAR = 7
-# A sentence of so many words, with more than this share unfamiliar, is taken to be in another language.
-FOREIGN_WORDS, FOREIGN_SHARE = 4, 0.6
 
 
 class Abstention(nn.Module):
@@ -40,9 +42,11 @@ class Abstention(nn.Module):
     def calibrate(self, guide: StyleClassifier, target: Corpus, dev: Corpus, styles: Sequence[str]) -> None:
         self.familiar.fill_(False)
         self.familiar[[word for sentence in target for word in self.vocabulary.encode(sentence.text)]] = True
+        self.familiar[UNKNOWN] = False
         for number, style in enumerate(styles):
             clear = sorted(self._clearness(guide, [text for own, text in dev if own == style], number))
-            self.bars[number] = clear[int(LEFT_IN_ERROR * len(clear))] if clear else -math.inf
+            if clear:
+                self.bars[number] = min(clear[int(LEFT_IN_ERROR * len(clear))], HIGHEST_BAR * median(clear))
 
     def has_style(self, guide: StyleClassifier, sentences: Sequence[str], style: int) -> list[bool]:
         return [each >= float(self.bars[style]) for each in self._clearness(guide, sentences, style)]
@@ -56,11 +60,8 @@ class Abstention(nn.Module):
             evidence = guide.evidence(padded([words]))[0] * (2 * style - 1)
             met = [familiar[word] for word in compress(words, map(str.isalpha, sentence.split()))]
             unfamiliar = met.count(False) / max(len(met), 1)
-            if len(met) >= FOREIGN_WORDS and unfamiliar > FOREIGN_SHARE:
-                found.append(-math.inf)
-            else:
-                clear = evidence.max() + evidence.sum() / (2 * math.sqrt(len(words)))
-                found.append(float(clear) - UNFAMILIAR * unfamiliar)
+            clear = evidence.max() + evidence.sum() / (2 * math.sqrt(len(words)))
+            found.append(float(clear) - UNFAMILIAR * unfamiliar)
         return found
 
     def write(self, model: Path) -> None:

@@ -15,6 +15,8 @@ from restyle.text.symbols import END, SPECIALS, START, UNKNOWN
 
 # In training, a gap closes before each further word with this probability.
 CLOSING = 0.35
+# Of a source whose styles are not the target's. It teaches only the language.
+NO_STYLE = 2
 
 
 @dataclass(frozen=True)
@@ -70,7 +72,8 @@ class Infiller(nn.Module):
         return Sides(states[0], states[1], sizes.cumsum(0) - sizes, batch.lengths)
 
     def features_of(self, before: Tensor, after: Tensor, styles: Tensor, domains: Tensor) -> Tensor:
-        condition = take(self.styles.weight, styles) + take(self.domains.weight, domains)
+        with_no_style = nn.functional.pad(self.styles.weight, (0, 0, 0, 1))
+        condition = take(with_no_style, styles) + take(self.domains.weight, domains)
         hidden = self.hidden(self.dropout(torch.cat([before, after], 1))) + condition
         return self.features(nn.functional.gelu(hidden))
 

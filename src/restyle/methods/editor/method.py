@@ -1,5 +1,6 @@
 from collections.abc import Iterator, Sequence
 from contextlib import nullcontext
+from dataclasses import replace
 from pathlib import Path
 
 import torch
@@ -15,7 +16,7 @@ from restyle.methods.editor.reranking import Reranking
 from restyle.methods.editor.search import Search
 from restyle.methods.editor.settings import EditorSettings
 from restyle.methods.editor.style_classifier import StyleClassifier, style_chance
-from restyle.methods.editor.training import guide_phases
+from restyle.methods.editor.training import guide_phases, labelled
 from restyle.methods.shared.choosing import weight_phase
 from restyle.methods.text import MAX_STRENGTH, Proposal, TextMaterial, proposal_for
 from restyle.training.phase import Phase
@@ -46,7 +47,7 @@ class Editor(Method[EditorSettings]):
     def learning(
         self, target: list[Example], source: list[Example], filler: Path, seed: int
     ) -> Iterator[Phase]:
-        """All but the choice of the weight."""
+        """All but the choice of the weight. The `source` has the target's styles, or is empty."""
         load_weights(self.filler, filler)
         if self.critics:
             # Before any phase, since a checkpoint holds their weights.
@@ -56,7 +57,7 @@ class Editor(Method[EditorSettings]):
             yield from self.critics.phases(target, seed)
 
     def learn_from_text(self, material: TextMaterial) -> Iterator[Phase]:
-        yield from super().learn_from_text(material)
+        yield from super().learn_from_text(replace(material, source=labelled(material.source, self.styles)))
         self.abstention.calibrate(self.guide, material.target, material.dev, self.styles)
 
     def phases(self, material: Material) -> Iterator[Phase]:

@@ -124,6 +124,10 @@ class Search:
         kept = empty | best_in_each(gaps.rows, hopes.masked_fill(empty, -torch.inf), self.settings.gaps)
         return gaps.only(kept), hopes[kept]
 
+    def _without_style(self, fills: Tensor, styles: Tensor) -> Tensor:
+        """How many words of each fill have no share in its style, by the target's word counts."""
+        return (self.guide.polarity.cpu()[fills] * (2 * styles - 1)[:, None] < NOISE).sum(1)
+
     def _edits(self, batch: Batch, now: Tensor, shifts: Tensor) -> tuple[Edits, Tensor]:
         """The edits that the beam finds, and what each gains in style."""
         settings, (gaps, hopes) = self.settings, self._gaps(batch, now, shifts)
@@ -136,6 +140,8 @@ class Search:
             words = pad(own.filled(batch.words, beam.fills), (0, settings.fill - length), value=PAD)
             # Further words and the closing can only lower this, and no edit gains more than `-now` in style.
             rest = settings.fluency * beam.so_far - prices[beam.numbers] - settings.writing * length
+            if settings.padding:
+                rest -= settings.padding * self._without_style(beam.fills, batch.styles[own.rows])
             # A hopeless fill stays while its sentence has another, since it takes up room in the beam.
             kept = torch.isin(own.rows, own.rows[rest - now[own.rows] > bars[own.rows]])
             beam, edits = beam.only(kept), Edits(own.rows, words, rest).only(kept)

@@ -80,6 +80,8 @@ class SearchSettings(Strict):
     """Of each word removed."""
     writing: NonNegativeFloat = 0
     """Cost of each word written."""
+    padding: NonNegativeFloat = 0
+    """Further cost of a written word that is hardly commoner in the wanted style than in the other."""
 
 
 class EditorParts(Strict):

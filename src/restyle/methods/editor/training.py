@@ -1,16 +1,14 @@
 """How the infiller and the style classifier learn."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
-from statistics import fmean
 
 import torch
-from torch import Tensor
 
-from restyle.data.batches import Balanced, Batch, Example, Sampler, encode, encode_source
-from restyle.data.corpus import Dataset, texts
+from restyle.data.batches import SOURCE, Balanced, Batch, Example, Sampler, encode
+from restyle.data.corpus import Corpus, Dataset, Sentence, texts
 from restyle.data.vocabulary import Vocabulary
-from restyle.methods.editor.infiller import Infiller
+from restyle.methods.editor.infiller import NO_STYLE, Infiller
 from restyle.methods.editor.settings import InfillerJob, InfillerSettings, StyleClassifierSettings
 from restyle.methods.editor.style_classifier import StyleClassifier
 from restyle.methods.shared.networks import train_shared
@@ -22,14 +20,12 @@ from restyle.training.loop import derive_seed
 from restyle.training.phase import Phase, Update
 
 
-def aligned(source: list[Example], polarity: Tensor) -> list[Example]:
-    """The source with its styles numbered as the target's words suggest, so that their names are free."""
-    table = polarity.tolist()
-    first, second = (
-        fmean([sum(table[word] for word in words) for words, own, _ in source if own == style] or [0])
-        for style in (0, 1)
-    )
-    return source if second >= first else [(words, 1 - style, domain) for words, style, domain in source]
+def labelled(source: Corpus, styles: Sequence[str]) -> Corpus:
+    """The source under the target's names for its styles. It is empty unless those are the same styles."""
+    names = {style.casefold(): style for style in styles}
+    if {sentence.style.casefold() for sentence in source} != names.keys():
+        return []
+    return [Sentence(names[style.casefold()], text) for style, text in source]
 
 
 def infiller_phase(
@@ -63,10 +59,9 @@ def guide_phases(
     settings: StyleClassifierSettings,
     seed: int,
 ) -> Iterator[Phase]:
-    polarity = polarities(target, len(guide.polarity))
-    guide.polarity.copy_(polarity)
+    guide.polarity.copy_(polarities(target, len(guide.polarity)))
     for name, examples, steps in (
-        ("guide on the source", aligned(source, polarity), settings.source_steps),
+        ("guide on the source", source, settings.source_steps),
         ("guide on the target", target, settings.steps),
     ):
         if examples:
@@ -86,7 +81,8 @@ def infiller_job(work: Work, subset: Path, source: Path, data: Path) -> None:
     other = work.sentences(source) if job.source else []
     vocabulary = Vocabulary.build([texts(own), texts(other)], job.vocabulary)
     ours = encode(own, vocabulary, target.styles)
-    theirs = aligned(encode_source(other, vocabulary, target.styles), polarities(ours, len(vocabulary)))
+    theirs = encode(labelled(other, target.styles), vocabulary, target.styles, SOURCE)
+    theirs = theirs or [(vocabulary.encode(text), NO_STYLE, SOURCE) for text in texts(other)]
     torch.manual_seed(job.seed)
     filler = Infiller(len(vocabulary), job.filler).to(hardware.device)
     phase = infiller_phase(filler, ours, theirs, job.filler, job.seed)

@@ -16,6 +16,7 @@ from restyle.data.vocabulary import Vocabulary
 from restyle.errors import RestyleError
 from restyle.methods.editor.method import Editor
 from restyle.methods.editor.style_classifier import StyleClassifier
+from restyle.methods.editor.training import labelled
 from restyle.methods.rewriter.settings import EditingJob
 from restyle.methods.shared.networks import checkpoint_of
 from restyle.methods.work import Work, read_shared, shared_result
@@ -32,7 +33,7 @@ def edited_pairs_job(work: Work, subset: Path, source: Path, data: Path, filler:
     job, styles = EditingJob.parse(work.settings, "settings of the editor's pairs"), Dataset(data).styles
     hardware, filled = work.hardware(job.editor.precision), read_shared("filler", filler)
     own, vocabulary = work.sentences(subset), Vocabulary(filled["words"])
-    other = work.sentences(source) if job.editor.restyle.source else []
+    other = labelled(work.sentences(source), styles) if job.editor.restyle.source else []
     torch.manual_seed(job.seed)
     editor = Editor(job.editor, vocabulary, styles).to(hardware.device)
     phases = editor.learning(
