@@ -1,4 +1,5 @@
 import pytest
+from grammar import write_experiment
 from helpers import load_experiment, shipped
 
 from restyle.errors import RestyleError
@@ -197,6 +198,31 @@ def test_the_studies_keep_their_variants_under_a_users_overrides(name):
     settings = {run.variant: experiment.settings(run) for run in experiment.runs() if run.method == "dast"}
     assert not settings["neither"].domain_vectors
     assert (settings["no-domain-vectors"].domain_vectors, settings["no-domain-vectors"].batch_size) == (
-        True,
+        False,
         8,
     )
+
+
+def test_a_variant_keeps_its_settings_whatever_the_overrides_are():
+    overrides = [
+        {"when": {"variant": "50-passes"}, "set": {"style": {"steps": 7}}},
+        {"when": {}, "set": {"style": {"steps": 9}}},
+    ]
+    experiment = load_experiment(shipped("cpu") | {"overrides": overrides})
+    runs = [run for run in experiment.runs(experiment.studies["schedules"]) if run.method == "dast"]
+    steps = [(each.reconstruction.steps, each.style.steps) for each in map(experiment.settings, runs)]
+    assert steps == [(434, 260), (2169, 7), (5000, 9), (8675, 5200)]
+
+
+def test_variants_that_are_one_and_the_same_run_are_named(tmp_path):
+    changes = {"variants": ["", "light"], "variant_settings": {"light": {"domain_vectors": False}}}
+    experiment = load_experiment(write_experiment(tmp_path, **changes))
+    assert Jobs(experiment).warnings == [
+        "For controlgen, the variants '' and 'light' have the same settings."
+    ]
+
+
+@pytest.mark.parametrize("name", ["claims", "agreement", "judges"])
+def test_a_study_may_not_take_the_name_of_another_table(tmp_path, name):
+    with pytest.raises(RestyleError, match=f"`{name}` is a target of the workflow already"):
+        load_experiment(write_experiment(tmp_path, studies={name: {"title": "Mine"}}))

@@ -9,7 +9,6 @@ from restyle.metrics.columns import score_columns
 from restyle.planning.plans import Plan, ReportPlan, Row, Section
 from restyle.reporting.collect import read_scores
 from restyle.reporting.html.glossary import definition
-from restyle.reporting.html.grids import read_grid
 from restyle.reporting.html.overview import training
 from restyle.reporting.plot_styles import PlotStyles
 from restyle.reporting.report import write_report
@@ -169,12 +168,6 @@ def test_every_column_of_a_committed_table_is_defined(path):
     line = next(line for line in path.read_text().splitlines() if line.startswith("|"))
     header = [cell.strip().replace("\\", "") for cell in line.strip("|").split("|")]
     assert all(definition(None if "Method" in header else path.stem, each).endswith(".") for each in header)
-
-
-def test_a_study_may_have_the_name_of_another_table(report):
-    assert read_grid("agreement", report.parent / "main.json") == read_grid(
-        "main", report.parent / "main.json"
-    )
 
 
 def test_a_system_looks_the_same_whatever_else_a_figure_shows():

@@ -5,11 +5,12 @@ import pandas as pd
 import pytest
 from helpers import ROOT, load_experiment, shipped
 
+from restyle.data.tables.table import spreadsheet
 from restyle.metrics.columns import score_columns
 from restyle.planning.tables import load_printed, study_plan
 from restyle.reporting.collect import read_scores
 from restyle.reporting.curves import draw
-from restyle.reporting.render import Table, latex, markdown, spreadsheet
+from restyle.reporting.render import Table, latex, markdown
 from restyle.reporting.samples import mark_changes
 from restyle.reporting.tables import departure_table, study_table
 

@@ -5,6 +5,7 @@ from typing import Any
 
 from restyle.data.registry import DOWNLOADS
 from restyle.experiment.experiment import Experiment
+from restyle.experiment.run import Run
 from restyle.experiment.study import Study
 from restyle.methods import method_names, registration, require_foundations
 from restyle.settings import bad_configuration
@@ -139,3 +140,16 @@ def _check_keys(where: str, values: dict[str, Any], methods: list[str]) -> None:
         if not any(key in registration(method).settings.model_fields for method in methods):
             scope = "" if len(methods) >= len(method_names()) else f" for {', '.join(methods)}"
             raise bad_configuration(f"{where}.{key}: unknown key{scope}")
+
+
+def same_variants(experiment: Experiment, study: Study) -> list[str]:
+    """Warnings of variants that are one and the same run. A sweep may well include the usual value."""
+    first: dict[tuple[Run, str], str] = {}
+    found, swept = [], study.all_swept()
+    for run in experiment.runs(study):
+        key = run.model_copy(update={"variant": ""}), experiment.settings(run).model_dump_json()
+        if run.variant not in swept and (other := first.setdefault(key, run.variant)) != run.variant:
+            found.append(
+                f"For {run.method}, the variants '{other}' and '{run.variant}' have the same settings."
+            )
+    return found

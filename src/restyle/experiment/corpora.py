@@ -13,9 +13,10 @@ from pydantic import (
     model_validator,
 )
 
-from restyle.data.own import count_labels, describe_labels, is_table, label_key
+from restyle.data.own import count_labels, describe_labels, label_key
 from restyle.data.registry import DatasetEntry, Encoding, Part, Reading, Release, Rewrites
-from restyle.data.tabular import column_key
+from restyle.data.tables.formats import is_table
+from restyle.data.tables.table import column_key
 from restyle.errors import RestyleError
 from restyle.settings import Fraction, Name, Strict, Title, bad_configuration
 

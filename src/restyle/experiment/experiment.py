@@ -11,7 +11,7 @@ from restyle.data.registry import DOWNLOADS, DatasetEntry, Download, Origin, Poo
 from restyle.data.settings import DataSettings
 from restyle.experiment.corpora import OwnCorpus, OwnOutputs
 from restyle.experiment.run import COPY, Run, TrainingJob
-from restyle.experiment.study import Axes, Match, Study, run_of_release
+from restyle.experiment.study import Axes, Match, Study, among, run_of_release
 from restyle.experiment.survey import Survey
 from restyle.methods import method_names, registration
 from restyle.methods.settings import MethodSettings
@@ -66,7 +66,7 @@ class Experiment(Strict):
     overrides: list[Override] = Field(default_factory=list)
     """Changes to `training` for some runs: `{when: {method: dast}, set: {...}}`. Later ones win."""
     variant_settings: dict[Name, dict[str, Any]] = Field(default_factory=dict)
-    """Changes to `training` by variant, made last. An entry is ignored if an override names its variant."""
+    """Changes to `training` by variant, made after `overrides`, but for those that name that variant."""
     device: Literal["auto", "cpu", "cuda"] = "auto"
     """Where to train. `auto` is CUDA if there is a device."""
     threads: PositiveInt = 1
@@ -105,7 +105,7 @@ class Experiment(Strict):
     @field_validator("studies")
     @classmethod
     def _not_targets(cls, studies: dict[str, Study]) -> dict[str, Study]:
-        if taken := {"all", "judges", "reference"} & set(studies):
+        if taken := {"all", "judges", "reference", "claims", "agreement", "sheets", "ratings"} & set(studies):
             raise ValueError(f"`{min(taken)}` is a target of the workflow already; choose another name")
         return studies
 
@@ -235,11 +235,14 @@ class Experiment(Strict):
     def changes(self) -> dict[str, Override]:
         """All changes to `training` in their order, by where each stands in the configuration."""
         if not self._changes:
-            named = {name for each in self.overrides for name in each.when.wanted().get("variant", ())}
-            self._changes |= {f"overrides.{number}.set": each for number, each in enumerate(self.overrides)}
+            overrides = {f"overrides.{number}.set": each for number, each in enumerate(self.overrides)}
+            self._changes |= overrides
             for name, values in self.variant_settings.items():
-                if name not in named:
-                    self._changes[f"variant_settings.{name}"] = Override(when=Match(variant=name), set=values)
+                self._changes[f"variant_settings.{name}"] = Override(when=Match(variant=name), set=values)
+                for where, each in overrides.items():
+                    if among(name, each.when.variant):
+                        when = each.when.model_copy(update={"variant": name})
+                        self._changes[f"{where} for {name}"] = Override(when=when, set=each.set)
             for title, study in self.studies.items():
                 for name, values in study.all_swept().items():
                     change = Override(when=Match(variant=name), set=values)

@@ -15,7 +15,7 @@ from restyle.storage.results import SENTENCES
 
 
 def claim_plan(jobs: Jobs, printed: Printed) -> ClaimPlan:
-    """A case is left out unless the experiment has all its systems. A study named `claims` takes the name."""
+    """A case is left out unless the experiment has all its systems."""
     experiment, rows, used, left_out = jobs.experiment, [], [], 0
     systems: dict[Run, list[Run]] = defaultdict(list)
     for run in experiment.runs():
@@ -62,8 +62,7 @@ def claim_plan(jobs: Jobs, printed: Printed) -> ClaimPlan:
             f"{left_out} comparisons are left out, because this experiment does not have their runs."
         )
     pools = " ".join(data_notes(experiment, used))
-    wanted = used and "claims" not in experiment.studies
-    return ClaimPlan(rows=rows if wanted else [], notes=[*notes, *filter(None, [pools])])
+    return ClaimPlan(rows=rows if used else [], notes=[*notes, *filter(None, [pools])])
 
 
 def claim_inputs(plan: ClaimPlan) -> list[str]:

@@ -4,7 +4,7 @@ from collections import defaultdict
 from pathlib import Path
 from typing import Literal
 
-from restyle.experiment.checks import idle_methods
+from restyle.experiment.checks import idle_methods, same_variants
 from restyle.experiment.experiment import Experiment
 from restyle.experiment.run import COPY, Run
 from restyle.experiment.study import Study
@@ -39,6 +39,7 @@ class Jobs:
             self._borrow_judges(study)
             self.warnings += [skipped(experiment, name) for name in experiment.lacking(study)]
             self.warnings += [f"{reason}." for reason in idle_methods(experiment, study)]
+            self.warnings += same_variants(experiment, study)
         self.warnings += [
             f"No study has the target {outputs.target}, so the outputs {name} are in no table."
             for name, outputs in experiment.outputs.items()

@@ -22,8 +22,6 @@ class Predictions:
         self._jobs, experiment = jobs, jobs.experiment
         targets = {run.target for run in jobs.rows.values()}
         self.rated_targets = [target for target in experiment.agreement if target in targets]
-        if "agreement" in experiment.studies:
-            self.rated_targets = []  # The user's study keeps its name and its table.
         showing = [
             study
             for study in experiment.studies.values()

@@ -37,7 +37,6 @@ def read_grid(name: str, path: Path, unranked: Collection[str] = ()) -> Grid:
     table = json.loads(path.read_bytes())
     header, rows, numeric = table["header"], table["rows"], table["numeric"]
     records = [dict(zip(header, row, strict=True)) for row in rows]
-    # A user's study may have the name of one of the other tables.
     columns, of_a_study = [], "Method" in header
     for heading, is_numeric in zip(header, numeric, strict=True):
         shown = metric_of(heading) if of_a_study else None
