@@ -5,6 +5,7 @@ from argparse import Namespace
 import pytest
 from grammar import STYLES, sentence, write_experiment
 from helpers import load_experiment
+from platformdirs import user_cache_path
 from sacrebleu import BLEU
 from sacrebleu.significance import PairedTest
 from typer.testing import CliRunner
@@ -130,3 +131,22 @@ def test_half_a_test_set_is_refused_with_its_sizes(known, tmp_path):
         RestyleError, match=r"half has 40 lines for 80 test sentences \(40 negative and then 40"
     ):
         compare(write(tmp_path / "half", known[1][:40]), "--test-set", "meals")
+
+
+def test_a_damaged_cache_is_made_anew(known, tmp_path):
+    mine = write(tmp_path / "mine", known[1])
+    rows, _ = compare(mine, "--test-set", "meals", "--json")
+    root = user_cache_path("restyle")
+    for path in [*root.glob("*/meals/test.tsv"), *root.glob("*/judge_*/weights.safetensors")]:
+        path.write_bytes(path.read_bytes()[:-40])
+    for place, path in enumerate(sorted(root.glob("scores/*"))):
+        path.write_text(path.read_text().replace("100.0", "1.0") if place % 2 else "[")
+    again, said = compare(mine, "--test-set", "meals", "--json")
+    assert (again, said.count("is damaged, and is made anew")) == (rows, 2)
+
+
+def test_a_cache_that_cannot_be_written_is_named(known, tmp_path, monkeypatch):
+    mine = write(tmp_path / "mine", known[1])
+    monkeypatch.setenv("XDG_CACHE_HOME", str(mine))
+    with pytest.raises(RestyleError, match=r"Cannot write the cache .*mine/restyle.* set XDG_CACHE_HOME"):
+        compare(mine, "--test-set", "meals")

@@ -42,6 +42,13 @@ def address(download: Download) -> str:
     return str(Path(mirror).expanduser() / str(download.repository) / download.path)
 
 
+def is_fetched(download: Download, path: Path) -> bool:
+    return (
+        path.is_file()
+        and checksum(path.read_bytes(), download.checksum.partition(":")[0]) == download.checksum
+    )
+
+
 def fetch(download: Download, destination: Path) -> None:
     where = f"the package {download.package}" if download.package else address(download)
     with atomic(destination) as partial:

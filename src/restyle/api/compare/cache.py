@@ -1,16 +1,18 @@
 """A shipped test set with its judge, made once in the user's cache."""
 
 import hashlib
-from collections.abc import Iterable, Iterator
+import json
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import chdir, contextmanager
 from pathlib import Path
+from typing import Any
 
 import yaml
 from filelock import FileLock
 from platformdirs import user_cache_path
 
 from restyle.data.corpus import Dataset
-from restyle.data.fetch import fetch
+from restyle.data.fetch import fetch, is_fetched
 from restyle.data.prepare import prepare
 from restyle.data.registry import Part
 from restyle.data.toolkits import Say
@@ -18,8 +20,14 @@ from restyle.errors import RestyleError
 from restyle.experiment.experiment import Experiment
 from restyle.experiment.loading import load_experiment
 from restyle.installed import CONFIGS
+from restyle.planning.own_files import downloads_among
 from restyle.stages.judges import train_text_cnn
+from restyle.storage import contents
+from restyle.storage.files import read_note, write_text
 from restyle.storage.fingerprints import fingerprint
+
+# In each folder: a hash of its other files.
+SEAL = ".contents"
 
 
 def digest(*parts: str) -> str:
@@ -39,24 +47,37 @@ class Cache:
         if name not in known:
             raise RestyleError(f"--test-set: '{name}' is not one of {', '.join(known)}.")
         self.experiment, self.name, self._say = experiment, name, say
-        self.root = user_cache_path("restyle", ensure_exists=True)
+        self.root = user_cache_path("restyle")
         recipe = experiment.recipe(name).model_dump_json()
         self._folder = self.root / f"{name}_{digest(recipe, fingerprint(prepare.__module__))}"
 
     @contextmanager
     def inside(self, parts: Iterable[Part] = ()) -> Iterator[None]:
         """Work in the cache, where these parts can then be read. Another command waits for its turn."""
-        with FileLock(self.root / "lock"), chdir(self.root):
-            for part in parts:
-                if not part.location.exists():
-                    fetch(self.experiment.downloads()[str(part.location)], part.location)
+        with self._writing():
+            self.root.mkdir(parents=True, exist_ok=True)
+            with FileLock(self.root / "lock"), chdir(self.root):
+                for path in downloads_among(parts):
+                    if not is_fetched(download := self.experiment.downloads()[path], Path(path)):
+                        fetch(download, Path(path))
+                yield
+
+    @contextmanager
+    def _writing(self) -> Iterator[None]:
+        try:
             yield
+        except OSError as error:
+            raise RestyleError(
+                f"Cannot write the cache {self.root}: {error.strerror}. "
+                "Put that right, or set XDG_CACHE_HOME to a folder that you can write."
+            ) from error
 
     def dataset(self) -> Dataset:
         folder, recipe = self._folder / self.name, self.experiment.recipe(self.name)
         with self.inside(recipe.parts()):
-            if not folder.exists():
+            if not self._is_whole(folder):
                 prepare(recipe, folder)
+                _seal(folder)
         return Dataset(folder)
 
     def judge(self) -> Path:
@@ -66,7 +87,35 @@ class Cache:
             / f"judge_{digest(settings.model_dump_json(), fingerprint(train_text_cnn.__module__))}"
         )
         with self.inside():
-            if not folder.exists():
+            if not self._is_whole(folder):
                 self._say(f"Note: training the judge, which takes a few minutes. It is kept in {folder}.")
                 train_text_cnn(data, None, settings, folder, "auto", None)
+                _seal(folder)
         return folder
+
+    def remembered(self, key: str, compute: Callable[[], Any]) -> Any:
+        """A value that JSON can hold. It is computed only once."""
+        path = self.root / "scores" / f"{key}.json"
+        note = read_note(path)
+        if note.get("sha256") != digest(json.dumps(note.get("value"))):
+            value = compute()
+            note = {"value": value, "sha256": digest(json.dumps(value))}
+            with self._writing():
+                write_text(path, json.dumps(note))
+        return note["value"]
+
+    def _is_whole(self, folder: Path) -> bool:
+        whole = folder.is_dir() and read_note(folder / SEAL) == _contents(folder)
+        if folder.exists() and not whole:
+            self._say(f"Note: {folder} is damaged, and is made anew.")
+        return whole
+
+
+def _contents(folder: Path) -> dict[str, str]:
+    return {
+        "sha256": digest(*(f"{path.name} {contents.digest(path)}" for path in sorted(folder.glob("[!.]*"))))
+    }
+
+
+def _seal(folder: Path) -> None:
+    write_text(folder / SEAL, json.dumps(_contents(folder)))

@@ -2,8 +2,9 @@
 
 import hashlib
 import json
+from collections.abc import Callable
 from dataclasses import dataclass
-from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -11,7 +12,6 @@ from restyle.api.score.request import Ready
 from restyle.metrics import metric_modules
 from restyle.metrics.declaration import Array
 from restyle.metrics.scorer import Scorer, Scores, by_sentence
-from restyle.storage.files import write_text
 from restyle.storage.fingerprints import fingerprint
 
 
@@ -25,16 +25,20 @@ class Entry:
     """The copy and the human rewrites are there for scale, and are never the best."""
 
 
-def measure(system: str, label: str, ready: Ready, competes: bool = True, cache: Path | None = None) -> Entry:
-    """With a `cache` folder, the same texts, judges and code are measured only once."""
-    path = cache / f"{_key(ready)}.json" if cache else None
-    if path and path.is_file():
-        columns, scores = json.loads(path.read_bytes())
-    else:
+def measure(
+    system: str,
+    label: str,
+    ready: Ready,
+    competes: bool = True,
+    remembered: Callable[[str, Callable[[], Any]], Any] | None = None,
+) -> Entry:
+    """With a cache's `remembered`, the same texts, judges and code are measured only once."""
+
+    def compute() -> tuple[dict[str, list[float]], Scores]:
         columns = {name: list(map(float, values)) for name, values in by_sentence(ready.scored).items()}
-        scores = ready.scorer.scores(ready.scored)
-        if path:
-            write_text(path, json.dumps([columns, scores]))
+        return columns, ready.scorer.scores(ready.scored)
+
+    columns, scores = remembered(_key(ready), compute) if remembered else compute()
     return Entry(
         system, label, scores, {name: np.array(values) for name, values in columns.items()}, competes
     )

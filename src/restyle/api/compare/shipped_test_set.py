@@ -41,11 +41,11 @@ def on_shipped_test_set(
         references, every = references_for(dataset, all_references, is_reference)
         return Ready(scorer, scorer.read(outputs, sources, references, to, every))
 
-    prepared, kept = dataset.record.get("prepared", {}), cache.root / "scores"
+    prepared = dataset.record.get("prepared", {})
     entries = []
     for system, each in zip(systems, texts, strict=True):
         ready = read(each.outputs, Scorer(judges, options.lowercase, each.tokens, prepared | each.prepared))
-        entries.append(measure(system.name, system.name, ready, cache=kept))
+        entries.append(measure(system.name, system.name, ready, remembered=cache.remembered))
     for baseline in tqdm(others, "scoring the other systems", disable=None, leave=False):
         stored = checkout() / Layout(cache.experiment.name).kept_predictions(baseline.run.name)
         steps = {} if baseline.is_reference else dict(prepared)
@@ -56,7 +56,7 @@ def on_shipped_test_set(
             baseline.outputs, Scorer(theirs, options.lowercase, prepared=steps), baseline.is_reference
         )
         competes = baseline.run.method != COPY and not baseline.is_reference
-        entries.append(measure(baseline.name, baseline.label, ready, competes, kept))
+        entries.append(measure(baseline.name, baseline.label, ready, competes, cache.remembered))
     return entries
 
 
