@@ -9,7 +9,7 @@ dependencies:
   - markdown-it-py>=3
   - matplotlib-base>=3.8
   - nltk>=3.9.1
-  - numpy>=1.26
+  - numpy>=2
   - openpyxl>=3.1
   - pandas>=2.2
   - pip
@@ -31,3 +31,4 @@ dependencies:
   - urllib3>=2.6.3
   - pip:
       - ctranslate2>=4.9
+      - py3langid>=0.4

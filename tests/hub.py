@@ -10,6 +10,7 @@ import pytest
 import torch
 from grammar import STYLES, optimiser, sentence
 
+from restyle.methods.prompted.method import Prompted
 from restyle.metrics.success.models import MODELS
 from restyle.text.conventions import conventional
 
@@ -116,3 +117,13 @@ def tiny_success_models(folder):
         }.items():
             patch.setitem(MODELS, role, str(folder / name))
         yield
+
+
+def keep_cut_answers(monkeypatch):
+    """A random instruction model never ends its answer, and such an answer is otherwise dropped."""
+
+    def first_line(self, written):
+        return self._model[1].decode(written, skip_special_tokens=True).strip().partition("\n")[0]
+
+    monkeypatch.setattr(Prompted, "_limit", lambda self, length, to: length + 4)
+    monkeypatch.setattr(Prompted, "_first_line", first_line)

@@ -1,6 +1,7 @@
 """Text style transfer. Its public interface is `train`, `load`, `score`, `RestyleError` and `plugins`."""
 
 import sys
+import weakref
 from collections.abc import Iterable, Mapping
 from contextlib import ExitStack
 from os import PathLike
@@ -62,7 +63,10 @@ def train(
             texts, labels, rewrites, folder, reading=reading, settings=settings or {}, cores=cores, **choices
         )
         print(said, file=sys.stderr)
-        return load(folder)
+        model = load(folder)
+        # A model may read its folder again, as in a forked process.
+        weakref.finalize(model, cleanup.pop_all().close)
+        return model
 
 
 def score(

@@ -10,8 +10,7 @@ import pytest
 from helpers import read_csv, restyle
 
 from restyle import RestyleError, load
-from restyle.api.lines import Batcher
-from restyle.api.transfer import watched
+from restyle.api.transfer.lines import Batcher, watched
 from restyle.cli.transfer import transfer
 from restyle.metrics import metric_names
 from restyle.metrics.judges.classifier import Judge

@@ -171,7 +171,7 @@ def test_from_python_it_says_what_it_will_do_and_warns_of_a_model_that_only_copi
     ("arguments", "kind", "cause"),
     [
         ({"labels": ["a"]}, restyle.RestyleError, "3 texts, but 1 labels"),
-        ({"labels": ["a", float("nan"), "b"]}, TypeError, "Item 2 of `labels` is nan"),
+        ({"labels": ["a", float("nan"), "b"]}, TypeError, r"labels\[1\] is nan"),
         ({"labels": ["a", "b", "c"]}, restyle.RestyleError, "line 3: the label 'c'"),
         ({}, TypeError, "either `labels` or `rewrites`"),
     ],

@@ -17,7 +17,7 @@ from hypothesis import strategies as st
 from pyarrow import parquet
 
 from restyle.data.readers import read_parts
-from restyle.data.tabular import table_rows
+from restyle.data.tables.delimited import table_rows
 from restyle.errors import RestyleError
 from restyle.storage.decoding import read_user_lines
 
@@ -179,3 +179,12 @@ def test_a_small_file_that_unpacks_beyond_the_limits_is_refused_within_little_me
         text=True,
     )
     assert f"{name} is over the limit of" in done.stderr
+
+
+def test_a_text_that_a_program_took_for_a_formula_is_read_and_a_formula_needs_its_value(tmp_path):
+    rows = [HEADER, ["=) so good", 1], ["=Top 10 of B52 fans", 1], ["=bad", 0]]
+    workbook(tmp_path / "a.xlsx", Data=rows)
+    assert [text for _, text in read(tmp_path / "a.xlsx")] == ["= ) so good", "= top 10 of b52 fans", "= bad"]
+    workbook(tmp_path / "a.xlsx", Data=[*rows, ['=CONCAT(C5, " so good")', 1]])
+    with pytest.raises(RestyleError, match=r"a\.xlsx, row 5: the formula .* has no saved value"):
+        read(tmp_path / "a.xlsx")

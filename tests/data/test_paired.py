@@ -1,5 +1,7 @@
 """Tables of sentences and their rewrites."""
 
+from collections import Counter
+
 import pytest
 from helpers import load_experiment
 
@@ -56,7 +58,7 @@ def test_a_fraction_keeps_its_pairs_whole_and_in_their_own_case(tmp_path):
     data = prepared(tmp_path)
     half, quarter = subset(data, 0.5, 1), subset(data, 0.25, 1)
     pairs = data.rewrites_within(half)
-    assert (len(half), len(pairs), set(quarter) < set(half)) == (32, 16, True)
+    assert (len(half), len(pairs), Counter(quarter) < Counter(half)) == (32, 16, True)
     assert all(wanted == ("kind", f"Please give Ann {given.text.split()[1]} .") for given, wanted in pairs)
 
 
@@ -73,3 +75,8 @@ def test_a_fraction_keeps_its_pairs_whole_and_in_their_own_case(tmp_path):
 def test_bad_pairs_are_refused_with_their_cause(tmp_path, changes, cause):
     with pytest.raises(RestyleError, match=cause):
         prepared(tmp_path, **changes)
+
+
+def test_overlong_pairs_are_left_out_with_a_warning(tmp_path, caplog):
+    prepared(tmp_path, [*ROWS, f"gimme 1,{'please ' * 21},", f"{'now ' * 21},Soon.,"])
+    assert "2 pairs have a side of over 20 tokens" in caplog.text

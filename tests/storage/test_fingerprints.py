@@ -101,5 +101,5 @@ def test_how_text_is_read_and_written_does_not_retrain_dast():
     for module in modules:
         modules += fingerprints.read(module).imports - set(modules)
     assert "restyle.networks.gru" in modules
-    assert [each for each in modules if each.startswith("restyle.text.")] == ["restyle.text.symbols"]
+    assert {each for each in modules if ".text." in each} == {"restyle.text.symbols", "restyle.text.treebank"}
     assert not {"restyle.storage.decoding", "restyle.data.registry"} & set(modules)

@@ -11,8 +11,8 @@ from stubs import stub
 from restyle.api.lines import LineRewriter
 from restyle.methods.text import Proposal
 from restyle.text.conventions import conventional, from_tokens, to_tokens, with_habits
+from restyle.text.documents import OpenBlocks, passages_of
 from restyle.text.edits import Edit, edits_between, with_edits
-from restyle.text.markup import Fences, passages_of
 
 CASES = (Path(__file__).parents[1] / "cases/leave-alone.txt").read_text().splitlines()
 SWAPS = {"good": "bad", "best": "worst", "great": "awful", "lovely": "grim", "wonderful": "sad"}
@@ -52,7 +52,10 @@ def swapping(text):
 
 
 def rewriter(model, as_written, wanted=None):
-    return LineRewriter(stub(model, KNOWN, as_written, wanted=wanted), "negative")
+    own = LineRewriter(stub(model, KNOWN, as_written, wanted=wanted), "negative")
+    return lambda lines, **options: [
+        each.proposals for each in own(list(map(own.passages, lines)), **options)
+    ]
 
 
 def through(model, line, as_written=True):
@@ -159,7 +162,7 @@ def test_a_line_is_as_sure_as_its_least_sure_change_and_unwanted_sentences_stay(
 
 def test_the_lines_of_a_block_of_code_are_known():
     lines = ["good", "```python", "good", "~~~", "```", "```good``` food"]
-    assert list(map(Fences().is_code, lines)) == [False, True, True, True, True, False]
+    assert list(map(OpenBlocks().is_code, lines)) == [False, True, True, True, True, False]
 
 
 def test_edits_are_whole_words_with_their_places():

@@ -3,9 +3,7 @@
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from stubs import stub
-
-from restyle.api.lines import LineRewriter
+from stubs import rewritten, stub
 
 WORDS = "the a food was is good bad and but i it we ca do n't 's not like eat paid _num_ she staff"
 KNOWN = {*WORDS.split(), *",.!好差很", "``", "''"}
@@ -17,7 +15,7 @@ def through(model, line, longest=12):
         assert len(sentence.split()) <= longest
         return model(sentence)
 
-    return LineRewriter(stub(checked, KNOWN, longest=longest), "negative")([line])[0][0].text
+    return rewritten(stub(checked, KNOWN, longest=longest), line).output
 
 
 def swapping(sentence):

@@ -1,25 +1,53 @@
 """Rewriting whole lines: markup and literals are set aside, and a method gets the rest piece by piece."""
 
-from collections.abc import Callable, Container, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from enum import StrEnum
+from functools import cached_property
 from itertools import compress
-from typing import Any
+from typing import Any, NamedTuple, TypeVar
 
 from restyle.methods.text import Proposal, TextMethod
 from restyle.methods.writing import WritingMethod
 from restyle.text.conventions import curled, with_habits
-from restyle.text.detokenising import Habits, detokenised, facts
+from restyle.text.detokenising import Habits, detokenised
+from restyle.text.documents import passages_of
 from restyle.text.edits import edits_between, with_edits
-from restyle.text.literals import Masked
-from restyle.text.markup import Passage, passages_of
+from restyle.text.language import SAMPLE, is_foreign, languages_of
+from restyle.text.literals import Masked, is_ordinary_word
+from restyle.text.markup import Passage
 from restyle.text.pieces import Piece, for_model, pieces_of
 from restyle.text.tokens import tokens_of
 from restyle.text.treebank import STRAIGHT_QUOTES, squeeze
 
 MAX_ALTERNATIVES = 3
+# Lines are rewritten together until they have this many characters, which bounds the memory.
+PORTION = 50_000
+
+ItemT = TypeVar("ItemT")
 
 # A piece, with the habits of its line.
 Asked = tuple[Piece, Habits]
+
+
+class Reason(StrEnum):
+    """Why a text was left alone. One with several sentences has the last that applies to any."""
+
+    NO_PROSE = "no prose"
+    UNKNOWN_WORDS = "unknown words"
+    FOREIGN = "another language"
+    NO_STYLE = "no style to change"
+    NO_REWRITE = "no rewrite found"
+    PROTECTED = "protected text"
+    MARKUP = "markup"
+    UNSURE = "low confidence"
+
+
+class Outcome(NamedTuple):
+    proposals: list[Proposal]
+    """The best first. For a piece there may be none."""
+    reason: Reason
+    """It holds if the best changes nothing."""
 
 
 @dataclass(frozen=True)
@@ -41,22 +69,25 @@ class LineRewriter:
     to: str
     force: bool = False
 
-    def __call__(self, lines: Sequence[str], alternatives: bool = False) -> list[list[Proposal]]:
-        """Each line's rewrite, and then any alternatives if they are asked for."""
-        cuts = [[self._cut(passage) for passage in passages_of(line)] for line in lines]
+    def __post_init__(self) -> None:
+        self.method.style_number(self.to)
+
+    def passages(self, text: str, markdown: bool = False) -> list[Passage]:
+        shown = self.method.changes.removed if isinstance(self.method, WritingMethod) else ()
+        return passages_of(text, markdown, shown)
+
+    def __call__(self, texts: Sequence[Sequence[Passage]], alternatives: bool = False) -> list[Outcome]:
+        """Each text's rewrite, and then any alternatives if they are asked for."""
+        cuts = [[self._cut(passage) for passage in passages] for passages in texts]
         pieces = [(piece, cut.habits) for each in cuts for cut in each for piece in cut.pieces]
-        requests = [self._request(piece) for piece, _ in pieces]
-        distinct = list(dict.fromkeys(filter(None, requests)))
-        needed = set(
-            distinct if self.force else compress(distinct, self.method.needs_change(distinct, self.to))
-        )
-        asked = [each for each, request in zip(pieces, requests, strict=True) if request in needed]
+        reasons = self._reasons_to_leave([piece for piece, _ in pieces])
+        asked = [each for each, reason in zip(pieces, reasons, strict=True) if not reason]
         propose = self._as_written if isinstance(self.method, WritingMethod) else self._in_tokens
         answers = iter(propose(asked, alternatives))
-        offers = iter([next(answers) if request in needed else [] for request in requests])
+        outcomes = iter([Outcome([], reason) if reason else next(answers) for reason in reasons])
         return [
-            _versions(line, each, [[next(offers) for _ in cut.pieces] for cut in each], alternatives)
-            for line, each in zip(lines, cuts, strict=True)
+            _joined(each, [[next(outcomes) for _ in cut.pieces] for cut in each], alternatives)
+            for each in cuts
         ]
 
     @property
@@ -64,39 +95,68 @@ class LineRewriter:
         return self.method.vocabulary.index
 
     def _cut(self, passage: Passage) -> _Cut:
-        masked = Masked.of(passage.plain, self._known)
+        masked = Masked.of(passage.plain, self._known, passage.literals)
         pieces = list(pieces_of(tokens_of(masked.text), self.method.longest))
         return _Cut(passage, masked, pieces, Habits.of(masked.text))
 
+    @cached_property
+    def _languages(self) -> Sequence[str]:
+        """A model that has not recorded them shows them in its commonest words."""
+        return self.method.languages or languages_of(self.method.vocabulary.words[:SAMPLE])
+
     def _request(self, piece: Piece) -> str:
-        """In tokens. It is empty without a known word, when the model could only make something up."""
         given = [for_model(token, self._known) for token in piece.tokens]
-        if not any(word in self._known and word.isalpha() for word in given):
-            return ""
         return " ".join([*given, "."] if not piece.whole and "." in self._known else given)
 
-    def _in_tokens(self, pieces: Sequence[Asked], alternatives: bool) -> list[list[Proposal]]:
-        """For a method that knows only its corpus's tokens. What it loses of the facts is put back."""
-        answers = self._once_each(
-            self.method.propose, [self._request(piece) for piece, _ in pieces], alternatives
+    def _reasons_to_leave(self, pieces: Sequence[Piece]) -> list[Reason | None]:
+        reasons, requests = list(map(self._unreadable, pieces)), list(map(self._request, pieces))
+        if self.force:
+            return reasons
+        asked = list(
+            dict.fromkeys(each for each, reason in zip(requests, reasons, strict=True) if not reason)
         )
+        needed = set(compress(asked, self.method.needs_change(asked, self.to)))
         return [
-            [Proposal(detokenised(output, piece, habits, self._known), sure) for output, sure in proposals]
-            for (piece, habits), proposals in zip(pieces, answers, strict=True)
+            reason or (None if request in needed else Reason.NO_STYLE)
+            for request, reason in zip(requests, reasons, strict=True)
         ]
 
-    def _as_written(self, pieces: Sequence[Asked], alternatives: bool) -> list[list[Proposal]]:
+    def _unreadable(self, piece: Piece) -> Reason | None:
+        """Without a known word, a model could only make something up."""
+        tokens = [token for token in piece.tokens if is_ordinary_word(token.form)]
+        known = [for_model(token, self._known) in self._known for token in tokens]
+        if not any(known):
+            return Reason.UNKNOWN_WORDS if tokens else Reason.NO_PROSE
+        if self.force or all(known):
+            return None
+        sentence = " ".join(token.form for token in piece.sentence if is_ordinary_word(token.form))
+        return Reason.FOREIGN if is_foreign(sentence, self._languages) else None
+
+    def _in_tokens(self, pieces: Sequence[Asked], alternatives: bool) -> list[Outcome]:
+        """For a method that knows only its corpus's tokens. What it loses of the facts is put back."""
+        requests = [self._request(piece) for piece, _ in pieces]
+        answers, outcomes = self._once_each(self.method.propose, requests, alternatives), []
+        for (piece, habits), request, proposals in zip(pieces, requests, answers, strict=True):
+            whole = [each for each in proposals if not self.method.is_cut_off(request, each.text)]
+            written = [Proposal(detokenised(text, piece, habits, self._known), sure) for text, sure in whole]
+            tried = whole and whole[0].text != request
+            outcomes.append(Outcome(written, Reason.PROTECTED if tried else Reason.NO_REWRITE))
+        return outcomes
+
+    def _as_written(self, pieces: Sequence[Asked], alternatives: bool) -> list[Outcome]:
         """For a method that reads ordinary text. A rewrite that loses or invents a fact is passed over."""
         assert isinstance(self.method, WritingMethod)
         requests = [_plain(piece.text) for piece, _ in pieces]
-        answers = self._once_each(self.method.propose_as_written, requests, alternatives)
-        found = [_faithful(*each, proposals) for each, proposals in zip(pieces, answers, strict=True)]
-        if alternatives or all(found):
-            return found
-        again = iter(
-            self._as_written([each for each, some in zip(pieces, found, strict=True) if not some], True)
-        )
-        return [some or next(again) for some in found]
+        answers, outcomes = self._once_each(self.method.propose_as_written, requests, alternatives), []
+        for (piece, habits), proposals in zip(pieces, answers, strict=True):
+            written = [Proposal(_like_input(text, piece, habits), sure) for text, sure in proposals]
+            faithful = [each for each in written if self.method.changes.allow(piece.text, each.text)]
+            outcomes.append(Outcome(faithful, Reason.NO_REWRITE if faithful == written else Reason.PROTECTED))
+        lacking = [each for each, outcome in zip(pieces, outcomes, strict=True) if not outcome.proposals]
+        if alternatives or not lacking:
+            return outcomes
+        again = iter(self._as_written(lacking, alternatives=True))
+        return [outcome if outcome.proposals else next(again) for outcome in outcomes]
 
     def _once_each(
         self, propose: Callable[..., list[list[Proposal]]], requests: list[str], alternatives: bool
@@ -110,12 +170,6 @@ def _plain(text: str) -> str:
     return squeeze(text.translate(STRAIGHT_QUOTES))
 
 
-def _faithful(piece: Piece, habits: Habits, proposals: list[Proposal]) -> list[Proposal]:
-    written = [Proposal(_like_input(output, piece, habits), sure) for output, sure in proposals]
-    wanted = facts(tokens_of(piece.text))
-    return [each for each in written if facts(tokens_of(each.text)) == wanted]
-
-
 def _like_input(output: str, piece: Piece, habits: Habits) -> str:
     """What the model has copied keeps the input's own spaces and quotes."""
     if not piece.whole or piece.continues:
@@ -126,41 +180,35 @@ def _like_input(output: str, piece: Piece, habits: Habits) -> str:
     return with_edits(piece.text, [edit for edit in edits if _plain(edit.old) != _plain(edit.new)])
 
 
-def _versions(
-    line: str, cuts: list[_Cut], offers: list[list[list[Proposal]]], alternatives: bool
-) -> list[Proposal]:
+def _joined(cuts: list[_Cut], outcomes: list[list[Outcome]], alternatives: bool) -> Outcome:
     """The nth version has each piece's nth rewrite, or its best. It is as sure as its least sure change."""
+    source = "".join(cut.passage.restore(cut.passage.plain) for cut in cuts)
+    reasons = {Reason.NO_PROSE, *(outcome.reason for each in outcomes for outcome in each)}
     versions: dict[str, float] = {}
     for rank in range(1 + MAX_ALTERNATIVES if alternatives else 1):
         text, confidences = "", []
-        for cut, of_pieces in zip(cuts, offers, strict=True):
+        for cut, of_pieces in zip(cuts, outcomes, strict=True):
             written = []
-            for piece, proposals in zip(cut.pieces, of_pieces, strict=True):
+            for piece, (proposals, _) in zip(cut.pieces, of_pieces, strict=True):
                 new, confidence = proposals[rank if rank < len(proposals) else 0] if proposals else (None, 0)
                 if new not in (None, piece.text):
                     confidences.append(confidence)
                 written.append(piece.with_text(new or piece.text))
             text += cut.join(written)
-        if text != line or not rank:
-            versions.setdefault(text, 0 if text == line else min(confidences, default=0))
-    return [Proposal(*each) for each in versions.items()]
+        if confidences and not rank:
+            reasons.add(Reason.MARKUP)
+        if text != source or not rank:
+            versions.setdefault(text, 0 if text == source else min(confidences, default=0))
+    return Outcome([Proposal(*each) for each in versions.items()], max(reasons, key=list(Reason).index))
 
 
-class Batcher:
-    """Collects lines, and has them answered once they reach a number of characters or when it is flushed."""
-
-    def __init__(self, answer: Callable[[list[str]], None], characters: int) -> None:
-        self._answer, self._characters = answer, characters
-        self._lines: list[str] = []
-        self._size = 0
-
-    def add(self, line: str) -> None:
-        self._lines.append(line)
-        self._size += len(line) + 1
-        if self._size >= self._characters:
-            self.flush()
-
-    def flush(self) -> None:
-        lines, self._lines, self._size = self._lines, [], 0
-        if lines:
-            self._answer(lines)
+def in_portions(items: Iterable[ItemT], characters: Callable[[ItemT], int]) -> Iterator[list[ItemT]]:
+    portion, size = [], 0
+    for item in items:
+        portion.append(item)
+        size += characters(item) + 1
+        if size >= PORTION:
+            yield portion
+            portion, size = [], 0
+    if portion:
+        yield portion

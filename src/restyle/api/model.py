@@ -1,31 +1,21 @@
 """A trained model, as `restyle.load` returns it."""
 
-from collections.abc import Iterable, Sequence
+import os
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Self
+from threading import Lock
+from typing import Any, Self
 
-from restyle.api.lines import Batcher, LineRewriter
+import torch
+
+from restyle.api.lines import LineRewriter, Outcome, Reason, in_portions
+from restyle.api.texts import strings
 from restyle.errors import RestyleError
 from restyle.methods import store
-from restyle.methods.text import Proposal
+from restyle.methods.text import TextMethod
 from restyle.storage.decoding import MAX_CHARACTERS
 from restyle.text.edits import Edit, edits_between
-
-# Lines are rewritten together until they have this many characters, which bounds the memory.
-CHUNK = 50_000
-
-
-def _checked(sentences: Iterable[str]) -> list[str]:
-    if isinstance(sentences, str):
-        raise TypeError("transfer takes a list of texts. For one, write transfer([text], to=...)[0].")
-    texts = list(sentences)
-    for number, text in enumerate(texts, 1):
-        if not isinstance(text, str):
-            raise TypeError(f"Text {number} is {text!r}, which is no string.")
-        if len(text) > MAX_CHARACTERS:
-            raise RestyleError(f"Text {number} is over the limit of {MAX_CHARACTERS:,} characters.")
-    return texts
 
 
 @dataclass(frozen=True)
@@ -41,31 +31,52 @@ class Explanation:
     """Each has `start`, `end`, `old` and `new`: the output has `new` in place of `source[start:end]`."""
     alternatives: list[str]
     """Other rewrites, the best first. One that was too unsure to be the output leads them."""
+    reason: str | None
+    """Why the text was left alone, such as `another language`. It is None if the text was changed."""
 
     @classmethod
-    def of(cls, source: str, proposals: Sequence[Proposal], min_confidence: float) -> Self:
-        output = sure_output(source, proposals[0], min_confidence)
+    def of(cls, source: str, outcome: Outcome, min_confidence: float) -> Self:
+        proposals, reason = outcome
+        output = proposals[0].text
+        if output != source and proposals[0].confidence < min_confidence:
+            output, reason = source, Reason.UNSURE
         others = [text for text, _ in proposals if text not in (source, output)]
-        return cls(source, output, proposals[0].confidence, edits_between(source, output), others)
+        if output == source:
+            return cls(source, output, proposals[0].confidence, [], others, reason.value)
+        return cls(source, output, proposals[0].confidence, edits_between(source, output), others, None)
 
 
-def sure_output(source: str, best: Proposal, min_confidence: float) -> str:
-    return best.text if best.confidence >= min_confidence else source
+@dataclass(frozen=True)
+class Request:
+    to: str
+    strength: float | None = None
+    force: bool = False
+    min_confidence: float = 0
+    alternatives: bool = False
 
-
-def check_confidence(least: float) -> None:
-    if not 0 <= least <= 1:
-        raise RestyleError(f"The least confidence is {least}, but must be from 0 to 1.")
+    def __post_init__(self) -> None:
+        if not 0 <= self.min_confidence <= 1:
+            raise RestyleError(f"The least confidence is {self.min_confidence}, but must be from 0 to 1.")
 
 
 class Model:
-    """A trained model. `restyle.load` and `restyle.train` return one."""
+    """A trained model. `restyle.load` and `restyle.train` return one.
+
+    Threads may share it, and then take turns. It can be pickled, and works in a forked process.
+    """
 
     def __init__(
         self, folder: Path, beam: int | None = None, strength: float | None = None, device: str = "cpu"
     ) -> None:
         self._method = store.load(folder, beam, device)
         self._method.turn_dial(strength)
+        self._locks = {os.getpid(): Lock()}
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {"_method": self._method}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        self._method, self._locks = state["_method"], {os.getpid(): Lock()}
 
     @property
     def styles(self) -> tuple[str, ...]:
@@ -86,9 +97,8 @@ class Model:
         `strength` turns the model's dial for this call. `force` also rewrites the sentences that the model
         would leave alone. A text stays as it is if the model is less sure than `min_confidence`.
         """
-        check_confidence(min_confidence)
-        found = self._propose(_checked(sentences), to, strength, force, alternatives=False)
-        return [sure_output(text, proposals[0], min_confidence) for text, proposals in found]
+        request = Request(to, strength, force, min_confidence)
+        return [each.output for each in self._rewrite(strings(sentences, "sentences"), request)]
 
     def explain(
         self,
@@ -99,21 +109,24 @@ class Model:
         force: bool = False,
         min_confidence: float = 0,
     ) -> list[Explanation]:
-        """What `transfer` gives, each with `source`, `output`, `confidence`, `edits` and `alternatives`."""
-        check_confidence(min_confidence)
-        found = self._propose(_checked(sentences), to, strength, force, alternatives=True)
-        return [Explanation.of(text, proposals, min_confidence) for text, proposals in found]
+        """What `transfer` gives, as `output`, with what changed or why nothing did."""
+        request = Request(to, strength, force, min_confidence, alternatives=True)
+        return self._rewrite(strings(sentences, "sentences"), request)
 
-    def _propose(
-        self, texts: list[str], to: str, strength: float | None, force: bool, alternatives: bool
-    ) -> list[tuple[str, list[Proposal]]]:
-        method = self._method
-        method.style_number(to)
-        rewrite = LineRewriter(method, to, force)
-        found: list[list[Proposal]] = []
-        batcher = Batcher(lambda batch: found.extend(rewrite(batch, alternatives)), CHUNK)
-        with method.dialled(strength):
-            for text in texts:
-                batcher.add(text)
-            batcher.flush()
-        return list(zip(texts, found, strict=True))
+    def _rewrite(self, texts: list[str], request: Request) -> list[Explanation]:
+        for number, text in enumerate(texts, 1):
+            if len(text) > MAX_CHARACTERS:
+                raise RestyleError(f"Text {number} is over the limit of {MAX_CHARACTERS:,} characters.")
+        if os.getpid() not in self._locks:
+            # A forked process lacks its parent's threads, and torch would wait for them for ever.
+            torch.set_num_threads(1)
+        with self._locks.setdefault(os.getpid(), Lock()), self._method.dialled(request.strength):
+            return explained(self._method, texts, request)
+
+
+def explained(method: TextMethod[Any], texts: Iterable[str], request: Request) -> list[Explanation]:
+    rewriter, found = LineRewriter(method, request.to, request.force), []
+    for batch in in_portions(texts, len):
+        outcomes = rewriter([rewriter.passages(text) for text in batch], request.alternatives)
+        found += [Explanation.of(*each, request.min_confidence) for each in zip(batch, outcomes, strict=True)]
+    return found

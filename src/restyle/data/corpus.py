@@ -1,10 +1,12 @@
 """Labelled sentences, and the folder that holds a prepared data set."""
 
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from restyle.data.privacy import shared_words, withheld, without_addresses
 from restyle.errors import RestyleError
 from restyle.storage.files import read_record, read_rows, write_rows
 
@@ -38,6 +40,11 @@ def texts(corpus: Iterable[Sentence]) -> list[str]:
     return [sentence.text for sentence in corpus]
 
 
+def words_of(corpus: Corpus) -> set[str]:
+    """In lower case."""
+    return {word for _, text in corpus for word in text.lower().split()}
+
+
 def opposite(style: str, styles: Sequence[str]) -> str:
     return styles[1 - styles.index(style)]
 
@@ -62,6 +69,18 @@ class Dataset:
         first, second = self.record["styles"]
         return first, second
 
+    @property
+    def is_private(self) -> bool:
+        """Whether it is a user's own corpus."""
+        return self.record.get("private", False)
+
+    def for_training(self, corpus: Corpus) -> Corpus:
+        """Some of its training sentences as a method may see them. Of a user's, what is private is masked."""
+        if not self.is_private:
+            return corpus
+        allowed = shared_words(texts(corpus), self.pairs())
+        return [Sentence(style, withheld(without_addresses(text), allowed)) for style, text in corpus]
+
     def split(self, name: str) -> Corpus:
         return read_corpus(self.folder / f"{name}.tsv")
 
@@ -82,12 +101,19 @@ class Dataset:
         return self._pairs_in(ONE_WAY_PAIRS)
 
     def rewrites_within(self, subset: Corpus) -> list[tuple[Sentence, Sentence]]:
-        """The pairs that lie wholly in the subset, in each direction that the data set has."""
-        one_way, (first, second) = self.one_way_pairs(), self.styles
-        inside = {sentence.text.lower() for sentence in subset}
-        pairs = [
-            (Sentence(first, given), Sentence(second, wanted))
-            for given, wanted in one_way or self.pairs()
-            if given.lower() in inside and wanted.lower() in inside
-        ]
+        """The pairs that lie wholly in the subset, in each direction that the data set has.
+
+        They keep the rare words that the subset masks, from which a model learns to copy and to correct.
+        """
+        one_way, (first, second), is_private = self.one_way_pairs(), self.styles, self.is_private
+        inside, words = Counter(text.lower() for _, text in subset), words_of(subset)
+        # Masks can make sentences alike, so no more of them are taken than the subset has.
+        taken: dict[str, set[str]] = defaultdict(set)
+        pairs = []
+        for pair in one_way or self.pairs():
+            text, rewrite = map(without_addresses, pair) if is_private else pair
+            key, other = (withheld(each, words).lower() for each in (text, rewrite))
+            if other in inside and len(taken[key] | {pair[0].lower()}) <= inside[key]:
+                taken[key].add(pair[0].lower())
+                pairs.append((Sentence(first, text), Sentence(second, rewrite)))
         return pairs if one_way else pairs + [(wanted, given) for given, wanted in pairs]

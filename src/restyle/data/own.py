@@ -4,23 +4,20 @@ import re
 import shlex
 import unicodedata
 from collections import Counter
-from pathlib import Path
 from typing import NamedTuple
 
 from restyle.data.corpus import Corpus, Sentence
-from restyle.data.json_tables import array_rows, is_array, line_rows
 from restyle.data.registry import Part, Reading
-from restyle.data.sheets import excel_rows, parquet_rows
-from restyle.data.tabular import Row, table_rows
+from restyle.data.tables.delimited import table_rows
+from restyle.data.tables.excel import excel_rows
+from restyle.data.tables.formats import JSON_SUFFIXES, refuse_unread
+from restyle.data.tables.json_objects import array_rows, is_array, line_rows
+from restyle.data.tables.parquet import parquet_rows
+from restyle.data.tables.table import Row
 from restyle.errors import RestyleError
 from restyle.storage.decoding import MAX_BYTES, MAX_CHARACTERS, format_of, read_user_lines
 from restyle.text.tokens import in_tokens, sentences_in, tokens_of
 from restyle.text.treebank import squeeze
-
-JSON_SUFFIXES = (".jsonl", ".ndjson", ".json")
-TABLE_SUFFIXES = (".csv", ".tsv", *JSON_SUFFIXES, ".xlsx", ".parquet")
-# Corpora come in these too, and to call them badly encoded text would mislead.
-UNREAD_SUFFIXES = (".xls", ".xlsb", ".xlsm", ".ods", ".numbers", ".zip", ".tar", ".bz2", ".xz", ".zst", ".7z")
 
 
 class Record(NamedTuple):
@@ -36,10 +33,6 @@ class Rows(NamedTuple):
     rows: list[Row]
 
 
-def is_table(path: Path) -> bool:
-    return format_of(path) in TABLE_SUFFIXES
-
-
 def label_key(label: str) -> str:
     """`Positive` is `positive `, and a column of numbers may hold 1.0 for 1."""
     return re.sub(r"^([+-]?\d+)[.,]0$", r"\1", squeeze(unicodedata.normalize("NFKC", label)).lower())
@@ -47,11 +40,7 @@ def label_key(label: str) -> str:
 
 def _read(part: Part, columns: tuple[str, ...]) -> Rows:
     path, kind = part.location, format_of(part.location)
-    if kind in UNREAD_SUFFIXES:
-        raise RestyleError(
-            f"{path}: restyle does not read {kind} files. Unpack it, or save it as one of "
-            f"{', '.join(TABLE_SUFFIXES)}."
-        )
+    refuse_unread(path)
     if columns and path.suffix.lower() == ".parquet":
         return Rows("row", parquet_rows(path, columns))
     if columns and path.suffix.lower() == ".xlsx":
@@ -62,9 +51,9 @@ def _read(part: Part, columns: tuple[str, ...]) -> Rows:
     if not columns:
         return Rows("line", [(number, [line]) for number, line in enumerate(lines, 1)])
     if kind == ".json" and is_array(lines):
-        return Rows("item", list(array_rows(lines, path, columns)))
+        return Rows("item", array_rows(lines, path, columns))
     if kind in JSON_SUFFIXES:
-        return Rows("line", list(line_rows(lines, path, columns)))
+        return Rows("line", line_rows(lines, path, columns))
     return Rows("line", _with_sorted_rows(part, *table_rows(lines, path, columns)))
 
 

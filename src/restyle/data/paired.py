@@ -48,6 +48,8 @@ def _short(groups: list[Group], limit: int, removed: Counter[str]) -> list[Group
     for sentence, rewrites in groups:
         short = [each for each in rewrites if max(len(each.split()), len(sentence.split())) <= limit]
         removed["too_long"] += len(rewrites) - len(short) + (0 if short else 1)
+        if len(short) < len(rewrites):
+            removed["long_pairs"] += len(rewrites) - len(short)
         if short:
             kept.append(Group(sentence, short))
     return kept

@@ -85,7 +85,10 @@ def split(recipe: Recipe) -> Splits:
         else:
             origin = ", ".join(str(part.location) for part in given)
         require_both_styles(splits[name], styles, f"The {name} split of {recipe.name} ({origin})")
-    return Splits(splits, list(read_pairs(recipe)) if recipe.parallel else [], removed)
+    pairs = list(read_pairs(recipe)) if recipe.parallel else []
+    if long := sum(max(len(side.split()) for side in pair) > recipe.max_words for pair in pairs):
+        removed["long_pairs"] = long
+    return Splits(splits, pairs, removed)
 
 
 def prepare(recipe: Recipe, folder: Path) -> None:
@@ -102,6 +105,7 @@ def prepare(recipe: Recipe, folder: Path) -> None:
         prepared=_preparation(recipe),
         removed=removed,
         profile=profile(splits["train"], splits["dev"], recipe.styles),
+        **({"private": True} if any(part.own for part in recipe.train) else {}),
     )
     report(Dataset(folder).record, recipe.max_words)
 
@@ -113,7 +117,12 @@ def prepare_source(source: Dataset, target: Dataset, folder: Path) -> None:
     removed = {"target_held_out_in_train": len(splits["train"]) - len(train)}
     require_both_styles(train, source.styles, f"The train split of {source.record['name']}")
     record = source.record | {"references": 0, "removed": removed}
-    _write(folder, splits | {"train": train}, source.pairs(), False, **record)
+    masked = source.for_training(train)
+    masks = dict(zip(texts(train), texts(masked), strict=True))
+    pairs = [
+        (masks[first], masks[second]) for first, second in source.pairs() if masks.keys() >= {first, second}
+    ]
+    _write(folder, splits | {"train": masked}, pairs, False, **record)
     log.info("%s: left out %d sentences of the target's dev and test", record["name"], *removed.values())
 
 

@@ -63,6 +63,8 @@ def report(record: Mapping[str, Any], max_words: int) -> None:
         f"{removed.get('incomplete', 0):,} rows lack their sentence or its rewrite, and are left out": (
             removed.get("incomplete")
         ),
+        f"{removed.get('long_pairs', 0):,} pairs have a side of over {max_words} tokens, and are left out. "
+        "To keep them, raise `max_words` or --max-words": removed.get("long_pairs"),
         "its styles can hardly be told apart. Check the labels: models and scores will mean little": (
             found["told_apart"] < HARDLY_APART
         ),

@@ -18,11 +18,15 @@ log = logging.getLogger(__name__)
 
 
 def plain_rewrites(
-    lines: Sequence[str], sources: Sequence[str], name: object, say: Say
+    lines: Sequence[str], sources: Sequence[str], name: object, say: Say, may_be_blank: bool = False
 ) -> tuple[list[str], list[str]]:
     """Outputs or references without what a toolkit added to them, and the names of the steps that took."""
     lines, steps = without_markers(beside_sources(lines, sources, name, say), sources, name, say)
-    for doubt in doubts(lines, sources, name):
+    filled = [
+        source if may_be_blank and not line.strip() else line
+        for line, source in zip(lines, sources, strict=True)
+    ]
+    for doubt in doubts(filled, sources, name):
         say(doubt)
     return lines, steps
 

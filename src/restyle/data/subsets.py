@@ -39,7 +39,7 @@ def subset(dataset: Dataset, fraction: float, seed: int) -> Corpus:
         chosen = _with_rewrites(pool, chosen, pairs, dataset.styles[0], seed)
     what = f"Fraction {fraction:g} of {dataset.record['name']} ({len(chosen)} sentences)"
     require_both_styles(chosen, dataset.styles, what)
-    return chosen
+    return dataset.for_training(chosen)
 
 
 def _with_rewrites(

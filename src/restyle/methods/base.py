@@ -80,6 +80,10 @@ class Method(TextMethod[SettingsT]):
     def learn_from_text(self, material: TextMaterial) -> Iterator[Phase]:
         return self.phases(Material.of(material, self.vocabulary, self.styles))
 
+    def is_cut_off(self, sentence: str, output: str) -> bool:
+        words = output.split()
+        return len(words) >= len(sentence.split()) + EXTRA_WORDS and words[-1] != sentence.split()[-1]
+
     @torch.no_grad()
     def transfer(self, sentences: Sequence[str], to: Sequence[str]) -> list[str]:
         """Rewrite each tokenised sentence in its style of `to`. An empty sentence stays empty."""

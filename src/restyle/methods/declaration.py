@@ -81,3 +81,7 @@ class Registration:
     """On a parallel target it learns from `material.target_pairs`, and has no source."""
     is_default: bool = False
     """`restyle train` takes it if no method is named: for pairs if it takes those, and else for labels."""
+    rehearsal: str = ""
+    """`module:function`. `restyle train` calls it with the settings first, so that it can refuse them."""
+    keeps: str = ""
+    """What a model's folder holds of the training text, beyond its words. Training says so."""

@@ -29,6 +29,7 @@ def save(name: str, method: TextMethod[Any], folder: Path) -> None:
         "method": name,
         "styles": method.styles,
         "longest": method.longest,
+        "languages": method.languages,
         "settings": method.settings.model_dump(mode="json"),
         "words": method.vocabulary.words,
     }
@@ -53,5 +54,6 @@ def load(folder: Path, beam: int | None = None, device: str = "cpu") -> TextMeth
     with torch.random.fork_rng(devices=[]):
         method = build(record["method"], settings, Vocabulary(record["words"]), record["styles"])
     method.longest = record.get("longest", method.longest)
+    method.languages = record.get("languages", ())
     method.read_weights(folder)
     return method.to(place)

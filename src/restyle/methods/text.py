@@ -97,6 +97,8 @@ class TextMethod(nn.Module, ABC, Generic[SettingsT]):
     """The last phases, each of which chooses a part of the final model on dev."""
     longest = 16
     """Tokens in its longest training sentence. Longer ones are rewritten in pieces."""
+    languages: Sequence[str] = ()
+    """Those of its target. A user's sentence in another is left alone."""
     strength: float | None = None
     """If it has a dial that trades content for style: where that stands."""
 
@@ -129,6 +131,10 @@ class TextMethod(nn.Module, ABC, Generic[SettingsT]):
     def needs_change(self, sentences: Sequence[str], to: str) -> list[bool]:
         """Which tokenised sentences of a user's text to rewrite. An experiment has all of them rewritten."""
         return [True] * len(sentences)
+
+    def is_cut_off(self, sentence: str, output: str) -> bool:
+        """Whether the output only ends because it may be no longer. A user is not given such a one."""
+        return False
 
     def write_weights(self, folder: Path) -> None:
         save_weights(self, folder)

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from restyle.methods.text import Proposal, SettingsT, TextMethod
 from restyle.text.conventions import conventional, from_tokens, to_tokens, with_habits
+from restyle.text.facts import LearntChanges
 from restyle.text.tokens import is_word
 
 
@@ -13,6 +14,9 @@ class WritingMethod(TextMethod[SettingsT]):
 
     keeps_habits = True
     """A rewrite gets its input's capitals and final mark back. Otherwise these belong to the style."""
+
+    changes = LearntChanges()
+    """The numbers and the like that it may change, since its pairs do."""
 
     @abstractmethod
     def write(self, texts: Sequence[str], to: Sequence[int], alternatives: bool) -> list[list[Proposal]]:

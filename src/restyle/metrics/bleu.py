@@ -3,8 +3,10 @@
 The libraries are imported when they are used, since planning reads every metric's declaration.
 """
 
+import math
 from collections.abc import Hashable, Mapping, Sequence
 from functools import cache
+from itertools import zip_longest
 from typing import Any
 
 import numpy as np
@@ -20,17 +22,27 @@ def _sacrebleu() -> Any:
     return BLEU(tokenize="none", smooth_method="none", force=True)
 
 
+def of_each_output(references: Sequence[Sequence[str]]) -> list[list[str]]:
+    """From sets of references to each sentence's own. A blank line means that it has none in that set."""
+    return [[each for each in row if each.strip()] for row in zip(*references, strict=True)]
+
+
 def bleu(outputs: Sequence[str], references: Sequence[Sequence[str]]) -> float:
     """Corpus BLEU from 0 to 100, unsmoothed. `references` holds sets, each aligned with `outputs`."""
-    # Rounding in sacrebleu's logarithms can put a perfect score just above 100.
-    return min(_sacrebleu().corpus_score(outputs, references).score, 100.0)
+    rows = [row for row in zip(outputs, of_each_output(references), strict=True) if row[1]]
+    if not rows:
+        return 0.0
+    # To sacrebleu, None is a reference that a sentence lacks.
+    sets = list(zip_longest(*(wanted for _, wanted in rows)))
+    # Rounding in its logarithms can put a perfect score just above 100.
+    return min(_sacrebleu().corpus_score([output for output, _ in rows], sets).score, 100.0)
 
 
 def bleu_counts(outputs: Sequence[str], references: Sequence[Sequence[str]]) -> dict[str, list[int]]:
-    """What each sentence adds to the sums from which corpus BLEU is made."""
+    """What each sentence adds to the sums from which corpus BLEU is made. Without a reference, nothing."""
     found = [
-        _sacrebleu().corpus_score([output], [[reference] for reference in wanted])
-        for output, *wanted in zip(outputs, *references, strict=True)
+        _sacrebleu().corpus_score([output if wanted else ""], [[each] for each in wanted or [""]])
+        for output, wanted in zip(outputs, of_each_output(references), strict=True)
     ]
     return {
         "length": [each.sys_len for each in found],
@@ -61,8 +73,8 @@ def harmonic(first: float, second: float) -> float:
 
 
 def sentence_bleus(outputs: Sequence[str], references: Sequence[Sequence[str]]) -> list[float]:
-    """Each output's smoothed BLEU, from 0 to 100."""
+    """Each output's smoothed BLEU, from 0 to 100. Without a reference it is NaN."""
     return [
-        100 * smoothed_bleu(output.split(), [each.split() for each in wanted])
-        for output, *wanted in zip(outputs, *references, strict=True)
+        100 * smoothed_bleu(output.split(), [each.split() for each in wanted]) if wanted else math.nan
+        for output, wanted in zip(outputs, of_each_output(references), strict=True)
     ]

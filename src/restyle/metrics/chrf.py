@@ -7,6 +7,7 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
+from restyle.metrics.bleu import of_each_output
 from restyle.metrics.declaration import Array, Metric, Scored
 
 # For each of six orders: the output's n-grams, the reference's, and their matches.
@@ -17,7 +18,11 @@ def _counts(scored: Scored) -> dict[str, Sequence[float]]:
     from sacrebleu import CHRF
 
     def count() -> Sequence[Sequence[float]]:
-        return CHRF()._extract_corpus_statistics(scored.outputs, scored.references)
+        chrf, none = CHRF(), [0] * len(NAMES)
+        return [
+            chrf._extract_corpus_statistics([output], [[each] for each in wanted])[0] if wanted else none
+            for output, wanted in zip(scored.outputs, of_each_output(scored.references), strict=True)
+        ]
 
     return dict(zip(NAMES, zip(*scored.remember("chrf", count), strict=True), strict=True))
 

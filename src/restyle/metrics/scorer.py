@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from importlib.metadata import version
+from itertools import chain
 from statistics import fmean
 from typing import Any
 
@@ -55,7 +56,7 @@ class Scorer:
         judges |= {name: judge.fingerprint for name, judge in self.judges.items() if name not in KINDS}
         libraries = [library for name in metrics_in_order() for library in metric(name).libraries]
         parts = {
-            "refs": len(scored.references),
+            "refs": len(scored.references) if all(map(str.strip, chain(*scored.references))) else "var",
             "case": "lower" if self.lowercase else "mixed",
             "tok": self.tokens,
             **{f"prepared-{role}": steps for role, steps in sorted(self.prepared.items())},

@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+import torch
 from safetensors import SafetensorError
 from torch import Tensor, float32, nn, tensor
 
@@ -55,7 +56,8 @@ def load_tokeniser(start: str | Path) -> Any:
 
 def load_network(start: str | Path, kind: str = "AutoModel") -> Any:
     """By default without its head. A few passes need no dropout, which is slow on a CPU."""
-    with _loading(start) as (library, where):
+    # The library draws weights before it reads them, which must not move the caller's own random numbers.
+    with _loading(start) as (library, where), torch.random.fork_rng(devices=[]):
         # The fused attention has a slow backward pass in bf16 on a CPU.
         network, found = getattr(library, kind).from_pretrained(
             **where,

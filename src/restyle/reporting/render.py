@@ -37,11 +37,6 @@ def markdown(text: str) -> str:
     return re.sub(r"[\\`*_\[\]<>|$~]|&(?=#?\w+;)", r"\\\g<0>", " ".join(text.split()))
 
 
-def spreadsheet(text: str) -> str:
-    """A spreadsheet would run a cell that starts like a formula."""
-    return f"'{text}" if text.startswith(("=", "+", "-", "@")) else text
-
-
 @dataclass(frozen=True)
 class Marked:
     """Words, of which those at the places `bold` stand out."""

@@ -9,10 +9,11 @@ from pathlib import Path
 import pandas as pd
 
 from restyle.data.corpus import Dataset
+from restyle.data.tables.table import spreadsheet
 from restyle.experiment.run import COPY, Run, percent
 from restyle.planning.plans import Plan
 from restyle.reporting.collect import system_label
-from restyle.reporting.render import Marked, Table, spreadsheet
+from restyle.reporting.render import Marked, Table
 from restyle.storage.files import read_rows
 from restyle.storage.results import OUTPUT_COLUMNS
 

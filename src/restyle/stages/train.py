@@ -21,6 +21,7 @@ from restyle.metrics.judges.classifier import Judge
 from restyle.storage.files import atomic, write_record, write_rows
 from restyle.storage.fingerprints import fingerprint
 from restyle.storage.results import HISTORY
+from restyle.text.language import languages_of
 from restyle.training.checkpoint import Checkpoint, State, identity
 from restyle.training.hardware import Hardware
 from restyle.training.loop import train
@@ -60,6 +61,7 @@ def train_run(
     torch.manual_seed(seed)
     method = store.build(run.method, settings, vocabulary, target.styles).to(hardware.device)
     method.longest = max(len(text.split()) for text in texts(own or other))
+    method.languages = languages_of(texts(own or other))
     judge.network.to(hardware.device)
     material = TextMaterial.of(method, own, other, target, judge, seed, stages, pairs)
     code = fingerprint(__name__, type(method).__module__, *settings.own_modules())
@@ -96,6 +98,10 @@ def train_run(
         write_record(partial / "run.json", "run", record)
         _write_history(history, partial / HISTORY)
     checkpoint.discard()
+    if (kept := registration(run.method).keeps) and target.is_private:
+        log.warning(
+            "Note: this model keeps %s. Addresses, long numbers and rare words are masked in them.", kept
+        )
 
 
 def _selection(method: TextMethod[Any], history: State, check: Check) -> dict[str, Any]:

@@ -7,6 +7,7 @@ import re
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
 from typing import BinaryIO, cast
@@ -23,6 +24,8 @@ MAX_ROWS = 10_000_000
 # Files that are not text, but that hold a table.
 SHEET_SUFFIXES = (".xlsx", ".parquet")
 
+BYTE_ORDER_MARK = "\ufeff"
+
 _NOT_TEXT = re.compile("[\0\udc80-\udcff]")
 
 
@@ -35,14 +38,22 @@ def check_encoding(name: str) -> str:
 
 
 def user_lines(
-    file: BinaryIO, name: object, encoding: str = "utf-8", setting: str = "", limit: int = MAX_CHARACTERS
+    file: BinaryIO,
+    name: object,
+    encoding: str = "utf-8",
+    setting: str = "",
+    limit: int = MAX_CHARACTERS,
+    keep_ends: bool = False,
 ) -> Iterator[str]:
-    """The lines of a user's file, one at a time, as `split_lines` would give them."""
+    """The lines of a user's file, one at a time, as `split_lines` would give them.
+
+    With `keep_ends`, they have their line breaks, and the first any byte-order mark.
+    """
     # Bytes that do not decode become lone surrogates, so that the error can name their line.
     text = io.TextIOWrapper(file, encoding, "surrogateescape", newline="\n")
     for number in count(1):
         try:
-            line = text.readline(limit + 2)
+            line = text.readline(limit + 3)
         except UnicodeError as error:
             raise not_text(name, number, encoding, setting) from error
         if not line:
@@ -50,13 +61,18 @@ def user_lines(
         if found := _NOT_TEXT.search(line):
             why = ", as it holds a zero byte" if found[0] == "\0" else ""
             raise not_text(name, number, encoding, setting, why)
+        bare = (
+            (line.removeprefix(BYTE_ORDER_MARK) if number == 1 else line)
+            .removesuffix("\n")
+            .removesuffix("\r")
+        )
         if number == 1:
-            refuse_bare_returns(line := line.removeprefix("\ufeff"), name)
-        if len(line := line.removesuffix("\n").removesuffix("\r")) > limit:
+            refuse_bare_returns(line, name)
+        if len(bare) > limit:
             raise RestyleError(
                 f"{name}, line {number}: over the limit of {limit:,} characters. Split the line."
             )
-        yield line
+        yield line if keep_ends else bare
 
 
 def format_of(path: Path) -> str:
@@ -106,3 +122,22 @@ def read_user_lines(
     _check_before_reading(path)
     with open_user_file(path) as file:
         return list(user_lines(file, path, encoding, setting, limit))
+
+
+@dataclass(frozen=True)
+class UserLines:
+    """The lines of a file, which is read anew each time that they are gone through."""
+
+    path: Path
+    encoding: str = "utf-8"
+    setting: str = ""
+    limit: int = MAX_CHARACTERS
+    keep_ends: bool = False
+    name: object = None
+    """What errors call it, if not by its path."""
+
+    def __iter__(self) -> Iterator[str]:
+        with open_user_file(self.path) as file:
+            yield from user_lines(
+                file, self.name or self.path, self.encoding, self.setting, self.limit, self.keep_ends
+            )

@@ -27,6 +27,8 @@ FORMATS = {
     "coefficients": 1,
     "predictions": 1,
     "readings": 1,
+    "writer-files": 1,
+    "learnt-changes": 1,
     # Any other record is a shared job's, and has the name of that job.
     "shared job": 1,
 }

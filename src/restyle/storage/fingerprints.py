@@ -27,6 +27,7 @@ HARMLESS = (
     "restyle.metrics.judges.suitability",
     "restyle.storage.contents",
     "restyle.storage.records",
+    "restyle.text.language",
     "restyle.training.allocator",
     "restyle.training.gpus",
     "restyle.training.progress",

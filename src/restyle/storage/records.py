@@ -19,6 +19,7 @@ class _Model(_Network):
     styles: tuple[str, str]
     settings: dict[str, Any]
     longest: PositiveInt = Field(default=1, strict=True)
+    languages: list[str] = Field(default_factory=list)
 
 
 class _Judge(_Network):
@@ -65,6 +66,16 @@ class _Predictions(BaseModel):
     texts_sha256: str
 
 
+class _WriterFiles(BaseModel):
+    growth: float
+    sha256: dict[str, str]
+
+
+class _LearntChanges(BaseModel, extra="forbid"):
+    removed: dict[str, list[str]]
+    added: dict[str, list[str]]
+
+
 SHAPES: dict[str, type[BaseModel]] = {
     "model": _Model,
     "judge": _Judge,
@@ -73,5 +84,7 @@ SHAPES: dict[str, type[BaseModel]] = {
     "dataset": _Dataset,
     "run": _Run,
     "predictions": _Predictions,
+    "writer-files": _WriterFiles,
+    "learnt-changes": _LearntChanges,
     "shared job": _Shared,
 }

@@ -8,6 +8,7 @@ from typing import Any
 import regex
 
 from restyle.text.pieces import NUMBERS
+from restyle.text.symbols import SPECIALS, UNKNOWN
 from restyle.text.tokens import in_tokens, is_tokenised
 from restyle.text.treebank import squeeze
 
@@ -85,3 +86,10 @@ def curled(text: str) -> str:
     for straight, opening, closing in ("'\u2018\u2019", '"\u201c\u201d'):
         text = regex.sub(rf"(?<![^\s(\[]){straight}", opening, text).replace(straight, closing)
     return text
+
+
+def as_writing(tokens: str) -> str:
+    """A withheld word gets a stand-in, as an address in a user's text does."""
+    numbers = count(1)
+    words = (f"x{next(numbers)}" if word == SPECIALS[UNKNOWN] else word for word in tokens.split())
+    return conventional(from_tokens(" ".join(words)))

@@ -11,10 +11,10 @@ from typing import NamedTuple, Self
 
 import regex
 
+from restyle.text.facts import FACT, amounts_in, with_number_words
 from restyle.text.pieces import NUMBERS, Piece, for_model
 from restyle.text.symbols import SPECIALS, UNKNOWN
 from restyle.text.tokens import (
-    ADDRESS,
     CLITIC,
     UNSPACED,
     Token,
@@ -27,38 +27,11 @@ from restyle.text.tokens import (
 # An output that has lost this many words in one place has skipped them. Fewer can be a rewording.
 LOST_WORDS = 4
 
-_NUMBER = regex.compile(r"\d[\d.,:]*")
-_FACT = regex.compile(
-    rf"\d | {ADDRESS} | \w[&+] | \p{{Extended_Pictographic}}"
-    rf"| ^(?:``|''|[\p{{Ps}}\p{{Pe}}\p{{Pi}}\p{{Pf}}])$",
-    regex.VERBOSE,
-)
-_UNIT = regex.compile(r"[-+%\p{Sc}\u00b0\u2212]")
-
 
 class Word(NamedTuple):
     form: str
     origin: int | None = None
     """Its place in the input, unless the model brought it in."""
-
-
-def facts(tokens: Sequence[Token]) -> list[str]:
-    """The numbers with their units, addresses, brackets and emoji, in their order and in lower case."""
-    units = {place for places in _amounts(tokens).values() for place in places}
-    return [
-        token.form.lower() for place, token in enumerate(tokens) if place in units or _FACT.search(token.form)
-    ]
-
-
-def _amounts(tokens: Sequence[Token]) -> dict[int, list[int]]:
-    """The place of each number, with those of its signs and units too."""
-    numbers = [place for place, token in enumerate(tokens) if _NUMBER.fullmatch(token.form)]
-    free = {place for place, token in enumerate(tokens) if _UNIT.fullmatch(token.form)}
-    amounts = {}
-    for place in numbers:
-        touching = {each for each in free & {place - 1, place + 1} if not tokens[max(each, place)].gap}
-        amounts[place], free = sorted({place, *touching}), free - touching
-    return amounts
 
 
 def _placed(given: Sequence[str], output: Sequence[str], known: Container[str]) -> list[Word]:
@@ -78,7 +51,7 @@ def _placed(given: Sequence[str], output: Sequence[str], known: Container[str]) 
             origins[place] = moved[0]
         if place in origins:
             words.append(Word(given[origins[place]], origins[place]))
-        elif word not in (*SPECIALS, *NUMBERS) and not _FACT.search(word):
+        elif word not in (*SPECIALS, *NUMBERS) and not FACT.search(word):
             words.append(Word(word))
     return words
 
@@ -124,10 +97,10 @@ def _align(tokens: Sequence[Token], given: Sequence[str], output: str, known: Co
     words = _with_skipped(_placed(given, output.split(), known), given)
     for place, token in enumerate(tokens):
         lost = place not in (word.origin for word in words)
-        if lost and (_FACT.search(token.form) or is_name(tokens, place, known)):
+        if lost and (FACT.search(token.form) or is_name(tokens, place, known)):
             words = _with_fact(words, given, place)
     # A model cannot tell numbers apart, so they come back in their order, each with its own signs.
-    amounts = _amounts(tokens)
+    amounts = amounts_in(tokens)
     in_order, parts = iter(amounts.values()), {place for each in amounts.values() for place in each}
     aligned = []
     for word in words:
@@ -189,16 +162,20 @@ def _mended(words: Sequence[Word], tokens: Sequence[Token]) -> list[Word]:
 def _gap(first: Word, second: Word, tokens: Sequence[Token], habits: Habits) -> str:
     if _adjacent(first, second):
         return tokens[second.origin or 0].gap
+    # The spaces on both sides of a replaced word stay as they were.
+    place = second.origin if first.origin is None else first.origin + 1
+    space = (tokens[place].gap if place and place < len(tokens) else "") or " "
     if habits.tokenised:
-        return " "
+        return space
     if second.origin is not None and not is_word(second.form) and is_word(first.form):
         return tokens[second.origin].gap if second.origin else " "
-    dash = first.origin is not None and regex.fullmatch(r"--+|[\u2013\u2014/]", first.form)
-    if dash and (following := tokens[(first.origin or 0) + 1 :]):
+    # After a dash, a quote or another sign, a word stands as the input's next word did.
+    following = tokens[first.origin + 1 :] if first.origin is not None and not is_word(first.form) else []
+    if following and is_word(following[0].form) and is_word(second.form):
         return following[0].gap
     joined = _JOINS_LEFT.fullmatch(second.form) or _JOINS_RIGHT.fullmatch(first.form)
     unspaced = _WIDE.match(first.form) or _WIDE.match(second.form)
-    return "" if joined or unspaced or (first.form, second.form) in _HALVES else " "
+    return "" if joined or unspaced or (first.form, second.form) in _HALVES else space
 
 
 def _new(form: str, habits: Habits) -> str:
@@ -239,4 +216,5 @@ def detokenised(output: str, piece: Piece, habits: Habits, known: Container[str]
     if not piece.whole or not any(ends_sentence(token.form) for token in piece.tokens):
         while words[-1].origin is None and (ends_sentence(words[-1].form) or words[-1].form == ","):
             words.pop()
-    return _spell(words, piece.tokens, habits, known).removeprefix(piece.tokens[0].gap)
+    written = _spell(words, piece.tokens, habits, known).removeprefix(piece.tokens[0].gap)
+    return with_number_words(piece.text, written)

@@ -1,31 +1,30 @@
-"""Text that must come back as it is: addresses, paths, code, telephone numbers and names.
+"""Text that must come back as it is: addresses, paths, code, placeholders, quoted words and names.
 
 A model reads a short stand-in for each, so it finds no style there and cannot change a part of one.
 """
 
-from collections.abc import Container, Iterator
+from collections.abc import Container, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import groupby
 from typing import Self
 
 import regex
 
+from restyle.text.markup import Span
 from restyle.text.pieces import NUMBERS
-from restyle.text.tokens import is_name, is_word, sentences_in, tokens_of
+from restyle.text.tokens import Token, is_name, is_word, sentences_in, tokens_of
 
-TAG = r"""</?(?!unk>)[A-Za-z][\w:-]*(?:\s(?:"[^"]*"|'[^']*'|[^<>"'])*+)?/?>"""
 _STAND_IN = r"(?<![A-Za-z0-9])[Xx](\d+)(?![A-Za-z0-9])"
 # It takes brackets only in pairs, and leaves out the punctuation and the emphasis at its end.
 _REST = r"""(?:[^\s<>()\[\]"`]|\([^\s<>()]*\)|\[[^\s<>\[\]]*\])*(?<![.,;:!?'*_~\u2019\u201d])"""
 # After a full stop without a space, these start a sentence and do not end an address.
 _OPENERS = r"(?:the|and|but|they|this|that|there|we|it|my|so|very|not|will|would|you|also)(?![\w/-])"
+# An apostrophe before these opens no quotation.
+_CLIPPED = r"(?:s|m|d|t|re|ve|ll|em|n|til|cause|\d\ds)\b"
 
-LITERAL = rf"""
-    (?<![\w`])(?P<ticks>`+)(?!`)(?:(?!'')[^\n]){{1,300}}?(?<!`)(?P=ticks)(?![\w`])  # code in Markdown
-    | (?<![^\n])\ *(?P<fence>```|~~~)(?s:.*?)\n\ *(?P=fence)
-    | <(?P<element>(?i:code|pre|kbd|samp|script|style))\b(?s:.{{0,5000}}?)</(?i:(?P=element))>
-    | <!--(?s:.{{0,5000}}?)-->
-    | !\[[^\]\n]{{0,500}}\]\([^\n)]*\)  # an image
-    | &(?:\w+|\#\w+);
+_LITERAL = regex.compile(
+    rf"""
+    &(?:\w+|\#\w+);
     | (?<![\w.+-])(?:[A-Za-z][\w+.-]{{0,30}}://|(?i:mailto:|tel:|www\.)){_REST}
     | (?<![\w.+-])[\w.+-]{{0,64}}@\w[\w-]*(?:\.\w[\w-]*)*
     | (?<!\w)\#\p{{L}}\w*
@@ -40,18 +39,40 @@ LITERAL = rf"""
     | (?<!\w)\w++(?:\(\)|=(?=\w){_REST})
     | (?<![\w-])--[a-z][\w-]*
     | \$?\{{{{1,2}}[^{{}}\n]{{0,200}}\}}{{1,2}} | \$[A-Z_]{{2,}}\w* | (?<![\w:]):[a-z_]{{2,}}:(?!\w)
-"""
-_LITERAL = regex.compile(rf"{LITERAL} | {TAG} | {_STAND_IN}", regex.VERBOSE)
+    | (?<![\w%])%(?:\(\w+\)|\d+\$)?[-+0]?\d*(?:\.\d+)?l{{0,2}}[a-zA-Z@](?![a-z]) | %[A-Z_]+%  # a placeholder
+    | \p{{Sc}}\ \d(?:[\d.,]*\d)? | (?<![\w.,])\d(?:[\d.,]*\d)?\ [%\p{{Sc}}]  # an amount with a space
+    | (?<![\w'])['\u2018](?!{_CLIPPED})\w(?:[^'\u2018\u2019]|\b['\u2019]\b){{0,200}}?(?<=\S)['\u2019](?!\w)
+""",
+    regex.VERBOSE,
+)
+_BEFORE_NAMES = {"at", "by", "called", "from", "in", "named", "near"}
+_STRESSING = """am is are was were be been 's 'm 're so very really too just absolutely not n't never do
+i we you they it a an"""
+_BEFORE_STRESS = set(_STRESSING.split())
 _ATTACHED_BEFORE, _ATTACHED_AFTER = regex.compile(r"(?r)[\p{Latin}\d]*"), regex.compile(r"[\p{Latin}\d]*")
-
-Span = tuple[int, int]
 
 
 def _literals(text: str) -> Iterator[Span]:
-    """Each with the letters that touch it, so that its stand-in is a word of its own."""
     for match in _LITERAL.finditer(text):
-        start, end = match.span()
-        yield _ATTACHED_BEFORE.match(text, 0, start).start(), _ATTACHED_AFTER.match(text, end).end()
+        # A whole text in quotes is meant to be rewritten.
+        if match[0][0] not in "'\u2018" or is_word(text[: match.start()] + text[match.end() :]):
+            yield match.span()
+
+
+def _in_capitals(sentence: Sequence[Token]) -> Iterator[int]:
+    """The places of names in capitals. Other words in capitals are stressed, and may be the opinion."""
+    forms = [token.form for token in sentence]
+    for upper, group in groupby(
+        range(len(forms)), lambda place: forms[place].isupper() and len(forms[place]) > 1
+    ):
+        places = list(group)
+        before = forms[places[0] - 1] if places[0] else ""
+        after = "".join(forms[places[-1] + 1 :][:1])
+        if not upper or (before + after) == (before + after).upper():
+            continue
+        stressed = _BEFORE_STRESS & {before.lower(), forms[places[0]].lower()}
+        if before.lower() in _BEFORE_NAMES or (len(places) > 1 and not stressed):
+            yield from places
 
 
 def _names(text: str, known: Container[str]) -> Iterator[Span]:
@@ -59,10 +80,11 @@ def _names(text: str, known: Container[str]) -> Iterator[Span]:
     end = 0
     for sentence in sentences_in(tokens_of(text)):
         first = next((place for place, token in enumerate(sentence) if is_word(token.form)), 0)
+        in_capitals = set(_in_capitals(sentence))
         for place, token in enumerate(sentence):
             end += len(token.gap) + len(token.text)
             capital = token.form[0].isupper() and token.form != "I"
-            if place > first and capital and is_name(sentence, place, known):
+            if place in in_capitals or (place > first and capital and is_name(sentence, place, known)):
                 yield end - len(token.text), end
 
 
@@ -73,9 +95,19 @@ class Masked:
     literals: list[str]
 
     @classmethod
-    def of(cls, text: str, known: Container[str]) -> Self:
+    def of(cls, text: str, known: Container[str], others: Iterable[Span] = ()) -> Self:
+        """Of its literals and names, and of the `others`."""
+        return cls.at(text, [*_literals(text), *_names(text, known), *others])
+
+    @classmethod
+    def at(cls, text: str, hidden: Iterable[Span]) -> Self:
+        """Each span takes the letters that touch it, so that its stand-in is a word of its own."""
         spans: list[Span] = []
-        for start, end in sorted([*_literals(text), *_names(text, known)]):
+        for start, end in sorted([*hidden, *(match.span() for match in regex.finditer(_STAND_IN, text))]):
+            start, end = (
+                _ATTACHED_BEFORE.match(text, 0, start).start(),
+                _ATTACHED_AFTER.match(text, end).end(),
+            )
             if spans and text[spans[-1][1] : start] in ("", " "):
                 spans[-1] = spans[-1][0], max(end, spans[-1][1])
             else:
@@ -92,3 +124,8 @@ class Masked:
         if numbers != list(range(1, len(self.literals) + 1)):
             return None
         return regex.sub(_STAND_IN, lambda match: self.literals[int(match[1]) - 1], output)
+
+
+def is_ordinary_word(token: str) -> bool:
+    """It has a letter, and stands for no literal."""
+    return any(map(str.isalpha, token)) and not regex.fullmatch(_STAND_IN, token)

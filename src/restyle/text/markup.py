@@ -1,66 +1,57 @@
-"""Markdown and HTML. A model reads the text without them, and they go back around its words."""
+"""Text without its markup, and how the markup goes back around a rewrite."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 from itertools import pairwise
+from operator import attrgetter
 from typing import NamedTuple
 
-import regex
-
 from restyle.text.edits import Edit, edits_between, with_edits
-from restyle.text.literals import LITERAL, TAG
-from restyle.text.pieces import NUMBERS
 
-_INLINE = "a|abbr|b|cite|del|em|font|i|ins|mark|q|s|small|span|strong|sub|sup|u"
-_BLOCK = (
-    "article|blockquote|body|br|button|d[dlt]|div|figcaption|footer|h[1-6r]|head(?:er)?|html|label|li|ol|p"
-    "|section|t(?:able|body|head|itle|[dhr])|ul"
-)
-_EMPHASIS = r"\*{1,3}|_{1,3}|~~"
-_MARKUP = regex.compile(
-    rf"""(?:{LITERAL}|\b{NUMBERS[0]}\b) (*SKIP)(*FAIL)
-    | (?P<block> (?=</?(?i:{_BLOCK})[\s/>]){TAG}
-        | (?<![^\n])\ *(?:(?:\#{{1,6}}|[-*+>]|\d{{1,3}}[.)]|\[[ xX]\])\ +)+
-        | (?<!\S)\|(?!\S) )
-    | (?P<opening> (?=<(?i:{_INLINE})[\s>]){TAG}
-        | \[(?=[^\]\n]{{1,500}}\][(\[])
-        | (?<![\w*~])(?P<before>{_EMPHASIS})(?=[^\s*_~][^\n]{{0,500}}?(?<=\S)(?P=before)(?!\w)) )
-    | (?P<closing> (?=</(?i:{_INLINE})\s*>){TAG}
-        | \](?:\((?:[^()\n]|\([^()\n]*\))*+\)|\[[^\]\n]*\])
-        | (?<=\S)(?<=(?<![^\W_])(?:{_EMPHASIS})[^\s*_~][^\n]{{0,500}})(?:{_EMPHASIS})(?![^\W_]) )
-    | {TAG} (*SKIP)(*FAIL)""",
-    regex.VERBOSE,
-)
+# Where something starts and ends in a text.
+Span = tuple[int, int]
 
 
 class Mark(NamedTuple):
     offset: int
     """Its place in the plain text."""
     text: str
-    opens: bool
+    opens: bool = False
 
 
-@dataclass(frozen=True)
+@dataclass
 class Passage:
-    """Text that no markup of a block divides."""
+    """Prose that no markup of a block divides."""
 
-    plain: str
-    marks: Sequence[Mark] = ()
+    plain: str = ""
+    marks: list[Mark] = field(default_factory=list)
+    breaks: list[Mark] = field(default_factory=list)
+    """Where it was wrapped by hand. The plain text has a space for each."""
+    literals: list[Span] = field(default_factory=list)
+    """Code, images and the like within the plain text."""
     divider: str = ""
-    """The markup that ends it."""
+    """All that stands between it and the next passage."""
 
     def restore(self, output: str) -> str:
         """Put the markup around a rewrite. Edits that would empty or cross an element are not made."""
-        if not self.marks:
+        if not (self.marks or self.breaks):
             return output + self.divider
-        for _ in self.marks:
+        for _ in range(len(self.marks) + 1):
             edits = edits_between(self.plain, output)
             offsets = [_moved(mark, edits, output) for mark in self.marks]
             if not (broken := self._broken(offsets, output)):
-                return self._marked(output, offsets)
+                break
             first, last = broken
             output = with_edits(self.plain, [edit for edit in edits if edit.end < first or edit.start > last])
-        return self._marked(self.plain, [mark.offset for mark in self.marks])
+        spaces = [place for place, character in enumerate(output) if character == " "]
+        if broken or len(spaces) < len(self.breaks):
+            return self.restore(self.plain)
+        insertions = [Edit(at, at, "", mark.text) for mark, at in zip(self.marks, offsets, strict=True)]
+        for mark in self.breaks:
+            wanted = _moved(mark, edits, output)
+            at = spaces.pop(min(range(len(spaces)), key=lambda place: abs(spaces[place] - wanted)))
+            insertions.append(Edit(at, at + 1, " ", mark.text))
+        return with_edits(output, sorted(insertions, key=attrgetter("start", "end"))) + self.divider
 
     def _broken(self, offsets: list[int], output: str) -> tuple[int, int] | None:
         """The plain text's offsets of the first two marks that have crossed, or have lost all their words."""
@@ -69,10 +60,6 @@ class Passage:
             if start > end or (emptied and first.opens and not second.opens):
                 return first.offset, second.offset
         return None
-
-    def _marked(self, text: str, offsets: list[int]) -> str:
-        insertions = (Edit(at, at, "", mark.text) for mark, at in zip(self.marks, offsets, strict=True))
-        return with_edits(text, insertions) + self.divider
 
 
 def _moved(mark: Mark, edits: Sequence[Edit], output: str) -> int:
@@ -90,31 +77,3 @@ def _moved(mark: Mark, edits: Sequence[Edit], output: str) -> int:
             return len(output[:place].rstrip())
         shift += len(edit.new) - len(edit.old)
     return mark.offset + shift
-
-
-def passages_of(line: str) -> Iterator[Passage]:
-    plain, marks, done = "", list[Mark](), 0
-    for match in _MARKUP.finditer(line):
-        plain, done = plain + line[done : match.start()], match.end()
-        if match["block"]:
-            yield Passage(plain, marks, match[0])
-            plain, marks = "", []
-        else:
-            marks.append(Mark(len(plain), match[0], opens=bool(match["opening"])))
-    yield Passage(plain + line[done:], marks)
-
-
-class Fences:
-    """Follows a file's lines, to tell those that belong to a block of code in Markdown."""
-
-    def __init__(self) -> None:
-        self._open = ""
-
-    def is_code(self, line: str) -> bool:
-        found = regex.fullmatch(r"\s*(`{3,}|~{3,})([\w+#.-]*)\s*", line)
-        if not self._open:
-            self._open = found[1] if found else ""
-            return bool(found)
-        if found and found[1].startswith(self._open) and not found[2]:
-            self._open = ""
-        return True

@@ -19,6 +19,8 @@ _MIN_TOKENS = 3
 @dataclass(frozen=True)
 class Piece:
     tokens: list[Token]
+    sentence: list[Token]
+    """All the tokens of the sentence that it is a part of."""
     whole: bool = True
     """It ends where a sentence does."""
     pause: Token | None = None
@@ -61,11 +63,11 @@ def _cut(tokens: Sequence[Token], limit: int) -> int:
 def pieces_of(tokens: Sequence[Token], limit: int) -> Iterator[Piece]:
     limit = max(limit, 2 * _MIN_TOKENS)
     for sentence in sentences_in(tokens):
-        continues = False
-        while len(sentence) > limit:
-            place = _cut(sentence, limit)
-            first, sentence = sentence[:place], sentence[place:]
+        rest, continues = sentence, False
+        while len(rest) > limit:
+            place = _cut(rest, limit)
+            first, rest = rest[:place], rest[place:]
             pause = first.pop() if _PAUSE.fullmatch(first[-1].form) else None
-            yield Piece(first, False, pause, continues)
+            yield Piece(first, sentence, False, pause, continues)
             continues = True
-        yield Piece(sentence, continues=continues)
+        yield Piece(rest, sentence, continues=continues)

@@ -52,6 +52,6 @@ def tokenise_reference(reference: str, source: str) -> str:
     Its writers often left out the final punctuation, so the source's is added where the ends differ.
     """
     reference, end = reference.strip(), source.strip()[-1:]
-    if end in (".", "!", "?") and not reference.endswith(end):
+    if reference and end in (".", "!", "?") and not reference.endswith(end):
         reference += end
     return tokenise(reference)

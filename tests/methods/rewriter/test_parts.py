@@ -1,23 +1,29 @@
 """The rewriter's prompts, loss, searches and ranking, against the library and values worked by hand."""
 
 import math
+import shutil
+import string
 
 import pytest
 import torch
 from helpers import CPU
 from hub import needs_extra, write_rewriter
 
+from restyle import train
 from restyle.data.corpus import Sentence
 from restyle.data.vocabulary import Vocabulary
+from restyle.errors import RestyleError
 from restyle.methods.editor.settings import StyleClassifierSettings
 from restyle.methods.editor.style_classifier import StyleClassifier
 from restyle.methods.rewriter.prompts import Marker, Prompts
 from restyle.methods.rewriter.ranking import Ranking
 from restyle.methods.rewriter.settings import RankingSettings
-from restyle.methods.rewriter.training import Loss, departures
+from restyle.methods.rewriter.storing import StoredWriter, growth_of, store_writer
+from restyle.methods.rewriter.training import Loss, _tried, departures
 from restyle.methods.rewriter.training_pairs import best_pairs
-from restyle.methods.rewriter.writer import Generating, Hypothesis, open_search, store_writer
+from restyle.methods.rewriter.writer import Generating, Hypothesis, open_search
 from restyle.networks.hub import load_network, load_tokeniser
+from restyle.text.literals import Masked
 
 STYLES = ("negative", "positive")
 
@@ -68,14 +74,87 @@ def test_over_all_pieces_the_loss_is_the_librarys(start):
     assert ours.item() == pytest.approx((3 * theirs[0] + 5 * theirs[1]).item() / 8, rel=1e-4)
 
 
+@pytest.fixture(scope="module")
+def stored(start, tmp_path_factory):
+    """A random writer that soon ends its sentences."""
+    folder, network = tmp_path_factory.mktemp("stored"), load_network(start, "AutoModelForSeq2SeqLM")
+    store_writer(network, load_tokeniser(start), [0, 2, 300, 301], 1.5, folder)
+    return folder
+
+
 @needs_extra
-def test_the_compiled_writer_keeps_to_the_corpuss_pieces_and_its_inputs(start, tmp_path):
-    tokeniser, network = load_tokeniser(start), load_network(start, "AutoModelForSeq2SeqLM")
-    store_writer(network, tokeniser, [0, 2, 300, 301], tmp_path)
-    digit = tokeniser.convert_tokens_to_ids("7")
-    [hypotheses] = open_search(tmp_path, tokeniser, CPU)([[0, digit, 2]], 4)
-    assert {piece for each in hypotheses for piece in each.pieces} <= {0, 300, 301, digit}
-    assert any(each.pieces for each in hypotheses)
+def test_a_writer_keeps_to_the_corpuss_pieces_and_its_own_input_whatever_is_in_its_batch(stored):
+    writer = StoredWriter(stored)
+    digits = writer.tokeniser.convert_tokens_to_ids(list("0123456789"))
+    prompts = [[0, *[digit] * (1 + place % 2), 2] for place, digit in enumerate(digits)]
+    for search in (open_search(writer, CPU), Generating(writer, CPU)):
+        together = search(prompts, 4)
+        assert any(each.pieces for hypotheses in together for each in hypotheses)
+        for prompt, hypotheses in zip(prompts, together, strict=True):
+            assert {piece for each in hypotheses for piece in each.pieces} <= {300, 301, *prompt}
+            [alone] = search([prompt], 4)
+            assert [(pieces, pytest.approx(score, abs=1e-4)) for pieces, score in alone] == hypotheses
+
+
+@needs_extra
+def test_a_rewrite_that_does_not_end_within_the_limit_is_dropped(start, tmp_path):
+    network = load_network(start, "AutoModelForSeq2SeqLM")
+    # Without the end symbol among its choices, it cannot end.
+    store_writer(network, load_tokeniser(start), [300, 301], 1.5, tmp_path)
+    assert Generating(StoredWriter(tmp_path), CPU)([[0, 300]], 1) == [[]]
+
+
+def test_the_limit_leaves_room_for_what_the_pairs_show():
+    assert growth_of([("ab", "abc")]) == 1.5
+    assert growth_of([("ab", "abc"), ("abcd", "x" * 28)]) == 5
+
+
+@needs_extra
+@pytest.mark.parametrize("recorded", [True, False])
+@pytest.mark.parametrize(
+    "name", ["choices.txt", "ctranslate2/vmap.txt", "network/tokenizer.json", "ctranslate2/model.bin"]
+)
+def test_a_damaged_writer_is_refused_also_without_its_checksums(stored, tmp_path, name, recorded):
+    folder = shutil.copytree(stored, tmp_path / "writer")
+    if not recorded:
+        (folder / "writer-files.json").unlink()
+    (folder / name).unlink() if "tokenizer" in name else (folder / name).write_bytes(b"")
+    with pytest.raises(RestyleError, match=r"damaged|Cannot load"):
+        open_search(StoredWriter(folder), CPU)
+
+
+@needs_extra
+def test_of_mbart_and_pegasus_one_is_refused_before_training_and_the_other_works(start, tmp_path):
+    import transformers as t
+
+    tokeniser = load_tokeniser(start)
+    sizes = {"layers": 1, "attention_heads": 2, "ffn_dim": 8}
+    sizes = {f"{side}_{key}": size for side in ("encoder", "decoder") for key, size in sizes.items()}
+    for kind in (t.MBartConfig, t.PegasusConfig):
+        config = kind(vocab_size=len(tokeniser), d_model=8, eos_token_id=2, **sizes)
+        for part in (tokeniser, t.AutoModelForSeq2SeqLM.from_config(config)):
+            part.save_pretrained(tmp_path / config.model_type)
+    texts = [f"the soup was bad {number}" for number in range(30)]
+    settings = {"training": {"rewriter": {"writer": {"start": str(tmp_path / "mbart")}}}}
+    with pytest.raises(RestyleError, match="mbart cannot be the rewriter's writer"):
+        train(texts, rewrites=[f"{text} !" for text in texts], out=tmp_path / "model", settings=settings)
+    assert not list(tmp_path.glob("model*/**/judges"))
+    store_writer(*_tried(str(tmp_path / "pegasus")), [2, 300], 1.5, tmp_path / "stored")
+    assert any(open_search(StoredWriter(tmp_path / "stored"), CPU)([[300, 2]], 2))
+
+
+@needs_extra
+def test_the_words_that_a_tokeniser_would_lose_are_found(start, tmp_path):
+    import transformers as t
+
+    pieces = [(each, -1.0) for each in ("<pad>", "</s>", "<unk>", "\u2581", *string.ascii_letters, ".", ",")]
+    prompts, text = (
+        Prompts(t.T5Tokenizer(pieces, extra_ids=1), STYLES, None),
+        "The \u0142\u00f3d\u017a, good.",
+    )
+    assert prompts.text(prompts.pieces(text)) != text
+    assert Masked.at(text, prompts.unwritable(text)).text == "The x1, good."
+    assert not list(Prompts(load_tokeniser(start), STYLES, None).unwritable(text))
 
 
 @needs_extra
@@ -89,9 +168,9 @@ def test_a_t5_is_stored_and_searched_too(start, tmp_path):
     ours = Loss(network, torch.arange(len(tokeniser)), emphasis=1)([([7, 8, 2], 0, 0, [9, 2])])["loss"]
     theirs = network(torch.tensor([[7, 8, 2]]), labels=torch.tensor([[9, 2]])).loss
     assert ours.item() == pytest.approx(theirs.item(), rel=1e-4)
-    store_writer(network, tokeniser, [2, 9], tmp_path)
-    for search in (open_search(tmp_path, tokeniser, CPU), Generating(tmp_path, tokeniser, CPU)):
-        assert [len(each) for each in search([[7, 8, 2], [9, 2]], 2)] == [2, 2]
+    store_writer(network, tokeniser, [2, 9], 1.5, tmp_path)
+    for search in (open_search(StoredWriter(tmp_path), CPU), Generating(StoredWriter(tmp_path), CPU)):
+        assert all(search([[7, 8, 2], [9, 2]], 4))
 
 
 class Scripted:
@@ -103,14 +182,16 @@ class Scripted:
         self.offers, self.asked = {(False, 1): greedy, (False, 4): beam, (True, 4): hidden}, []
 
     def prompt(self, text, to, hide, reach):
-        return hide
+        return [hide]
 
     def text(self, pieces):
         return " ".join(pieces)
 
     def search(self, prompts, width):
-        self.asked.append((prompts[0], width))
-        return [[Hypothesis(text.split(), score) for text, score in self.offers[prompts[0], width].items()]]
+        self.asked.append((prompts[0][0], width))
+        return [
+            [Hypothesis(text.split(), score) for text, score in self.offers[prompts[0][0], width].items()]
+        ]
 
     def rank(self, weight, alternatives=False):
         def odds(requests):

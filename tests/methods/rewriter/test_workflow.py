@@ -1,14 +1,17 @@
 """The rewriter and its rivals through the workflow, with and without pairs, from tiny models."""
 
 import json
+import multiprocessing
+import pickle
 import random
 import shutil
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 import torch
-from grammar import ADJECTIVES, TRAINING, sentence, write_experiment
+from grammar import ADJECTIVES, NOUNS, TRAINING, sentence, write_experiment
 from helpers import CPU, read_csv, run_here
-from hub import needs_extra, write_instruction_model, write_rewriter
+from hub import keep_cut_answers, needs_extra, write_instruction_model, write_rewriter
 from typer.testing import CliRunner
 
 from restyle import RestyleError, load
@@ -27,6 +30,8 @@ EDITOR, WORDS, PROMPTED = (
     "word-list_menu_50pct_seed1",
     "prompted_menu_50pct_seed1",
 )
+SECRETS = ["hunter2xq", "ann@corp.example", "4111111111111111"]
+THANKS = "as ever , we said this is very lovely , honestly ."
 GOOD, BAD = ADJECTIVES["positive"], ADJECTIVES["negative"]
 
 
@@ -34,6 +39,12 @@ GOOD, BAD = ADJECTIVES["positive"], ADJECTIVES["negative"]
 def runs(tmp_path_factory):
     folder, rng = tmp_path_factory.mktemp("rewriter"), random.Random(0)
     pairs = [sentence(rng, "meals", "negative") for _ in range(900)]
+    pairs += [
+        (f"the {noun} was gr8 4 u .", f"the {noun} was great for you .")
+        for noun in NOUNS["meals"] + NOUNS["films"]
+    ]
+    pairs += [(f"{noun} ty", f"for the {noun} , {THANKS}") for noun in NOUNS["meals"] + NOUNS["films"]]
+    pairs += [(f"the {secret} was bad .", f"the {secret} was good .") for secret in SECRETS]
     rows = "".join(f"{given}\t{conventional(wanted)}\n" for given, wanted in pairs)
     (folder / "menu.tsv").write_text(f"negative\tpositive\n{rows}")
     groups = [{"targets": ["meals"]}, {"methods": ["rewriter", "word-list", "prompted"], "targets": ["menu"]}]
@@ -122,9 +133,12 @@ def test_explanations_agree_with_the_outputs_and_the_command(runs, name, tmp_pat
         json.loads, CliRunner().invoke(app, ["transfer", *arguments]).stdout.splitlines()
     )
     same = {"source": best.source, "output": best.source, "edits": []}
-    assert code == same | {"confidence": 0, "alternatives": []}
+    assert code == same | {"confidence": 0, "alternatives": [], "reason": "no prose"}
     assert withheld.pop("alternatives")[0] == best.output
-    assert withheld == same | {"confidence": pytest.approx(best.confidence, abs=0.02)}
+    assert withheld == same | {
+        "confidence": pytest.approx(best.confidence, abs=0.02),
+        "reason": "low confidence",
+    }
 
 
 @pytest.mark.parametrize(
@@ -144,7 +158,7 @@ def test_both_libraries_find_the_same_rewrites_with_the_same_probabilities(runs)
     method = store.load(runs / PAIRED / "model")
     ranking = method.ranking()
     prompts = [ranking.prompts.prompt(f"The soup was {each}.", 1) for each in BAD]
-    plain = Generating(method.writer, ranking.prompts.tokeniser, CPU)
+    plain = Generating(method.writer, CPU)
     for width in (1, 3):
         for ours, theirs in zip(ranking.search(prompts, width), plain(prompts, width), strict=True):
             assert ours[0].pieces == theirs[0].pieces
@@ -153,7 +167,8 @@ def test_both_libraries_find_the_same_rewrites_with_the_same_probabilities(runs)
     assert row["ratio"] == pytest.approx(row["restyle_per_second"] / row["baseline_per_second"], rel=0.02)
 
 
-def test_prompting_with_a_shared_beginning_gives_what_each_whole_chat_does(runs):
+def test_prompting_with_a_shared_beginning_gives_what_each_whole_chat_does(runs, monkeypatch):
+    keep_cut_answers(monkeypatch)
     method = store.load(runs / PROMPTED / "model")
     assert [
         (set(given[:-1].split()) & set(BAD) != set(), wanted[0].isupper())
@@ -167,3 +182,48 @@ def test_prompting_with_a_shared_beginning_gives_what_each_whole_chat_does(runs)
         beginning = theirs.strip().rstrip("\ufffd").partition("\n")[0]
         assert beginning
         assert ours.text.startswith(beginning)
+
+
+def test_an_answer_that_was_cut_off_is_not_given(runs):
+    method = store.load(runs / PROMPTED / "model")
+    tokeniser = method._model[1]
+    answer = tokeniser("The soup is", add_special_tokens=False)["input_ids"]
+    assert method._first_line(torch.tensor([*answer, tokeniser.eos_token_id])) == "The soup is"
+    assert method._first_line(torch.tensor(answer)) == ""
+    method.examples = [["Ty.", "Thank you so."]]
+    assert (method._limit(6, 1), method._limit(6, 0)) == (26 + 8, 6 + 8)
+
+
+def test_a_model_of_pairs_changes_what_its_pairs_change_and_no_other_number(runs):
+    model = load(runs / PAIRED / "model")
+    assert model.transfer(["The soup was gr8 4 u."], "positive") == ["The soup was great for you."]
+    assert model._method.changes.removed == {"4": ["for", "great", "you"], "gr8": ["for", "great", "you"]}
+    assert all(model._method.needs_change(["the soup was .", "soup ty"], "positive"))
+
+
+def test_no_file_of_a_model_of_pairs_holds_what_is_private(runs):
+    for path in (each for run in (PAIRED, PROMPTED, WORDS) for each in (runs / run / "model").rglob("*.*")):
+        assert not any(secret.encode() in path.read_bytes() for secret in SECRETS), path
+
+
+def test_threads_get_their_own_strength(runs):
+    model, lines = load(runs / EDITOR / "model"), [f"The soup was {each}." for each in GOOD]
+    wanted = {strength: model.transfer(lines, "negative", strength=strength) for strength in (0, 4)}
+    assert wanted[0] != wanted[4]
+    with ThreadPoolExecutor(4) as pool:
+        found = pool.map(lambda strength: model.transfer(lines, "negative", strength=strength), [0, 4] * 20)
+    assert list(found) == [wanted[0], wanted[4]] * 20
+
+
+@pytest.mark.parametrize("name", [UNPAIRED, EDITOR])
+def test_a_model_leaves_the_random_numbers_alone_and_works_pickled_and_forked(runs, name):
+    state, lines = torch.get_rng_state(), [f"The soup was {each}." for each in GOOD]
+    model = load(runs / name / "model")
+    wanted = model.transfer(lines, "negative")
+    assert torch.get_rng_state().equal(state)
+    assert pickle.loads(pickle.dumps(model)).transfer(lines, "negative") == wanted != lines
+    context = multiprocessing.get_context("fork")
+    answers = context.Queue()
+    child = context.Process(target=lambda: answers.put(model.transfer(lines, "negative")), daemon=True)
+    child.start()
+    assert answers.get(timeout=60) == wanted

@@ -1,15 +1,18 @@
 """Scoring one file of outputs, as `restyle score` does."""
 
 import csv
+import io
+import math
 from collections.abc import Sequence
 from pathlib import Path
 
 from restyle.api.score.inputs import Lines, read_file
 from restyle.api.score.request import Options, make_ready
-from restyle.errors import RestyleError
+from restyle.data.tables.table import spreadsheet
 from restyle.metrics import metric
 from restyle.metrics.declaration import Scored
 from restyle.metrics.scorer import Scores, of_each_sentence
+from restyle.storage.outputs import check_destination, user_output
 
 
 def score_files(
@@ -18,7 +21,9 @@ def score_files(
     """`paths` has the outputs, the sources and then any references."""
     outputs, sources, *references = (read_file(path, encoding) for path in paths)
     if per_sentence:
-        _check_destination(per_sentence, [*paths, *([Path(to.name)] if isinstance(to, Lines) else [])])
+        check_destination(
+            "--per-sentence", per_sentence, [*paths, *([Path(to.name)] if isinstance(to, Lines) else [])]
+        )
     [(scorer, scored)] = make_ready([outputs], sources, references, to, options)
     scores = scorer.scores(scored)
     if per_sentence:
@@ -26,25 +31,23 @@ def score_files(
     return scores
 
 
-def _check_destination(destination: Path, inputs: Sequence[Path]) -> None:
-    if destination.is_dir() or not destination.parent.is_dir():
-        raise RestyleError(f"--per-sentence: {destination} must be a file in a folder that exists.")
-    if destination.exists() and any(destination.samefile(path) for path in inputs):
-        raise RestyleError(f"--per-sentence would overwrite {destination}, which is being scored.")
-
-
 def _write_sentences(scored: Scored, path: Path) -> None:
-    from restyle.reporting.render import spreadsheet
-
     scores = of_each_sentence(scored)
     rows = (
-        [number, spreadsheet(source), spreadsheet(output), *(round(value, 4) for value in values)]
+        [
+            number,
+            spreadsheet(source),
+            spreadsheet(output),
+            *("" if math.isnan(value) else round(value, 4) for value in values),
+        ]
         for number, (source, output, *values) in enumerate(
             zip(scored.sources, scored.outputs, *scores.values(), strict=True), 1
         )
     )
-    with path.open("w", encoding="utf-8", newline="") as file:
-        csv.writer(file, lineterminator="\n").writerows([["line", "source", "output", *scores], *rows])
+    text = io.StringIO()
+    csv.writer(text, lineterminator="\n").writerows([["line", "source", "output", *scores], *rows])
+    with user_output(path) as file:
+        file.write(text.getvalue().encode())
 
 
 def as_text(scores: Scores) -> str:

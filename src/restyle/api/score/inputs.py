@@ -75,8 +75,10 @@ def texts_to_score(
     changed_roles: dict[str, None] = {}
     for role, files in roles.items():
         for name, lines in files:
+            if role == "references":
+                _say_what_is_blank(lines, name, say)
             if role != "sources":
-                lines, taken = plain_rewrites(lines, given, name, say)
+                lines, taken = plain_rewrites(lines, given, name, say, may_be_blank=role == "references")
                 steps[role] += taken
             if role == "references" and complete_references:
                 lines = [tokenise_reference(*pair) for pair in zip(lines, given, strict=True)]
@@ -97,6 +99,17 @@ def texts_to_score(
         tokens=f"treebank({','.join(changed_roles)})" if changed else "none",
         prepared={role: ",".join(dict.fromkeys(taken)) for role, taken in steps.items() if taken},
     )
+
+
+def _say_what_is_blank(references: Sequence[str], name: str, say: Say) -> None:
+    blank = [number for number, line in enumerate(references, 1) if not line.strip()]
+    if len(blank) == len(references):
+        raise RestyleError(f"{name} holds no reference: all its lines are blank.")
+    if blank:
+        say(
+            f"Note: {len(blank):,} lines of {name} are blank, the first being line {blank[0]}. "
+            "Those sentences are scored against their other references. One that has none is left out."
+        )
 
 
 def _suggest_completing(references: Sequence[str], sources: Sequence[str], name: str, say: Say) -> None:

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from restyle.api.score.inputs import Lines
 from restyle.api.score.request import Options, make_ready
+from restyle.api.texts import strings
 from restyle.errors import RestyleError
 from restyle.metrics.scorer import Scores
 
@@ -37,15 +38,8 @@ def score_lists(
     return scorer.scores(scored)
 
 
-def _lines(name: str, strings: Iterable[str]) -> Lines:
-    if isinstance(strings, str):
-        hint = " `references` is a list of such lists, one for each set." if "references" in name else ""
-        raise RestyleError(f"{name} is one string, but must be a list of strings.{hint}")
-    lines = list(strings)
-    for place, line in enumerate(lines):
-        if not isinstance(line, str):
-            raise RestyleError(f"{name}[{place}] is {line!r}, but must be a string.")
-    return Lines(name, [" ".join(line.splitlines()) for line in lines])
+def _lines(name: str, texts: Iterable[str]) -> Lines:
+    return Lines(name, [" ".join(text.splitlines()) for text in strings(texts, name)])
 
 
 def _say(message: str) -> None:

@@ -2,15 +2,17 @@
 
 import hashlib
 import json
+import pkgutil
 import shutil
 from pathlib import Path
 
 from restyle.data.corpus import Dataset, write_corpus
-from restyle.data.fetch import fetch
+from restyle.data.fetch import fetch, is_fetched
 from restyle.data.prepare import prepare, prepare_source
 from restyle.data.subsets import subset
 from restyle.experiment.experiment import Experiment
 from restyle.experiment.run import COPY, Run
+from restyle.methods import registration
 from restyle.methods.declaration import module_of
 from restyle.planning.jobs import Jobs
 from restyle.planning.layout import Layout
@@ -39,6 +41,8 @@ class OneRun:
     def make(self) -> tuple[Path, Path]:
         """Train and score the run. Returns its folder, and that of copying the input."""
         run, at = self._run, self._at
+        if rehearsal := registration(run.method).rehearsal:
+            pkgutil.resolve_name(rehearsal)(self._experiment.settings(run))
         data = self._prepare(run.target)
         inputs = {name: Path(path) for name, path in self._jobs.training_inputs(run.name).items()}
         if run.source and self._is_due(inputs["source"], "", source := self._prepare(run.source), data):
@@ -65,8 +69,8 @@ class OneRun:
         recipe, folder = self._experiment.recipe(name), Path(self._at.data(name))
         if self._is_due(folder, recipe.model_dump_json(context=BY_CONTENT)):
             for path in downloads_among(recipe.parts()):
-                if not (self._folder / path).is_file():
-                    fetch(self._experiment.downloads()[path], self._folder / path)
+                if not is_fetched(download := self._experiment.downloads()[path], self._folder / path):
+                    fetch(download, self._folder / path)
             prepare(recipe.downloaded_to(self._folder), folder)
         return folder
 

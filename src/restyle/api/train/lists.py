@@ -5,23 +5,13 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
+from restyle.api.texts import strings
 from restyle.api.train.arguments import configuration, default_method
 from restyle.api.train.one_model import train_one
 from restyle.api.train.workspace import own_table
 from restyle.errors import RestyleError
 
 PAIRS = ["original", "rewritten"]
-
-
-def _strings(values: Iterable[Any], name: str, convert: bool = False) -> list[str]:
-    if isinstance(values, str):
-        raise TypeError(f"`{name}` is one string, and must be a list.")
-    found = list(values)
-    for number, value in enumerate(found, 1):
-        # Only a missing number differs from itself.
-        if not (isinstance(value, str) or (convert and value is not None and value == value)):
-            raise TypeError(f"Item {number} of `{name}` is {value!r}, which is no string.")
-    return [str(value) for value in found]
 
 
 def train_lists(
@@ -39,13 +29,13 @@ def train_lists(
     cores: int | None,
 ) -> str:
     if labels is not None and rewrites is None:
-        name, columns, second = "labels", ["text", "label"], _strings(labels, "labels", convert=True)
+        name, columns, second = "labels", ["text", "label"], strings(labels, "labels", convert=True)
     elif rewrites is not None and labels is None:
-        name, columns, second = "rewrites", PAIRS, _strings(rewrites, "rewrites")
+        name, columns, second = "rewrites", PAIRS, strings(rewrites, "rewrites")
         reading = {**reading, "pairs": PAIRS}
     else:
         raise TypeError("train takes either `labels` or `rewrites`.")
-    first = _strings(texts, "texts")
+    first = strings(texts, "texts")
     if len(first) != len(second):
         raise RestyleError(f"There are {len(first):,} texts, but {len(second):,} {name}.")
     rows = (dict(zip(columns, row, strict=True)) for row in zip(first, second, strict=True))

@@ -8,4 +8,5 @@ REGISTRATION = Registration(
     implementation="restyle.methods.delete_retrieve.method:DeleteRetrieve",
     settings=DeleteRetrieveSettings,
     uses_source=False,
+    keeps="the sentences that it retrieves from, in weights.safetensors",
 )

@@ -9,4 +9,5 @@ REGISTRATION = Registration(
     settings=PromptedSettings,
     uses_source=False,
     takes_pairs=True,
+    keeps="a few of its sentences as examples, in examples.json",
 )

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from restyle.data.corpus import Corpus
 from restyle.methods.text import kept_share
+from restyle.text.symbols import SPECIALS, UNKNOWN
 
 # Of each style. Every two of them are compared.
 CANDIDATES = 2000
@@ -31,5 +32,5 @@ def near_pairs(corpus: Corpus, styles: Sequence[str], count: int) -> list[tuple[
 
 def _candidates(corpus: Corpus, style: str) -> dict[str, set[str]]:
     texts = [text for own, text in corpus if own == style]
-    long = [text for text in texts if len(text.split()) >= MIN_TOKENS]
+    long = [text for text in texts if len(text.split()) >= MIN_TOKENS and SPECIALS[UNKNOWN] not in text]
     return {text: set(text.split()) for text in (long or texts)[:CANDIDATES]}

@@ -8,6 +8,8 @@ from typing import Any
 import torch
 from torch import Tensor
 
+from restyle.data.corpus import words_of
+from restyle.data.privacy import withheld
 from restyle.data.vocabulary import Vocabulary
 from restyle.errors import RestyleError
 from restyle.methods.prompted.examples import near_pairs
@@ -16,10 +18,13 @@ from restyle.methods.text import Proposal, TextMaterial, proposal_for
 from restyle.methods.writing import WritingMethod
 from restyle.networks.hub import load_network, load_tokeniser, of_equal_length
 from restyle.storage.files import write_text
-from restyle.text.conventions import conventional, from_tokens
+from restyle.text.conventions import as_writing
+from restyle.text.symbols import SPECIALS, UNKNOWN
 from restyle.training.phase import Phase
 
 EXAMPLES = "examples.json"
+# An answer may be as much longer than its sentence as any example is, and have so many tokens on top.
+SPARE_TOKENS = 8
 
 
 class Prompted(WritingMethod[PromptedSettings]):
@@ -45,13 +50,16 @@ class Prompted(WritingMethod[PromptedSettings]):
 
     def learn_from_text(self, material: TextMaterial) -> list[Phase]:
         count = self.settings.prompted.examples
+        words = words_of(material.target)
         given = {
-            first.text: second.text
+            withheld(first.text, words): withheld(second.text, words)
             for first, second in material.target_pairs
             if first.style == self.styles[0]
         }
-        pairs = list(given.items())[:count] or near_pairs(material.target, self.styles, count)
-        self.examples = [[conventional(from_tokens(text)) for text in pair] for pair in pairs]
+        # An example from which nothing was withheld is a better one.
+        pairs = sorted(given.items(), key=lambda pair: SPECIALS[UNKNOWN] in " ".join(pair))[:count]
+        pairs = pairs or near_pairs(material.target, self.styles, count)
+        self.examples = [[as_writing(text) for text in pair] for pair in pairs]
         return []
 
     def _chat(self, text: str, to: int) -> list[int]:
@@ -82,13 +90,23 @@ class Prompted(WritingMethod[PromptedSettings]):
                 batch,
                 attention_mask=torch.ones_like(batch),
                 cache=cache,
-                max_new_tokens=ends.shape[1] + 4,
+                max_new_tokens=self._limit(ends.shape[1], to),
                 do_sample=False,
                 pad_token_id=tokeniser.eos_token_id,
             )
             for place, row in zip(places, written[:, batch.shape[1] :], strict=True):
-                answers[place] = tokeniser.decode(row, skip_special_tokens=True).strip().partition("\n")[0]
+                answers[place] = self._first_line(row)
         return [answers[place] or text for place, text in enumerate(texts)]
+
+    def _limit(self, length: int, to: int) -> int:
+        growth = max([1, *(len(pair[to]) / len(pair[1 - to]) for pair in self.examples)])
+        return int(growth * length) + SPARE_TOKENS
+
+    def _first_line(self, written: Tensor) -> str:
+        """It is empty if it was cut off at the limit."""
+        tokeniser = self._model[1]
+        line, ended, _ = tokeniser.decode(written, skip_special_tokens=True).lstrip().partition("\n")
+        return line.strip() if ended or int(written[-1]) in tokeniser.all_special_ids else ""
 
     def write(self, texts: Sequence[str], to: Sequence[int], alternatives: bool) -> list[list[Proposal]]:
         outputs: dict[tuple[str, int], str] = {}

@@ -60,4 +60,5 @@ REGISTRATION = Registration(
     builds_on=("restyle",),
     takes_pairs=True,
     is_default=True,
+    rehearsal="restyle.methods.rewriter.training:rehearse",
 )

@@ -1,6 +1,9 @@
+import os
 import shutil
 from collections.abc import Iterator, Sequence
+from dataclasses import asdict
 from pathlib import Path
+from typing import Any
 
 import torch
 from torch import Tensor
@@ -16,16 +19,22 @@ from restyle.methods.editor.training import guide_phases
 from restyle.methods.rewriter.prompts import Marker, Prompts, word_numbers
 from restyle.methods.rewriter.ranking import Ranking, Request
 from restyle.methods.rewriter.settings import RewriterSettings
-from restyle.methods.rewriter.writer import NETWORK, Search, open_search
+from restyle.methods.rewriter.storing import StoredWriter
+from restyle.methods.rewriter.training_pairs import learnt_changes
+from restyle.methods.rewriter.writer import Search, open_search
 from restyle.methods.shared.choosing import weight_phase
 from restyle.methods.text import Proposal, TextMaterial
 from restyle.methods.writing import WritingMethod
-from restyle.networks.hub import load_tokeniser, save_network
+from restyle.networks.hub import save_network
+from restyle.storage.files import read_record, write_record
+from restyle.text.facts import LearntChanges
+from restyle.text.literals import Masked
 from restyle.text.tokens import tokens_of
 from restyle.training.phase import Phase
 from restyle.training.weights import load_weights, save_weights
 
 STORED_APART = ("classifier.network.", "abstention.")
+CHANGES = "learnt-changes.json"
 
 
 class Rewriter(WritingMethod[RewriterSettings]):
@@ -49,8 +58,12 @@ class Rewriter(WritingMethod[RewriterSettings]):
         self.register_buffer("weight", torch.tensor(float(self.parts.weights[0])))
         self.register_buffer("learnt", torch.ones(2, dtype=torch.bool))
         self.register_buffer("conventional", torch.tensor(False))
-        self._searches: dict[torch.device, Search] = {}
+        self._searches: dict[tuple[int, torch.device], Search] = {}
         self._ranking_on_dev: Ranking | None = None
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A search cannot be pickled, and is opened anew from the writer's folder."""
+        return super().__getstate__() | {"_searches": {}}
 
     @property
     def keeps_habits(self) -> bool:  # type: ignore[override]
@@ -67,6 +80,7 @@ class Rewriter(WritingMethod[RewriterSettings]):
             wanted = {self.style_number(rewrite.style) for rewrite in rewrites}
             self.learnt.copy_(torch.tensor([0 in wanted, 1 in wanted]))
             self.conventional.fill_(sum(each.text[0].isupper() for each in rewrites) > 0.9 * len(rewrites))
+            self.changes = learnt_changes(material.target_pairs, material.target)
             yield from guide_phases(self.guide, target, [], self.settings.restyle.guide, material.seed)
         else:
             self._open(material.stages["writer"] / "writer")
@@ -78,24 +92,29 @@ class Rewriter(WritingMethod[RewriterSettings]):
         with self.dialled(1):
             yield weight_phase(self.weight, self.parts.weights, material.selection)
         self._ranking_on_dev = None
-        self.abstention.calibrate(self.guide, material.target, material.dev, self.styles)
+        # Pairs show what to change in any sentence, and not only in one with telling words.
+        if not self.parts.pairs:
+            self.abstention.calibrate(self.guide, material.target, material.dev, self.styles)
 
     def _open(self, writer: Path) -> None:
-        self.writer, self._searches = writer, {}
+        self.writer, self._searches = StoredWriter(writer), {}
         marks = None if self.parts.pairs else self.parts.lesson.marks
         marker = Marker(self.guide, self.vocabulary, marks) if marks else None
-        self._prompts = Prompts(load_tokeniser(writer / NETWORK), self.styles, marker)
+        self._prompts = Prompts(self.writer.tokeniser, self.styles, marker)
         self._search()
 
     def _search(self) -> Search:
-        device = self.weight.device
-        if device not in self._searches:
-            self._searches = {device: open_search(self.writer, self._prompts.tokeniser, device)}
-        return self._searches[device]
+        """A forked process needs its own, since the threads of its parent's are not in it."""
+        key = os.getpid(), self.weight.device
+        if key not in self._searches:
+            self._searches[key] = open_search(self.writer, self.weight.device)
+        return self._searches[key]
 
     def ranking(self, search: Search | None = None) -> Ranking:
         width = self.settings.beam_width
-        return Ranking(self._prompts, search or self._search(), self._odds, self.parts.ranking, width)
+        return Ranking(
+            self._prompts, search or self._search(), self._odds, self.parts.ranking, width, self.changes.added
+        )
 
     @torch.no_grad()
     def _odds(self, requests: Sequence[Request]) -> list[float]:
@@ -124,12 +143,22 @@ class Rewriter(WritingMethod[RewriterSettings]):
 
     def write(self, texts: Sequence[str], to: Sequence[int], alternatives: bool) -> list[list[Proposal]]:
         ranking = self._ranking_on_dev or self.ranking()
-        return ranking(list(zip(texts, to, strict=True)), self.strength * float(self.weight), alternatives)
+        masks = [
+            Masked.at(text, spans) if (spans := [*self._prompts.unwritable(text)]) else None for text in texts
+        ]
+        asked = [mask.text if mask else text for text, mask in zip(texts, masks, strict=True)]
+        found = ranking(list(zip(asked, to, strict=True)), self.strength * float(self.weight), alternatives)
+        return [
+            _unmasked(mask, proposals) if mask else proposals
+            for mask, proposals in zip(masks, found, strict=True)
+        ]
 
     def write_weights(self, folder: Path) -> None:
         save_weights(self, folder, STORED_APART)
         self.abstention.write(folder)
-        shutil.copytree(self.writer, folder / "writer")
+        shutil.copytree(self.writer.folder, folder / "writer")
+        if self.parts.pairs:
+            write_record(folder / CHANGES, "learnt-changes", asdict(self.changes))
         if self.classifier:
             save_network(self.classifier.network, folder / "classifier")
 
@@ -138,4 +167,12 @@ class Rewriter(WritingMethod[RewriterSettings]):
             self.classifier.open(folder / "classifier")
         self.abstention.read(folder)
         load_weights(self, folder, STORED_APART)
+        if (folder / CHANGES).is_file():
+            self.changes = LearntChanges(**read_record(folder / CHANGES, "learnt-changes"))
         self._open(folder.absolute() / "writer")
+
+
+def _unmasked(mask: Masked, proposals: list[Proposal]) -> list[Proposal]:
+    """Those that have kept all that the writer cannot write. Otherwise the sentence stays as it is."""
+    kept = [Proposal(whole, sure) for text, sure in proposals if (whole := mask.restore(text))]
+    return kept or [Proposal(str(mask.restore(mask.text)), 0)]

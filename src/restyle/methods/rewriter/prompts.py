@@ -1,6 +1,6 @@
 """What the writer reads: the wanted style, then the sentence with its words of the old style marked."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,13 +9,11 @@ import torch
 from restyle.data.batches import padded
 from restyle.data.vocabulary import Vocabulary
 from restyle.methods.editor.style_classifier import StyleClassifier
+from restyle.text.markup import Span
 from restyle.text.pieces import for_model
 from restyle.text.symbols import UNKNOWN
 from restyle.text.tokens import Token, is_word, tokens_of
 from restyle.text.treebank import squeeze
-
-# Where a word starts and ends in its sentence.
-Span = tuple[int, int]
 
 # No sentence of a corpus comes near this, and every model can read as many.
 MAX_PIECES = 200
@@ -70,6 +68,16 @@ class Prompts:
     def text(self, pieces: Sequence[int]) -> str:
         written = self.tokeniser.decode(pieces, skip_special_tokens=True, clean_up_tokenization_spaces=False)
         return squeeze(written)
+
+    def unwritable(self, text: str) -> Iterator[Span]:
+        """The tokens that would not come back from the tokeniser. T5's lacks most foreign letters."""
+        if self.text(self.pieces(text)) == text:
+            return
+        end = 0
+        for token in tokens_of(text):
+            end += len(token.gap) + len(token.text)
+            if self.text(self.pieces(token.text)) != token.text:
+                yield end - len(token.text), end
 
     def prompt(self, text: str, to: int, hide: bool = False, reach: float = 1) -> list[int]:
         return self.marked(text, to, self.marker(text, to, reach) if self.marker else [], hide)

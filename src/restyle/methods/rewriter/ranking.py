@@ -2,14 +2,14 @@
 
 import math
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Container, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from scipy.special import log_expit
 
 from restyle.methods.editor.style_classifier import style_chance
-from restyle.methods.rewriter.prompts import Prompts
+from restyle.methods.rewriter.prompts import MAX_PIECES, Prompts
 from restyle.methods.rewriter.settings import RankingSettings
 from restyle.methods.rewriter.writer import Search
 from restyle.methods.text import Proposal
@@ -59,6 +59,8 @@ class Ranking:
     odds: Callable[[Sequence[Request]], list[float]]
     settings: RankingSettings
     width: int
+    may_add: Container[str] = ()
+    """The words with digits that its pairs add."""
     _found: dict[tuple[Request, Attempt], list[Candidate]] = field(default_factory=dict)
 
     def __call__(
@@ -99,10 +101,12 @@ class Ranking:
             found = self.search(prompts, self.width if attempt.beam else 1)
             written = [
                 (request, self.prompts.text(hypothesis.pieces), hypothesis)
-                for request, hypotheses in zip(new, found, strict=True)
+                for request, prompt, hypotheses in zip(new, prompts, found, strict=True)
+                # The writer has not seen the end of a longer one.
+                if len(prompt) < MAX_PIECES
                 for hypothesis in hypotheses
             ]
-            written = [each for each in written if _is_possible(each[1], given=each[0][0])]
+            written = [each for each in written if self._is_possible(each[1], given=each[0][0])]
             odds = self.odds([(text, to) for (_, to), text, _ in written])
             self._found.update({(request, attempt): [] for request in new})
             for (request, text, (pieces, fluency)), each in zip(written, odds, strict=True):
@@ -111,10 +115,10 @@ class Ranking:
                 self._found[request, attempt].append(Candidate(text, each, fluency, len(pieces) + 1, cost))
         return [self._found[request, attempt] for request in requests]
 
-
-def _is_possible(text: str, given: str) -> bool:
-    """It has words, and makes up no number."""
-    return is_word(text) and set(re.findall(r"\d+", text)) <= set(re.findall(r"\d+", given))
+    def _is_possible(self, text: str, given: str) -> bool:
+        """It has words, and makes up no number."""
+        words = " ".join(word for word in re.findall(r"\w+", text) if word.lower() not in self.may_add)
+        return is_word(text) and set(re.findall(r"\d+", words)) <= set(re.findall(r"\d+", given))
 
 
 def _words(text: str) -> set[str]:

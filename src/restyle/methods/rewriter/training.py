@@ -11,14 +11,19 @@ import torch
 from torch import Tensor, nn
 from torch.nn.utils.rnn import pad_sequence
 
-from restyle.data.batches import Balanced, Pair
-from restyle.data.corpus import Dataset
+from restyle.data.batches import TARGET, Balanced, Pair
+from restyle.data.corpus import Corpus, Dataset
 from restyle.errors import RestyleError
 from restyle.methods.rewriter.edited_pairs import read_pairs, read_style_classifier
 from restyle.methods.rewriter.prompts import Marker, Prompts
-from restyle.methods.rewriter.settings import PairedWriterJob, TrainingPairSettings, WriterJob
-from restyle.methods.rewriter.training_pairs import Pairs, best_pairs, examples_of
-from restyle.methods.rewriter.writer import store_writer
+from restyle.methods.rewriter.settings import (
+    PairedWriterJob,
+    RewriterSettings,
+    TrainingPairSettings,
+    WriterJob,
+)
+from restyle.methods.rewriter.storing import growth_of, store_writer
+from restyle.methods.rewriter.training_pairs import Pairs, best_pairs, examples_of, storable
 from restyle.methods.shared.networks import checkpoint_of
 from restyle.methods.work import Work, shared_result
 from restyle.networks.devices import send
@@ -36,16 +41,16 @@ def writer_job(work: Work, edited_pairs: Path, data: Path) -> None:
     job, styles = WriterJob.parse(work.settings, "settings of the writer"), Dataset(data).styles
     (guide, vocabulary), lesson = read_style_classifier(edited_pairs, job), job.lesson
     pairs = best_pairs(read_pairs(edited_pairs, styles), guide, vocabulary, styles, lesson.kept)
-    _train_writer(
-        work, job, lesson, pairs, styles, Marker(guide, vocabulary, lesson.marks) if lesson.marks else None
-    )
+    marker = Marker(guide, vocabulary, lesson.marks) if lesson.marks else None
+    _train_writer(work, job, lesson, pairs, [real for _, real in pairs], styles, marker)
 
 
 def paired_writer_job(work: Work, subset: Path, data: Path) -> None:
     job, target = PairedWriterJob.parse(work.settings, "settings of the writer"), Dataset(data)
-    if not (pairs := target.rewrites_within(work.sentences(subset))):
+    own = work.sentences(subset)
+    if not (pairs := target.rewrites_within(own)):
         raise RestyleError(f"The rewriter is set to learn from pairs, and {subset} holds none of {data}.")
-    _train_writer(work, job, PLAIN, pairs, target.styles, None)
+    _train_writer(work, job, PLAIN, pairs, own, target.styles, None)
 
 
 def _train_writer(
@@ -53,12 +58,13 @@ def _train_writer(
     job: PairedWriterJob,
     lesson: TrainingPairSettings,
     pairs: Pairs,
+    subset: Corpus,
     styles: Sequence[str],
     marker: Marker | None,
 ) -> None:
     settings, hardware = job.writer, work.hardware(job.precision)
-    network = load_network(settings.start, "AutoModelForSeq2SeqLM").to(hardware.device)
-    prompts = Prompts(load_tokeniser(settings.start), styles, marker)
+    network, tokeniser = _tried(settings.start)
+    network, prompts = network.to(hardware.device), Prompts(tokeniser, styles, marker)
     steps = min(math.ceil(settings.passes * len(pairs) / settings.batch_size), settings.steps)
     repeats = math.ceil(steps * settings.batch_size / len(pairs))
     examples = list(examples_of([*pairs] * repeats, prompts, lesson.hidden, job.seed))
@@ -77,9 +83,37 @@ def _train_writer(
         "seconds": state.seconds,
         "target_sentences_read": steps * settings.batch_size,
     }
+    choices = sorted({piece for _, rewrite in storable(pairs, subset) for piece in prompts.pieces(rewrite)})
+    growth = growth_of((prompt, pieces) for prompt, _, _, pieces in examples)
     with shared_result(work, record) as partial:
-        store_writer(network, prompts.tokeniser, written, partial / "writer")
+        store_writer(network, tokeniser, choices, growth, partial / "writer")
     checkpoint.discard()
+
+
+def rehearse(settings: RewriterSettings) -> None:
+    _tried(settings.rewriter.writer.start)
+
+
+@torch.no_grad()
+def _tried(start: str) -> tuple[Any, Any]:
+    """The network and its tokeniser, once they have done on one sentence what training and rewriting ask."""
+    network, tokeniser = load_network(start, "AutoModelForSeq2SeqLM"), load_tokeniser(start)
+    try:
+        if network.config.decoder_start_token_id is None:
+            raise ValueError(
+                "its config.json has no decoder_start_token_id, as for a model of many languages"
+            )
+        prompts = Prompts(tokeniser, ["old", "new"], None)
+        prompt, pieces = prompts.prompt("It is.", 1), prompts.pieces("It is.")
+        if tokeniser.eos_token_id != pieces[-1]:
+            raise ValueError("its tokeniser does not close a sentence with the end symbol")
+        Loss(network, torch.tensor(sorted(set(pieces))), 1)([(prompt, 1, TARGET, pieces)])
+    # A model of a kind that is not foreseen can fail in any way.
+    except Exception as error:
+        raise RestyleError(
+            f"{start} cannot be the rewriter's writer: {error}. Choose one such as BART or T5."
+        ) from error
+    return network, tokeniser
 
 
 def _layers(network: Any) -> list[nn.Parameter]:

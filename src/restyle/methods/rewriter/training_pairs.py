@@ -1,17 +1,20 @@
 """What the writer is taught: which of the editor's pairs, and in what form."""
 
 import random
+import re
 from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
 
 import torch
 
 from restyle.data.batches import TARGET, Pair, padded
-from restyle.data.corpus import Sentence
+from restyle.data.corpus import Corpus, Sentence, words_of
+from restyle.data.privacy import withheld
 from restyle.data.vocabulary import Vocabulary
 from restyle.methods.editor.style_classifier import StyleClassifier
 from restyle.methods.rewriter.prompts import Prompts
-from restyle.text.conventions import conventional, from_tokens
+from restyle.text.conventions import as_writing
+from restyle.text.facts import LearntChanges
 
 Pairs = Sequence[tuple[Sentence, Sentence]]
 
@@ -44,10 +47,29 @@ def examples_of(pairs: Pairs, prompts: Prompts, hidden: float, seed: int) -> Ite
     """In a share of `hidden`, the input is the real sentence itself, without the words of its own style."""
     chance = random.Random(seed)
     for given, wanted in pairs:
-        text, rewrite = (conventional(from_tokens(each.text)) for each in (given, wanted))
+        text, rewrite = (as_writing(each.text) for each in (given, wanted))
         to = prompts.styles.index(wanted.style)
         if prompts.marker and chance.random() < hidden:
             prompt = prompts.marked(rewrite, to, prompts.marker(rewrite, 1 - to), hide=True)
         else:
             prompt = prompts.prompt(text, to)
         yield prompt, to, TARGET, prompts.pieces(rewrite)
+
+
+def storable(pairs: Pairs, subset: Corpus) -> list[tuple[str, str]]:
+    """As writing, with only the words of the subset. From a user's corpus, that has lost the rare ones."""
+    words = words_of(subset)
+    return [
+        (as_writing(withheld(given.text, words)), as_writing(withheld(wanted.text, words)))
+        for given, wanted in pairs
+    ]
+
+
+def learnt_changes(pairs: Pairs, subset: Corpus) -> LearntChanges:
+    changes = LearntChanges.of(storable(pairs, subset))
+    # No pair shows that an address may go.
+    removed, added = (
+        {fact: words for fact, words in exchanges.items() if not re.fullmatch(r"x\d+", fact)}
+        for exchanges in (changes.removed, changes.added)
+    )
+    return LearntChanges(removed, added)

@@ -1,5 +1,6 @@
 """The test sentences and each system's outputs, in the form that the page's script reads."""
 
+import math
 from pathlib import Path
 from typing import Any
 
@@ -49,7 +50,10 @@ class Sentences:
             else:
                 continue
             found[name] = [
-                round(value, declared.decimals if declared.decimals > 1 else None) for value in values
+                None
+                if math.isnan(value)
+                else round(value, declared.decimals if declared.decimals > 1 else None)
+                for value in values
             ]
         return {
             "changes": [changes(*pair) for pair in zip(self._sources, outputs, strict=True)],

@@ -4,7 +4,7 @@ from collections.abc import Container, Iterator
 from itertools import chain
 from pathlib import Path
 
-from restyle.data.tabular import table_rows
+from restyle.data.tables.delimited import table_rows
 from restyle.errors import RestyleError
 from restyle.reporting.surveys.forms import ID, Form
 

@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import Any
 
 from restyle.data.corpus import Dataset
+from restyle.data.tables.table import spreadsheet
 from restyle.errors import RestyleError
 from restyle.experiment.survey import SurveyPlan
-from restyle.reporting.render import spreadsheet
 from restyle.reporting.surveys.forms import FORMS, ID, instructions
 from restyle.stages.outputs import read_outputs, requests
 from restyle.storage.files import read_record, write_record, write_rows, write_text

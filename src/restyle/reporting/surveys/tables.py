@@ -8,9 +8,10 @@ from typing import Any
 
 import pandas as pd
 
+from restyle.data.tables.table import spreadsheet
 from restyle.errors import RestyleError
 from restyle.experiment.survey import Kind, SurveyPlan
-from restyle.reporting.render import Table, spreadsheet
+from restyle.reporting.render import Table
 from restyle.reporting.surveys.agreement import krippendorff, with_the_commonest
 from restyle.reporting.surveys.answers import read_answers
 from restyle.reporting.surveys.forms import FORMS, SAME

@@ -1,0 +1,1 @@
+"""Users' tables, in a module for each format."""

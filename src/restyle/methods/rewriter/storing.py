@@ -1,0 +1,101 @@
+"""The tuned sequence-to-sequence model on disk."""
+
+import logging
+import shutil
+from collections import defaultdict
+from collections.abc import Iterable, Sequence, Sized
+from pathlib import Path
+from typing import Any
+
+from restyle.errors import RestyleError
+from restyle.extras import PRETRAINED
+from restyle.methods.rewriter.prompts import MAX_PIECES
+from restyle.networks.hub import load_tokeniser, save_network
+from restyle.storage.contents import digest
+from restyle.storage.files import read_lines, read_record, write_record, write_text
+
+log = logging.getLogger(__name__)
+
+NETWORK, COMPILED, CHOICES, RECORD = "network", "ctranslate2", "choices.txt", "writer-files.json"
+# A rewrite may have this many times its prompt's pieces, unless its pairs grow more, and some on top.
+USUAL_GROWTH, SPARE_PIECES = 1.5, 8
+
+
+def ctranslate2_library() -> Any:
+    try:
+        import ctranslate2
+    except ModuleNotFoundError:
+        raise RestyleError(f"Cannot run the rewriter. {PRETRAINED.advice()}") from None
+    return ctranslate2
+
+
+def store_writer(network: Any, tokeniser: Any, written: Sequence[int], growth: float, folder: Path) -> None:
+    """In Hugging Face's format at half precision, and for CTranslate2 in 8 bits if that knows the model."""
+    if network.config.model_type == "bart":
+        # CTranslate2 reads this key, which transformers no longer writes.
+        network.config.normalize_before = False
+    save_network(network.cpu().half(), folder / NETWORK)
+    tokeniser.save_pretrained(folder / NETWORK)
+    write_text(folder / CHOICES, _choices(tokeniser, written))
+    converter = ctranslate2_library().converters.TransformersConverter(str(folder / NETWORK))
+    try:
+        converter.convert(str(folder / COMPILED), vmap=str(folder / CHOICES), quantization="int8_float32")
+    except (ValueError, AttributeError, NotImplementedError) as error:
+        shutil.rmtree(folder / COMPILED, ignore_errors=True)
+        log.warning("CTranslate2 cannot take this model, so it will rewrite more slowly: %s", error)
+    files = sorted(path for path in folder.rglob("*") if path.is_file())
+    checksums = {path.relative_to(folder).as_posix(): digest(path) for path in files}
+    write_record(folder / RECORD, "writer-files", {"growth": growth, "sha256": checksums})
+
+
+def _choices(tokeniser: Any, written: Sequence[int]) -> str:
+    """It may write the corpus's pieces, and those of its input with or without a capital or a space.
+
+    A line has a piece of the input, or nothing for any input, then a tab and the pieces that this allows.
+    """
+    alike = defaultdict(list)
+    for piece in sorted(tokeniser.get_vocab()):
+        if piece.split() == [piece]:
+            alike[tokeniser.convert_tokens_to_string([piece]).strip().lower()].append(piece)
+    lines = [f"\t{' '.join(tokeniser.convert_ids_to_tokens(list(written)))}"]
+    lines += [f"{piece}\t{' '.join(group)}" for group in alike.values() for piece in group]
+    return "".join(f"{line}\n" for line in lines)
+
+
+def growth_of(pairs: Iterable[tuple[Sized, Sized]]) -> float:
+    """The least at which each prompt leaves room for its rewrite."""
+    return max(USUAL_GROWTH, *((len(rewrite) - SPARE_PIECES) / len(prompt) for prompt, rewrite in pairs))
+
+
+class StoredWriter:
+    """Opening it checks its files, since the libraries would go on with many a damaged one, and only copy."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder, self.tokeniser = folder, load_tokeniser(folder / NETWORK)
+        record = read_record(folder / RECORD, "writer-files") if (folder / RECORD).is_file() else {}
+        self._growth = record.get("growth", USUAL_GROWTH)
+        for name, checksum in record.get("sha256", {}).items():
+            if not (folder / name).is_file() or digest(folder / name) != checksum:
+                raise _damaged(folder / name)
+        self.choices = dict(line.partition("\t")[::2] for line in read_lines(folder / CHOICES))
+        if not self.choices.get(""):
+            raise _damaged(folder / CHOICES)
+        if not self.tokeniser.get_vocab().keys() >= set(self.choices[""].split()):
+            raise _damaged(folder / NETWORK / "tokenizer.json")
+        for copy in (folder / COMPILED).glob("vmap.txt"):
+            if read_lines(copy) != read_lines(folder / CHOICES):
+                raise _damaged(copy)
+        self._always = frozenset(self.choices[""].split())
+
+    def limit(self, prompt: Sized) -> int:
+        """The most pieces of a rewrite."""
+        return min(int(self._growth * len(prompt)) + SPARE_PIECES, MAX_PIECES)
+
+    def allowed_by(self, prompt: Sequence[int]) -> frozenset[str]:
+        """The pieces that a rewrite may have only because of this prompt."""
+        given = self.tokeniser.convert_ids_to_tokens(prompt)
+        return frozenset(" ".join(self.choices.get(piece, "") for piece in given).split()) - self._always
+
+
+def _damaged(path: Path) -> RestyleError:
+    return RestyleError(f"{path} is missing or damaged. Copy the model again from where it came.")

@@ -1,0 +1,183 @@
+"""Finding the prose of a text. markdown-it-py parses it, and all that is not prose stays as it is."""
+
+from collections.abc import Container, Iterable, Iterator, Sequence
+from dataclasses import replace
+from itertools import accumulate, pairwise
+
+import regex
+from markdown_it import MarkdownIt, rules_block
+from markdown_it.rules_block import StateBlock
+from markdown_it.token import Token
+
+from restyle.text.facts import EMOTICON
+from restyle.text.inline import RAW_ELEMENTS, Kind, Part, parts_of
+from restyle.text.markup import Mark, Passage, Span
+
+# A line without any of these is prose as it stands, which saves parsing most of them.
+_MAY_BE_MARKUP = regex.compile(r"[\\`*_~<\[|$\r\n]|^\s*(?:[-+#>]|\d+[.)])")
+_LINE = regex.compile(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
+_FRONT_MATTER = regex.compile(r"(?s)(---|\+\+\+) *\r?\n\w+ *[:=].*?\n(?:\1|\.\.\.) *(?:\r?\n|$)")
+# An element, a comment or a tag that does not end where this text does.
+_UNFINISHED = regex.compile(
+    rf"""<(?P<element>{RAW_ELEMENTS})\b(?!.*</(?P=element)\s*>) | (?P<comment><!--)(?!.*-->)
+    | <[a-z][\w-]*(?:\s+[\w:@.-]+=[^>]*)?\s*\Z""",
+    regex.VERBOSE | regex.IGNORECASE | regex.DOTALL,
+)
+# A row of a table that comes without its header, and emoticons.
+_WITHIN_TEXT = regex.compile(rf"(?P<bar>(?<!\S)\|(?!\S))| ?(?P<emoticon>{EMOTICON})")
+
+
+def _fence_unless_a_rule(state: StateBlock, first: int, last: int, silent: bool) -> bool:
+    """People type rows of tildes as rules. One is a fence only if it names a language or is closed."""
+    line, rest = (
+        state.src[state.bMarks[first] : state.eMarks[first]].strip(),
+        state.src[state.eMarks[first] :],
+    )
+    closed = line == "~~~" and regex.search(r"(?m)^\s*~~~\s*$", rest)
+    if line.startswith("~") and not (closed or regex.fullmatch(r"~+ ?[a-z{][^~]*", line)):
+        return False
+    return rules_block.fence(state, first, last, silent)
+
+
+_MARKDOWN = MarkdownIt("commonmark").enable("table").disable(["inline", "text_join"])
+# In other text, an indented line is a paragraph.
+_OTHER_TEXT = MarkdownIt("commonmark").enable("table").disable(["inline", "text_join", "code"])
+_OTHER_TEXT.block.ruler.at(
+    "fence", _fence_unless_a_rule, {"alt": ["paragraph", "reference", "blockquote", "list"]}
+)
+
+
+def _awaited(block: str) -> str:
+    """A pattern for the end of the HTML that this block leaves open. It is empty if there is none."""
+    found = _UNFINISHED.search(block) if block.lstrip().startswith("<") else None
+    if not found:
+        return ""
+    if found["element"]:
+        return rf"(?i)</{found['element']}\s*>"
+    return "-->" if found["comment"] else r">|\n\s*\n|^\s*$"
+
+
+def _lines_of(token: Token, text: str, starts: Sequence[int], done: int) -> list[Span]:
+    """Where each line of a block's content stands in the text, without the marks of lists and quotations."""
+    assert token.map
+    spans = []
+    for number, line in enumerate(token.content.split("\n"), token.map[0]):
+        if not (line := line.strip()):
+            continue
+        within = max(starts[number], done), starts[number + 1]
+        # A table's cell has lost the backslashes before its bars.
+        line = line if text.find(line, *within) >= 0 else line.replace("|", "\\|")
+        if (start := text.find(line, *within)) < 0:
+            return []
+        spans.append((start, start + len(line)))
+    return spans
+
+
+def _blocks(text: str, markdown: bool) -> Iterator[list[Span]]:
+    """The lines of each paragraph, heading, cell of a table and block of HTML."""
+    front = _FRONT_MATTER.match(text) if markdown else None
+    done = front.end() if front else 0
+    starts = list(accumulate(map(len, _LINE.findall(text, done)), initial=done))
+    for token in (_MARKDOWN if markdown else _OTHER_TEXT).parse(text[done:]):
+        if token.type not in ("inline", "html_block") or not (spans := _lines_of(token, text, starts, done)):
+            continue
+        done = spans[-1][1]
+        if awaited := _awaited(token.content):
+            end = regex.search(awaited, text, pos=done)
+            done = end.end() if end else len(text)
+        else:
+            yield spans
+
+
+def _parts(text: str, markdown: bool) -> Iterator[Part]:
+    if not (markdown or _MAY_BE_MARKUP.search(text)):
+        yield Kind.TEXT, text
+        return
+    done = 0
+    for spans in _blocks(text, markdown):
+        yield Kind.DIVIDER, text[done : spans[0][0]]
+        breaks = (text[end:start] for (_, end), (start, _) in pairwise(spans))
+        for kind, source in parts_of("\n".join(text[start:end] for start, end in spans)):
+            first, *others = source.split("\n")
+            source = first + "".join(next(breaks) + line for line in others)
+            # In Markdown, two spaces make a break that is meant.
+            is_meant = kind == Kind.LINE_BREAK and (not markdown or source.startswith("  "))
+            yield Kind.DIVIDER if is_meant else kind, source
+        done = spans[-1][1]
+    yield Kind.DIVIDER, text[done:]
+
+
+def _within_text(parts: Iterable[Part], shown: Container[str]) -> Iterator[Part]:
+    for kind, source in parts:
+        done = 0
+        for found in _WITHIN_TEXT.finditer(source) if kind == Kind.TEXT else ():
+            if found["bar"] or found["emoticon"].lower() not in shown:
+                yield kind, source[done : found.start()]
+                yield Kind.DIVIDER if found["bar"] else Kind.CLOSING, found[0]
+                done = found.end()
+        yield kind, source[done:]
+
+
+def passages_of(text: str, markdown: bool = False, shown: Container[str] = ()) -> list[Passage]:
+    """Together they make up the text. Emoticons count as markup, but for those that are to be `shown`.
+
+    Markup is recognised in any text. But only in `markdown` do a paragraph's lines run on, and is an indented
+    block code.
+    """
+    passages = [last := Passage()]
+    for kind, source in _within_text(_parts(text, markdown), shown):
+        if kind == Kind.DIVIDER or not source:
+            last.divider += source
+            continue
+        if last.divider:
+            passages.append(last := Passage())
+        place = len(last.plain)
+        if kind == Kind.LINE_BREAK:
+            last.breaks.append(Mark(place, source))
+            last.plain += " "
+        elif kind in (Kind.OPENING, Kind.CLOSING):
+            last.marks.append(Mark(place, source, opens=kind == Kind.OPENING))
+        else:
+            last.plain += source
+        if kind == Kind.LITERAL:
+            last.literals.append((place, len(last.plain)))
+    return passages
+
+
+def in_whole_lines(passages: Iterable[Passage]) -> list[list[Passage]]:
+    """Groups that each end where a line does. Most are one line, and a wrapped paragraph is one too."""
+    groups: list[list[Passage]] = [[]]
+    for passage in passages:
+        first, *others = regex.split(r"(?<=\n)", passage.divider)
+        groups[-1].append(replace(passage, divider=first))
+        groups += [[Passage(divider=line)] for line in others]
+    return groups
+
+
+class OpenBlocks:
+    """Follows a text line by line, to tell the lines of code from those that can be rewritten alone."""
+
+    def __init__(self) -> None:
+        self._fence = self._awaited = ""
+
+    def is_code(self, line: str) -> bool:
+        if self._awaited:
+            if regex.search(self._awaited, line):
+                self._awaited = ""
+            return True
+        if self._fence:
+            # A closing fence is no content, and a fence ends with the list or quotation that it stands in.
+            fence = self._fence_in(f"{self._fence}\n{line}\n")
+            inside = not line.strip() or bool(fence and fence.map and fence.map[1] > 1)
+            if not (inside and fence and (fence.content or not line.strip())):
+                self._fence = ""
+            if inside:
+                return True
+        if ("```" in line or "~~~" in line) and self._fence_in(line):
+            self._fence = line
+        else:
+            self._awaited = _awaited(line)
+        return bool(self._fence or self._awaited)
+
+    def _fence_in(self, text: str) -> Token | None:
+        return next((token for token in _OTHER_TEXT.parse(text) if token.type == "fence"), None)

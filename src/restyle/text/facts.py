@@ -1,0 +1,115 @@
+"""What a model reads but may not change: numbers, units, brackets and emoji, unless its pairs change them."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Self
+
+import regex
+
+from restyle.text.edits import edits_between, with_edits
+from restyle.text.tokens import ADDRESS, Token, tokens_of
+
+EMOTICON = r"(?:[:;=][-^']?(?:\)+|\(+|[DPpOo/|*\]])|<3+|\^_*\^|[-oO;T]_+[-oO;T]|\b[xX]D+)(?![\w/])"
+NUMBER_WORD = regex.compile(
+    r"""\b(?: zero | two | three | four | five | six | seven | eight | nine | ten | eleven | twelve | twice
+    | (?:thir|four|fif|six|seven|eigh|nine)teen | (?:twen|thir|for|fif|six|seven|eigh|nine)ty
+    | (?:hundred|thousand|million|billion|dozen)s? | third | (?:four|fif|six|seven|eigh|nin|ten)th
+    | (?<!\b(?:no|the|this|that|any|some|every|which|good|bad|great)\ ) one (?=[\ -](?!of\b|another\b)\w)
+    )\b""",
+    regex.VERBOSE | regex.IGNORECASE,
+)
+_NUMBER = regex.compile(r"\d[\d.,:]*")
+FACT = regex.compile(
+    rf"\d | {ADDRESS} | \w[&+] | \p{{Extended_Pictographic}}"
+    rf"| ^(?:``|''|[\p{{Ps}}\p{{Pe}}\p{{Pi}}\p{{Pf}}])$",
+    regex.VERBOSE,
+)
+_UNIT = regex.compile(r"[-+%\p{Sc}\u00b0\u2212]")
+
+
+def amounts_in(tokens: Sequence[Token]) -> dict[int, list[int]]:
+    """The place of each number, with those of its signs and units too."""
+    numbers = [place for place, token in enumerate(tokens) if _NUMBER.fullmatch(token.form)]
+    free = {place for place, token in enumerate(tokens) if _UNIT.fullmatch(token.form)}
+    amounts = {}
+    for place in numbers:
+        touching = {each for each in free & {place - 1, place + 1} if not tokens[max(each, place)].gap}
+        amounts[place], free = sorted({place, *touching}), free - touching
+    return amounts
+
+
+def facts(text: str) -> list[str]:
+    """In lower case, and each kind in its order."""
+    tokens = tokens_of(regex.sub(EMOTICON, " ", text))
+    units = {place for places in amounts_in(tokens).values() for place in places}
+    found = [token.form for place, token in enumerate(tokens) if place in units or FACT.search(token.form)]
+    return [fact.lower() for fact in (*found, *NUMBER_WORD.findall(text), *regex.findall(EMOTICON, text))]
+
+
+def with_number_words(source: str, output: str) -> str:
+    """The output without the edits that touch a number in words, or write one."""
+    spans = [found.span() for found in NUMBER_WORD.finditer(source)]
+    if not spans and not NUMBER_WORD.search(output):
+        return output
+    kept = []
+    for edit in edits_between(source, output):
+        touches = any(edit.start < end and start < edit.end for start, end in spans)
+        if not touches and not NUMBER_WORD.search(edit.new):
+            kept.append(edit)
+    return with_edits(source, kept)
+
+
+def _words(text: str) -> Counter[str]:
+    return Counter(regex.findall(r"\w+", text.lower()))
+
+
+# For each fact that may go, the words of which one must come in its place. If it has none, it may just go.
+Exchanges = Mapping[str, Sequence[str]]
+
+
+@dataclass(frozen=True)
+class LearntChanges:
+    """The facts that a corpus's pairs change, as from "gr8" to "great" or from "4" to "for"."""
+
+    removed: Exchanges = field(default_factory=dict)
+    added: Exchanges = field(default_factory=dict)
+    """The same, from the rewrite back to its sentence."""
+
+    @classmethod
+    def of(cls, pairs: Sequence[tuple[str, str]]) -> Self:
+        return cls(_exchanges(pairs), _exchanges([(second, first) for first, second in pairs]))
+
+    def allow(self, source: str, output: str) -> bool:
+        """Whether the output has the facts of its source, in their order, but for such changes."""
+        return _left(source, output, self.removed) == _left(output, source, self.added)
+
+
+def _left(text: str, other: str, exchanges: Exchanges) -> list[str]:
+    """The text's facts, without those that the other may lack."""
+    found = facts(text)
+    if exchanges:
+        new = _words(other) - _words(text)
+        for fact in (Counter(found) - Counter(facts(other))).elements():
+            if fact in exchanges and (not exchanges[fact] or new.keys() & exchanges[fact]):
+                found.remove(fact)
+    return found
+
+
+def _exchanges(pairs: Iterable[tuple[str, str]]) -> Exchanges:
+    """One sentence may be a slip, so it takes two. A word must take the fact's place in a quarter of them."""
+    sentences: dict[str, set[str]] = defaultdict(set)
+    losses: dict[str, dict[str, Counter[str]]] = defaultdict(dict)
+    for text, other in pairs:
+        own = Counter(facts(text))
+        for fact in own:
+            sentences[fact].add(text)
+        for fact in own - Counter(facts(other)):
+            losses[fact][text] = _words(other) - _words(text)
+    exchanges = {}
+    for fact, lost in sorted(losses.items()):
+        counts = Counter(word for new in lost.values() for word in new)
+        words = sorted(word for word, count in counts.items() if count >= max(2, len(lost) / 4))
+        if words or len(lost) >= max(2, len(sentences[fact]) / 2):
+            exchanges[fact] = words
+    return exchanges

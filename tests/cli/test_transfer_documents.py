@@ -1,0 +1,193 @@
+"""Documents through a model that swaps one word: the prose changes, and nothing else does."""
+
+import json
+
+import pytest
+from helpers import ROOT
+from hypothesis import given
+from hypothesis import strategies as st
+from stubs import KNOWN, rewritten, stub, swapping, transfer
+
+from restyle.methods.text import Proposal
+from restyle.text.documents import in_whole_lines, passages_of
+
+CASES = ROOT / "tests/cases"
+BOTH_KINDS = pytest.mark.parametrize("as_written", [False, True])
+
+
+@BOTH_KINDS
+def test_only_the_prose_of_a_document_changes_and_a_wrapped_sentence_is_read_whole(as_written):
+    read = []
+    method = stub(lambda text: read.append(text.lower()) or swapping(text), KNOWN, as_written)
+    wanted = (CASES / "document.md").read_text()
+    for start in ("The soup was", "\nThe tea was", "The cake was", "The bread was"):
+        wanted = wanted.replace(f"{start} great", f"{start} awful", 1)
+    assert transfer(CASES / "document.md", method=method) == wanted
+    assert any("was not friendly or helpful" in each for each in read)
+    assert transfer(method=method, stdin=(CASES / "document.md").read_bytes()) == wanted
+
+
+@BOTH_KINDS
+def test_what_must_not_change_comes_back(as_written):
+    def rough(text):
+        for old, new in {
+            "five": "six",
+            "best": "worst",
+            "BEST": "WORST",
+            "super": "bad",
+            "la ": "a ",
+        }.items():
+            text = text.replace(old, new) if old != "five" or not as_written else text
+        return swapping(text).replace("%", "").replace("$", "").replace(":", "")
+
+    lines = (CASES / "keep.txt").read_text().splitlines()
+    wanted = [line.replace("was great", "was awful") for line in lines]
+    found = transfer(CASES / "keep.txt", "--json", method=stub(rough, KNOWN, as_written))
+    found = list(map(json.loads, found.splitlines()))
+    assert [each["output"] for each in found] == wanted
+    assert [each["reason"] for each in found] == [None] * 6 + ["another language"] * 2
+
+
+@pytest.mark.parametrize(
+    ("line", "wanted"),
+    [
+        ("The soup was REALLY GREAT today.", "The soup was REALLY AWFUL today."),
+        ("THE SOUP WAS GREAT.", "THE SOUP WAS AWFUL."),
+        ("The soup at GREAT was great.", "The soup at GREAT was awful."),
+        ("GREAT FOODS was great.", "GREAT FOODS was awful."),
+        ("'The soup was great.'", "'The soup was awful.'"),
+        ("It's great, and the cooks' tea's great.", "It's awful, and the cooks' tea's awful."),
+        ("The \u2018great soup\u2019 was great:-)", "The \u2018great soup\u2019 was awful:-)"),
+        ("The soup was great, %(great)s, 100%.", "The soup was awful, %(great)s, 100%."),
+        ("[great] soup was great[^great].", "[great] soup was awful[^great]."),
+    ],
+)
+def test_stress_and_apostrophes_are_told_from_names_and_quotations(line, wanted):
+    assert rewritten(stub(swapping, KNOWN, as_written=True), line).output == wanted
+
+
+def test_a_row_of_tildes_is_a_rule_unless_it_names_a_language():
+    lines = [
+        "~~~",
+        "Great",
+        "~~~~~~~~",
+        "Great",
+        "~~~ Great ~~~",
+        "Great",
+        "~~~sh",
+        "great",
+        "",
+        "~~~",
+        "Great",
+    ]
+    wanted = [line.replace("Great", "Awful") for line in lines]
+    found = transfer(stdin="\n".join(lines).encode()).splitlines()
+    assert found[:4] + found[5:] == wanted[:4] + wanted[5:]
+
+
+@pytest.mark.parametrize(
+    ("line", "model", "options", "reason"),
+    [
+        ("---", swapping, {}, "no prose"),
+        ("`great`", swapping, {}, "no prose"),
+        ("Zxqv wrrp.", swapping, {}, "unknown words"),
+        ("The tea was great.", swapping, {}, "no style to change"),
+        ("The soup was cold.", swapping, {}, "no rewrite found"),
+        (
+            "The soup was great.",
+            lambda text: f"{text} {'and so on ' * 9}",
+            {"min_confidence": 1},
+            "low confidence",
+        ),
+        ("The five was great.", lambda text: text.replace("five", "six"), {}, "protected text"),
+        ("The **great** [soup](a.de) was.", lambda text: text.replace("great ", ""), {}, "markup"),
+        ("The soup was great.", swapping, {}, None),
+    ],
+)
+def test_a_line_that_is_left_alone_says_why(line, model, options, reason):
+    method = stub(lambda text: [Proposal(model(text), 0.5)], KNOWN, wanted=lambda text: "tea" not in text)
+    assert rewritten(method, line, **options).reason == reason
+
+
+def test_json_has_an_object_for_each_line_of_a_wrapped_paragraph(tmp_path):
+    (tmp_path / "a.md").write_text("> The soup\n> was great.\n\n    great\n")
+    found = list(map(json.loads, transfer(tmp_path / "a.md", "--json").splitlines()))
+    assert [each["output"] for each in found] == ["> The soup", "> was awful.", "", "    great"]
+    assert found[1]["edits"] == [{"start": 6, "end": 11, "old": "great", "new": "awful"}]
+
+
+# In these, @ stands for a word of prose that is to change.
+INLINE = [
+    "@",
+    "**@**",
+    "_very @_",
+    "[@](great.html 'great')",
+    "`great`",
+    "<i title='great'>@</i>",
+    "![great](a.png)",
+]
+PARAGRAPH = st.lists(st.sampled_from(INLINE), min_size=1, max_size=3).map(
+    lambda parts: f"The soup was {' and '.join(parts)}."
+)
+CODE = [
+    '```python title="great.py"\n# The soup was great.\n\n~~~\n```',
+    "````\n```\nThe soup was great.\n```\n````",
+    "~~~sh\nThe soup was great.\n~~~",
+    "<script>\n// The soup was great.\n\nif (a<b) great()\n</script>",
+    "<div><pre>\nThe soup was great.\n\nThe soup was great.\n</pre></div>",
+    "<!--\nThe soup was great.\n\nThe soup was great.\n-->",
+    '<img src="a.png"\n  alt="The soup was great."\n/>',
+    "[great]: great.html",
+    "***",
+]
+LEAF = st.one_of(
+    PARAGRAPH,
+    PARAGRAPH.map(lambda text: text.replace(" was ", "\nwas ")),
+    PARAGRAPH.map("## {}".format),
+    PARAGRAPH.map("<p>{}</p>".format),
+    PARAGRAPH.map("| {} | 2 |\n|---|--:|\n| @ | `great` |".format),
+    st.sampled_from(CODE),
+)
+
+
+def nested(block, marker):
+    indent = marker if marker == "> " else " " * len(marker)
+    return marker + block.replace("\n", f"\n{indent}")
+
+
+BLOCKS = st.lists(
+    LEAF | st.builds(nested, LEAF, st.sampled_from(["> ", "- ", "1. "])), min_size=1, max_size=5
+)
+
+
+@given(BLOCKS, st.sampled_from(["\n", "\r\n"]), st.sampled_from(["", "\n"]), st.booleans())
+def test_all_that_is_not_prose_comes_back_byte_for_byte(tmp_path_factory, blocks, newline, end, as_written):
+    template = ("\ufeff---\ntitle: great\n---\n" + "\n\n".join(blocks) + end).replace("\n", newline)
+    path = tmp_path_factory.mktemp("document") / "a.md"
+    path.write_bytes(template.replace("@", "great").encode())
+    assert transfer(path, method=stub(swapping, KNOWN, as_written)) == template.replace("@", "awful")
+
+
+@given(BLOCKS)
+def test_a_pipe_gets_the_same_line_for_line(blocks):
+    template = "\n\n".join(blocks) + "\n"
+    assert transfer(stdin=template.replace("@", "great").encode()) == template.replace("@", "awful")
+
+
+@given(st.text("ab \t\n\r*_`~[]()<>!#|\\-:$1."), st.booleans())
+def test_the_passages_of_any_text_make_it_up(text, markdown):
+    groups = in_whole_lines(passages_of(text, markdown))
+    assert "".join(each.restore(each.plain) for group in groups for each in group) == text
+
+
+@pytest.mark.parametrize(
+    ("output", "wanted"),
+    [
+        ("It was good.", "> It was\n> good."),
+        ("It was not bad.", "> It was not\n> bad."),
+        ("Good.", "> It was not\n> **good**."),
+    ],
+)
+def test_a_wrapped_paragraph_keeps_its_lines(output, wanted):
+    opening, passage = passages_of("> It was not\n> **good**.", markdown=True)
+    assert (opening.divider + passage.restore(output)).replace("*", "") == wanted.replace("*", "")

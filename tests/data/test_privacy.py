@@ -1,0 +1,80 @@
+"""A user's model holds no address, no long number, and no token that stands in only one sentence."""
+
+import json
+import random
+import re
+
+import pytest
+from grammar import CLASSIFIER, STYLES, TRAINING, sentence
+
+import restyle
+from restyle.data.privacy import shared_words, without_addresses
+from restyle.settings import merge
+from restyle.text.tokens import in_tokens
+
+
+@pytest.mark.parametrize(
+    "private",
+    [
+        *(
+            "ann.lee+x@corp.example",
+            "@annlee",
+            "https://a.example/b?c=1",
+            "ftp://files.acme.de/x",
+            "wiki.acme.de",
+        ),
+        *(
+            "4111 1111 1111 1111",
+            "4111-1111-1111-1111",
+            "555.010.0199",
+            "10.0.0.12",
+            "DE89 3704 0044",
+            "90210",
+        ),
+    ],
+)
+def test_an_address_or_a_long_number_is_masked(private):
+    assert (
+        without_addresses(in_tokens(f"It is {private} now, since 2019.").lower())
+        == "it is <unk> now , since 2019 ."
+    )
+
+
+def test_short_numbers_and_full_stops_stay():
+    text = "we paid $ 12.50 at 9:30 . it was 5/5 . so good ."
+    assert without_addresses(text) == text
+
+
+def test_a_sentence_counts_once_with_its_repeats_and_its_rewrites():
+    texts = ["my pin is qx", "My pin is qx !", "the pin is qx", "my soup", "soup soup tea tea"]
+    assert shared_words(texts, [("my pin is qx", "the pin is qx")]) == {"my", "soup"}
+
+
+@pytest.mark.parametrize("method", ["restyle", "delete-retrieve"])
+def test_no_file_of_a_model_holds_any_of_it(tmp_path, method, caplog):
+    rng, labels = random.Random(0), list(STYLES * 100)
+    texts = [sentence(rng, "meals", style)[0] for style in labels]
+    texts = [f"once{number} {text}" for number, text in enumerate(texts)]
+    texts = [
+        f"{text} ann@corp.example 4111 1111 1111 1111" if number % 3 else text
+        for number, text in enumerate(texts)
+    ]
+    (tmp_path / "source.jsonl").write_text(
+        "".join(
+            json.dumps({"text": f"twice{n} {text}", "label": label}) + "\n"
+            for n, (text, label) in enumerate(zip(texts, labels, strict=True))
+        )
+    )
+    brief = {
+        "restyle": {"filler": {"steps": 2}, "weights": [1]},
+        "delete_retrieve": {"steps": 2, "language_model": {"steps": 2}},
+    }
+    training = merge(TRAINING, brief) | {"vocabulary": {"min_count": 1}, "selection": {"sentences": 4}}
+    settings = {"judges": {"style": CLASSIFIER}, "training": training, "threads": 1}
+    restyle.train(
+        texts, labels, tmp_path / "model", method, source=str(tmp_path / "source.jsonl"), settings=settings
+    )
+    assert "soup" in json.loads((tmp_path / "model/model.json").read_text())["words"]
+    for path in (tmp_path / "model").rglob("*.*"):
+        assert not re.search(rb'once\d|twice\d|corp\.example|"(4111|1111)"', path.read_bytes()), path
+    assert ("this model keeps the sentences" in caplog.text) == (method == "delete-retrieve")
