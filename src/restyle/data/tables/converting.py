@@ -51,7 +51,9 @@ def _write_delimited(rows: Extended, separator: str, out: BinaryIO) -> None:
     writer = csv.writer(buffer, delimiter=separator, lineterminator="\r\n")
     for row, cell in rows:
         cells = [_text(value) for value in (*row.values, cell)]
-        writer.writerow(cells if row.role == Role.DATA or any(cells) else [])
+        while row.role == Role.OTHER and cells and not cells[-1]:
+            cells.pop()
+        writer.writerow(cells)
         out.write(f"{buffer.getvalue()[:-2]}\n".encode(errors="replace"))
         buffer.seek(0)
         buffer.truncate()

@@ -85,6 +85,8 @@ class JsonTable(WholeTable):
         for number, item, _ in self._items():
             keys |= dict.fromkeys(item)
             self._text(number, item)
+        if not keys:
+            raise RestyleError(f"{lines.path} holds no object, and so no column {column}.")
         self.header = list(keys)
 
     def _items(self) -> Iterable[Item]:
