@@ -5,9 +5,10 @@ PYTHON ?= $(shell for each in python3 python3.13 python3.12 python3.11; do \
 CORES ?= all
 DEVICE ?= cuda
 BIN := .venv/bin
+KIT := annotated-types defusedxml nltk py3langid pydantic pydantic-core typing-extensions typing-inspection
 INSTALL := $(BIN)/pip install --disable-pip-version-check --quiet --constraint envs/requirements.txt --editable
 
-.PHONY: starter setup pretrained docs benchmark test test-gpu test-slurm lint lock
+.PHONY: starter setup pretrained docs benchmark test gpu-kit test-gpu test-slurm lint lock
 
 starter: setup
 	$(BIN)/snakemake --cores $(CORES) --quiet rules
@@ -34,6 +35,14 @@ benchmark: setup
 
 test: lint
 	$(BIN)/pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder
+
+# The small wheels that a machine with PyTorch and the usual scientific packages lacks for test-gpu.
+gpu-kit: setup
+	rm -rf build/gpu-kit
+	for version in 3.11 3.12 3.13; do \
+		$(BIN)/pip download --disable-pip-version-check --quiet --constraint envs/requirements.txt --no-deps \
+			--only-binary :all: --python-version $$version --dest build/gpu-kit $(KIT) || exit; \
+	done
 
 # Needs no Snakemake, so it does not install anything. See docs/how-to/cluster.md.
 test-gpu:

@@ -1,10 +1,10 @@
-import fcntl
 import logging
 import shutil
 from contextlib import nullcontext
 
 import pytest
 import torch
+from filelock import FileLock
 from gpu.pretend import pretended_gpu
 from grammar import write_experiment
 from helpers import snakemake
@@ -45,8 +45,7 @@ def finished(tmp_path_factory, worker_id):
     folder = (own if worker_id == "master" else own.parent) / "finished"
     folder.mkdir(exist_ok=True)
     # The first process to get here runs it for all.
-    with folder.with_suffix(".lock").open("w") as lock:
-        fcntl.flock(lock, fcntl.LOCK_EX)
+    with FileLock(folder.with_suffix(".lock")):
         if not (folder / "printed.txt").exists():
             write_experiment(folder)
             (folder / "printed.txt").write_text(snakemake(folder))

@@ -4,19 +4,17 @@ import json
 import random
 import string
 from contextlib import contextmanager
-from importlib.util import find_spec
 
 import pytest
 import torch
 from grammar import STYLES, optimiser, sentence
 
+from restyle.extras import PRETRAINED
 from restyle.methods.prompted.method import Prompted
 from restyle.metrics.success.models import MODELS
 from restyle.text.conventions import conventional
 
-needs_extra = pytest.mark.skipif(
-    not find_spec("transformers"), reason="the extra `pretrained` is not installed"
-)
+needs_extra = pytest.mark.skipif(not PRETRAINED.installed(), reason="transformers is missing or too old")
 # Every longer word is several pieces.
 LETTERS = string.ascii_lowercase + string.punctuation + "X"
 

@@ -24,7 +24,7 @@ def load(
     """Open a model folder: `restyle.load(path).transfer(["The room was lovely."], to="negative")`.
 
     For a model with a dial, a `strength` above 1 changes more of a sentence, and one below 1 less. `beam` is
-    the width of the search. `device` is cpu, cuda or auto.
+    the width of the search. `device` is cpu, cuda, mps or auto.
     """
     from restyle.api.model import Model
 

@@ -103,7 +103,7 @@ def test_score_reads_another_encoding_on_request(files):
     assert score(out, "--sources", src, "--encoding", "UTF16")["self_bleu"] == 100
 
 
-@pytest.mark.parametrize("command", ["run", "train", "transfer", "score", "benchmark", "stage"])
+@pytest.mark.parametrize("command", ["run", "train", "transfer", "score", "status", "benchmark", "stage"])
 def test_each_commands_help_has_an_example(command):
     assert f"  restyle {command} " in restyle(command, "--help").stdout.partition("Example")[2].replace(
         "|", " "
@@ -216,3 +216,21 @@ def test_transfer_searches_with_the_beam_that_is_asked_for(finished, tmp_path, m
     (tmp_path / "in.txt").write_text(first["source"])
     transfer(finished / RUN / "model", first["to"], tmp_path / "in.txt", beam=3)
     assert (widths, capfd.readouterr().out) == ([3], f"{first['output']}\n")
+
+
+def test_loading_transferring_and_scoring_need_nothing_that_only_unix_has(finished):
+    program = f"""
+import os, select, sys
+# Libraries choose by the system what to import.
+import filelock, nltk, sacrebleu, torch
+sys.modules.update(dict.fromkeys(["fcntl", "pwd", "resource", "termios", "snakemake"]))
+del os.getuid, os.fork, select.select
+import restyle
+judge = "{finished}/results/tiny/judges/style_meals"
+print(restyle.score(["a b"], ["a b"], to="positive", judge=judge)["unchanged"])
+sys.argv = ["restyle", "transfer", "{finished / RUN}/model", "--to", "positive"]
+import restyle.__main__
+"""
+    done = subprocess.run([sys.executable, "-c", program], input=b"The soup was bad.", capture_output=True)
+    assert done.returncode == 0, done.stderr.decode()
+    assert b"100.0" in done.stdout and b"The soup was" in done.stdout

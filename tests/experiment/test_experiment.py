@@ -5,7 +5,10 @@ from helpers import load_experiment, shipped
 from restyle.errors import RestyleError
 from restyle.experiment.loading import layer_warnings
 from restyle.experiment.run import Run
+from restyle.extras import PRETRAINED
+from restyle.planning.downloads import needed_files, needed_models
 from restyle.planning.jobs import Jobs
+from restyle.planning.success import Predictions
 from restyle.settings import merge
 
 BASE = {
@@ -226,3 +229,19 @@ def test_variants_that_are_one_and_the_same_run_are_named(tmp_path):
 def test_a_study_may_not_take_the_name_of_another_table(tmp_path, name):
     with pytest.raises(RestyleError, match=f"`{name}` is a target of the workflow already"):
         load_experiment(write_experiment(tmp_path, studies={name: {"title": "Mine"}}))
+
+
+def test_fetching_all_takes_the_corpora_the_released_outputs_and_the_pretrained_models():
+    jobs = Jobs(load_experiment(shipped("cpu")))
+    files, models = set(needed_files(jobs)), needed_models(jobs, Predictions(jobs))
+    assert files <= jobs.experiment.downloads().keys()
+    yelp = jobs.experiment.datasets["yelp"]
+    for part in (
+        *jobs.experiment.pool("imdb").parts,
+        *yelp.published[0].parts,
+        *yelp.all_references,
+        yelp.ratings.part,
+    ):
+        assert str(part.location) in files
+    names = {model.partition("@")[0] for model in models}
+    assert ({"facebook/bart-base", "openai-community/gpt2"} <= names) == PRETRAINED.installed()

@@ -7,9 +7,12 @@ import signal
 import subprocess
 import sys
 import time
+import zipfile
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 ROOT = Path(__file__).parents[2]
+KIT = ROOT / "build/gpu-kit"
 SECONDS = 570
 DESCRIBE = """
 import sys, torch
@@ -27,7 +30,7 @@ print(*(f"- {key}: {value}" for key, value in found.items()), sep="\\n")
 
 def parts(device):
     """Each has a title, the share of the remaining time that it may take, and its arguments for Python."""
-    tests = ["-m", "pytest", "tests/methods/test_every_method.py", "-m", "cuda", "-q", "-rfE", "--tb=no"]
+    tests = ["-m", "pytest", "tests/methods/test_every_method.py", "-m", "cuda", "-q", "-rfEs", "--tb=no"]
     return [
         ("Every method at its paper's sizes", 0.5, ["-m", "gpu.full_size", "methods", device]),
         ("Speed, beside plain PyTorch", 0.45, ["-m", "gpu.full_size", "speed", device]),
@@ -35,9 +38,22 @@ def parts(device):
     ]
 
 
+def unpack_kit(folder):
+    """Put the wheels that `make gpu-kit` gathered on the path. Nothing is installed."""
+    os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, [folder, os.getenv("PYTHONPATH")]))
+    for wheel in KIT.glob("*.whl"):
+        if wheel.name.endswith("-any.whl") or f"-cp3{sys.version_info.minor}-" in wheel.name:
+            with zipfile.ZipFile(wheel) as archive:
+                archive.extractall(folder)
+
+
 def python(arguments, seconds):
     """The exit status, which is None if the time ran out, and what was printed until then."""
-    paths = [str(ROOT / "src"), str(ROOT / "tests"), *filter(None, [os.getenv("PYTHONPATH")])]
+    paths = [
+        str(ROOT / "src"),
+        str(ROOT / "tests"),
+        *filter(None, [os.getenv("PYTHONPATH")]),
+    ]
     with subprocess.Popen(
         [sys.executable, "-u", *arguments],
         cwd=ROOT,
@@ -82,4 +98,6 @@ def main():
 
 
 if __name__ == "__main__":
-    main()
+    with TemporaryDirectory() as unpacked:
+        unpack_kit(unpacked)
+        main()

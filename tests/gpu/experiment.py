@@ -1,10 +1,9 @@
 """An experiment that has every method, and so every shared job."""
 
-from importlib.util import find_spec
-
 from gpu.jobs import ANY_EDIT, ANY_PAIR, brief
 from hub import write_instruction_model, write_models, write_rewriter
 
+from restyle.extras import PRETRAINED
 from restyle.methods import method_names
 from restyle.settings import merge
 
@@ -17,7 +16,7 @@ def every_method(config, folder):
     (folder / "menu.tsv").write_text(f"negative\tpositive\n{rows}")
     groups = [{"methods": [name for name in method_names() if name not in NEEDING_THE_EXTRA]}]
     training, overrides = ANY_EDIT | {"selection": {"sentences": 8}}, list(config.get("overrides", []))
-    if find_spec("transformers"):
+    if PRETRAINED.installed():
         groups += [
             {"methods": list(NEEDING_THE_EXTRA)},
             {"methods": ["rewriter"], "targets": ["menu"]},

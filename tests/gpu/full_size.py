@@ -20,6 +20,7 @@ from restyle.benchmarks.measure import peak_memory_mb, reset_peak_memory
 from restyle.benchmarks.speed import speed_rows
 from restyle.benchmarks.workload import Workload
 from restyle.data.corpus import Dataset
+from restyle.extras import PRETRAINED
 from restyle.networks.settings import NetworkSettings
 from restyle.training.hardware import Hardware, find_device
 
@@ -87,6 +88,14 @@ def methods(runner, device):
             traceback.print_exc()
             failed, result = True, f"FAILED: {error!r:.200}".replace("|", "/")
         row(run.name, result, runner.resumed, round(time.monotonic() - began), peak_memory_mb(device))
+    if not PRETRAINED.installed():
+        row(
+            "rewriter, prompted, restyle+pretrained",
+            "skipped, as transformers is missing or too old",
+            "",
+            "",
+            "",
+        )
     return failed
 
 

@@ -9,7 +9,7 @@ import yaml
 from helpers import ROOT, load_experiment, shipped
 
 from restyle.cli import app
-from restyle.cli.score import spread_references
+from restyle.cli.options import spread
 from restyle.settings import merge
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]
@@ -33,7 +33,7 @@ def test_there_are_examples_of_each_command():
 
 @pytest.mark.parametrize("command", COMMANDS)
 def test_a_command_takes_the_arguments_that_are_shown(command):
-    name, *arguments = spread_references(shlex.split(command, comments=True))
+    name, *arguments = spread(shlex.split(command, comments=True))
     context = typer.main.get_command(app).commands[name].make_context(name, arguments)
     assert not context.args
 

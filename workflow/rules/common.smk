@@ -17,12 +17,14 @@ from restyle.storage.contents import BY_CONTENT, require_named_files
 from restyle.experiment.loading import layer_warnings, load_experiment
 from restyle.experiment.survey import SurveyPlans
 from restyle.errors import RestyleError
+from restyle.extras import PRETRAINED
 from restyle.methods import all_shared_jobs
 from restyle.methods.declaration import module_of
 from restyle.metrics import metric_modules
 from restyle.storage.fingerprints import PACKAGE, fingerprint_of_files
 from restyle.planning.claims import claim_inputs, claim_plan
 from restyle.planning.dates import remember_dates, restore_dates
+from restyle.planning.downloads import needed_files, needed_models
 from restyle.planning.jobs import Jobs
 from restyle.planning.migration import move_shared_jobs
 from restyle.planning.own_files import check_corpora, downloads_among
@@ -90,10 +92,12 @@ def growing(amount):
 TRAINING = {
     "device": EXPERIMENT.device,
     "gpu": int(EXPERIMENT.device != "cpu"),
+    "jobs_per_gpu": EXPERIMENT.jobs_per_gpu,
     "mem_mb": growing(EXPERIMENT.memory_mb),
     "runtime": growing(EXPERIMENT.minutes),
 }
 LIGHT = {"mem_mb": growing(2000), "runtime": growing(15)}
+ON_THE_CPU = {"device": "cpu", "gpu": 0, "jobs_per_gpu": 1}
 READING = {"mem_mb": growing(3000), "runtime": growing(30)}
 AGREEMENT = ["agreement", "agreement_systems", "agreement_unrated"] if PREDICTIONS.rated_targets else []
 
@@ -108,20 +112,32 @@ def target_data(wildcards):
     return AT.data(JOBS.rows[wildcards.run].target)
 
 
-def extra_memory(wildcards):
-    extra = EXPERIMENT.settings(JOBS.rows[wildcards.run]).extra()
-    return extra.memory_mb if extra else 0
+def extra_of(wildcards):
+    return EXPERIMENT.settings(JOBS.rows[wildcards.run]).extra()
 
 
-@for_every_run
-def training_memory(wildcards, attempt):
-    return (EXPERIMENT.memory_mb + extra_memory(wildcards)) * attempt
+def run_resources(plain, pretrained):
+    """The first for most runs, and the second for those with pretrained models."""
+
+    def resource(name):
+        def amount(wildcards, attempt):
+            value = (pretrained if extra_of(wildcards) else plain)[name]
+            return value(wildcards, attempt) if callable(value) else value
+
+        return for_every_run(amount)
+
+    return {name: resource(name) for name in pretrained}
 
 
 def shared_resources(job):
     if not job.uses_device:
-        return LIGHT | {"device": "cpu"}
-    return TRAINING | {"mem_mb": growing(EXPERIMENT.memory_mb + job.more_memory_mb)}
+        return LIGHT | ON_THE_CPU
+    return larger(job.more_memory_mb) if job.more_memory_mb else TRAINING
+
+
+def larger(more_memory_mb):
+    """Such a job takes the first place on a GPU, so no two of them share one."""
+    return TRAINING | {"jobs_per_gpu": 1, "mem_mb": growing(EXPERIMENT.memory_mb + more_memory_mb)}
 
 
 def named(paths):
@@ -136,8 +152,7 @@ def shared_inputs(job, name):
 
 def trained_folders():
     judges = [row.folder for row in JUDGES.rows]
-    shared = [AT.shared(job, name) for job, instances in SHARED.instances.items() for name in instances]
-    return JOBS.trained_models() + [folder for folder in judges + shared if Path(folder).is_dir()]
+    return JOBS.trained_models() + [folder for folder in [*judges, *SHARED.at] if Path(folder).is_dir()]
 
 
 @for_every_run

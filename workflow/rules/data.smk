@@ -17,6 +17,21 @@ rule fetch_file:
         stage("fetch --out {output:q}", settings=True)
 
 
+# For a machine without a network. The models go into Hugging Face's cache, so the rule has no output.
+rule fetch_all:
+    input:
+        lambda w: needed_files(JOBS),
+    log:
+        AT.log("fetch_all"),
+    localrule: True
+    conda:
+        ENV
+    params:
+        models=lambda w: needed_models(JOBS, PREDICTIONS),
+    shell:
+        stage("fetch-models {params.models:q}")
+
+
 rule prepare_data:
     input:
         of_files(lambda w: downloads_among(EXPERIMENT.recipe(w.dataset).parts())),

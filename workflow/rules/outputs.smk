@@ -16,7 +16,8 @@ rule transfer_test:
         ENV
     threads: EXPERIMENT.threads
     resources:
-        **(TRAINING | {"mem_mb": training_memory}),
+        # A small model transfers a test set in less time than it would wait for a GPU.
+        **run_resources(READING | ON_THE_CPU, larger(PRETRAINED.memory_mb)),
     params:
         folder=run_folder,
         code=stage_code("transfer"),

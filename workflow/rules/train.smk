@@ -40,7 +40,7 @@ rule train_run:
         ENV
     threads: EXPERIMENT.threads
     resources:
-        **(TRAINING | {"mem_mb": training_memory}),
+        **run_resources(TRAINING, larger(PRETRAINED.memory_mb)),
     params:
         inputs=for_every_run(lambda w: named(JOBS.training_inputs(w.run))),
         settings=for_every_run(lambda w, input: EXPERIMENT.job(JOBS.rows[w.run]).model_dump_json()),

@@ -2,14 +2,19 @@
 
 import atexit
 import gc
+import os
 import sys
+from contextlib import AbstractContextManager, nullcontext
+from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from restyle.cli import benchmark, compare, run, score, stages, train, transfer
+from restyle.cli import benchmark, compare, run, score, stages, status, train, transfer
 from restyle.cli.logs import log_as
+from restyle.cli.options import spread
 from restyle.errors import RestyleError
+from restyle.storage.activity import JOB_LOG, noted
 from restyle.version import __version__
 
 app = typer.Typer(
@@ -41,8 +46,24 @@ app.command()(train.train)
 app.command()(transfer.transfer)
 app.command()(score.score)
 app.command()(compare.compare)
+app.command()(status.status)
 app.command()(benchmark.benchmark)
 app.add_typer(stages.app, name="stage")
+
+
+def _job_of_the_workflow() -> AbstractContextManager[None]:
+    if not (log := os.environ.pop(JOB_LOG, None)):
+        return nullcontext()
+    return noted(Path(log))
+
+
+def _run(arguments: list[str]) -> None:
+    """Typer ends every command with SystemExit, but only a failure is to pass for one."""
+    try:
+        app(spread(arguments), prog_name="restyle")
+    except SystemExit as ending:
+        if ending.code:
+            raise
 
 
 def main() -> None:
@@ -50,7 +71,8 @@ def main() -> None:
     atexit.register(gc.freeze)
     log_as("")
     try:
-        app(score.spread_references(sys.argv[1:]), prog_name="restyle")
+        with _job_of_the_workflow():
+            _run(sys.argv[1:])
     except RestyleError as error:
         sys.exit(f"Error: {error}")
     except OSError as error:

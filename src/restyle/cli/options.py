@@ -45,3 +45,14 @@ CompleteReferences = Annotated[
         help="Prepare raw references as the tables do for Yelp and Amazon: add the source's final mark.",
     ),
 ]
+
+
+def spread(arguments: list[str]) -> list[str]:
+    """Turn `--references A B` into `--references A --references B`, the only form that Typer takes."""
+    options = ["--configfile", "--config"] if arguments[:1] == ["status"] else ["--references"]
+    found: list[str] = []
+    for argument in arguments:
+        if len(found) > 1 and found[-2] in options and not argument.startswith("-"):
+            found.append(found[-2])
+        found.append(argument)
+    return found

@@ -50,13 +50,3 @@ def score(
     paths = [outputs, sources, *(references or [])]
     scores = score_files(paths, wanted_styles(to, to_file, encoding), encoding, per_sentence, chosen)
     print(json.dumps(scores) if as_json else as_text(scores))
-
-
-def spread_references(arguments: list[str]) -> list[str]:
-    """Turn `--references A B` into `--references A --references B`, the only form that Typer takes."""
-    spread: list[str] = []
-    for argument in arguments:
-        if spread[-2:-1] == ["--references"] and not argument.startswith("-"):
-            spread.append("--references")
-        spread.append(argument)
-    return spread

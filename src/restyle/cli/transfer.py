@@ -35,7 +35,7 @@ def transfer(
     as_json: Annotated[
         bool, typer.Option("--json", help="Print an object a line, with its edits or why it has none.")
     ] = False,
-    device: Annotated[str, typer.Option(metavar="NAME", help="cpu, cuda or auto.")] = "cpu",
+    device: Annotated[str, typer.Option(metavar="NAME", help="cpu, cuda, mps or auto.")] = "cpu",
 ) -> None:
     """Rewrite lines of text, a Markdown file or a column of a table in another style.
 

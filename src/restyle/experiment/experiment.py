@@ -69,6 +69,8 @@ class Experiment(Strict):
     """Changes to `training` by variant, made after `overrides`, but for those that name that variant."""
     device: Literal["auto", "cpu", "cuda"] = "auto"
     """Where to train. `auto` is CUDA if there is a device."""
+    jobs_per_gpu: PositiveInt = 4
+    """Jobs that share one GPU of a machine. Of those that tune a pretrained model, only one is among them."""
     threads: PositiveInt = 1
     """Of each training job. Two jobs with one thread each get more done than one job with two."""
     minutes: PositiveInt = 60

@@ -91,6 +91,10 @@ class MethodSettings(Strict):
         """The optional part of the package that the run needs."""
         return None
 
+    def own_steps(self) -> int:
+        """A run's time grows with these. The steps of its shared jobs should not be among them."""
+        return count_steps(self.model_dump())
+
     def rough_seconds(self, sentences: int) -> float:
         """How long a run on so many sentences takes on one core, with its shared jobs, at our sizes."""
         return self.seconds_a_step * count_steps(self.model_dump())

@@ -63,8 +63,11 @@ def shared_result(work: Work, record: Mapping[str, Any]) -> Iterator[Path]:
 
 def read_shared(name: str, folder: Path) -> dict[str, Any]:
     """The record of the shared job of this name."""
-    kind = _kind_of_record(name)
-    return read_record(folder / f"{kind}.json", kind)
+    return read_record(record_of_shared(name, folder), _kind_of_record(name))
+
+
+def record_of_shared(name: str, folder: Path) -> Path:
+    return folder / f"{_kind_of_record(name)}.json"
 
 
 def _kind_of_record(name: str) -> str:

@@ -49,6 +49,16 @@ def _loading(start: str | Path) -> Iterator[tuple[Any, dict[str, Any]]]:
         raise RestyleError(f"Cannot load {start}: {error}") from error
 
 
+def download(start: str) -> None:
+    """Only the files that loading reads, and not the same weights in other formats."""
+    with _loading(start) as (_, where):
+        from huggingface_hub import snapshot_download
+
+        patterns = ["*.json", "*.txt", "*.model", "*.jinja", "model*.safetensors"]
+        name, revision = where["pretrained_model_name_or_path"], where["revision"]
+        snapshot_download(name, revision=revision, allow_patterns=patterns, ignore_patterns="*/*")
+
+
 def load_tokeniser(start: str | Path) -> Any:
     with _loading(start) as (library, where):
         return library.AutoTokenizer.from_pretrained(**where)

@@ -11,6 +11,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
+from restyle.storage.activity import MARK
 from restyle.storage.contents import digest
 from restyle.storage.files import write_text
 
@@ -58,7 +59,9 @@ def _results(folders: Iterable[Path]) -> Iterator[Path]:
     for folder in folders:
         for path in folder.rglob("*"):
             passing = (
-                path.suffix in (".log", ".checkpoint") or path.name == ".dates" or ".partial-" in str(path)
+                path.suffix in (".log", ".checkpoint", ".lock", MARK)
+                or path.name == ".dates"
+                or ".partial-" in str(path)
             )
             if path.is_file() and not passing:
                 yield path

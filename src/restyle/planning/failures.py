@@ -13,13 +13,13 @@ def failures(workflow_log: Path) -> str:
     text = workflow_log.read_text(encoding="utf-8", errors="replace")
     names = dict.fromkeys(in_report or in_command for in_report, in_command in _FAILED.findall(text))
     logs = [Path(name).absolute() for name in names]
-    found = [f"A job failed: {_cause(log)}\nIts log is {log}" for log in logs[:MAX_JOBS]]
+    found = [f"A job failed: {cause_in(log)}\nIts log is {log}" for log in logs[:MAX_JOBS]]
     if len(logs) > MAX_JOBS:
         found.insert(0, f"{len(logs)} jobs failed. These are the first {MAX_JOBS}.")
     return "\n\n".join(found)
 
 
-def _cause(log: Path) -> str:
+def cause_in(log: Path) -> str:
     """Our own error, which may have several lines, or the last line of a traceback."""
     lines = log.read_text(encoding="utf-8", errors="replace").strip().splitlines() if log.is_file() else []
     errors = [place for place, line in enumerate(lines) if line.startswith("Error: ")]

@@ -124,10 +124,12 @@ class Jobs:
         own = self.experiment.settings(run).own_modules()
         return [module_of(method.implementation), method.settings.__module__, *own]
 
+    def is_trained(self, name: str) -> bool:
+        """Whether its model is here, and has the configured settings."""
+        return bool(self._provenance(Path(self.layout.run(name, "model")), self.rows[name]))
+
     def trained_models(self) -> list[str]:
-        """The folders of the models that are here and have the configured settings."""
-        folders = {name: self.layout.run(name, "model") for name in self.named("train")}
-        return [folder for name, folder in folders.items() if self._provenance(Path(folder), self.rows[name])]
+        return [self.layout.run(name, "model") for name in self.named("train") if self.is_trained(name)]
 
     def named(self, *routes: Route) -> list[str]:
         return [name for name, route in self.routes.items() if route in routes]

@@ -1,6 +1,7 @@
 """The jobs that runs share. They share one when they would give it the same sentences and settings."""
 
 import hashlib
+import json
 from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -15,6 +16,7 @@ from restyle.experiment.experiment import Experiment
 from restyle.experiment.run import Run, percent
 from restyle.methods import shared_jobs
 from restyle.methods.declaration import SharedJob
+from restyle.methods.settings import count_steps
 from restyle.planning.layout import Layout
 from restyle.storage.contents import BY_CONTENT
 
@@ -32,6 +34,9 @@ class Instance:
         """Its settings as JSON, under the name that a model of settings has for that."""
         return to_json(self.settings, context=context).decode()
 
+    def steps(self) -> int:
+        return count_steps(json.loads(self.model_dump_json()))
+
     def hash(self) -> str:
         """Of the settings that are not at their defaults, so that a new setting renames no folder."""
         changed = {
@@ -48,6 +53,8 @@ class Shared:
         self._experiment, self._layout = experiment, layout
         self.instances: dict[str, dict[str, Instance]] = defaultdict(dict)
         """By the name of their job, and then by their own. A job comes after those that it reads."""
+        self.at: dict[str, Instance] = {}
+        """The same by their folders."""
         self.inputs: dict[str, dict[str, str]] = {}
         """For each run, the folders that it starts from, by the name of their job."""
         for run in experiment.runs():
@@ -80,6 +87,7 @@ class Shared:
             raise RestyleError(
                 f"The shared job {job.name} reads another job, so its `depends_on` must hold that job's too."
             )
+        self.at[self._layout.shared(job.name, name)] = first
         return self._layout.shared(job.name, name)
 
     def _sentences(self, job: SharedJob, run: Run) -> str:

@@ -5,17 +5,20 @@ import shlex
 import sys
 from pathlib import Path
 
+from restyle.storage.activity import JOB_LOG
 from restyle.storage.fingerprints import PACKAGE
+from restyle.training.gpus import JOBS_PER_GPU
 
 
 def stage(arguments: str, settings: bool = False, device: bool = False) -> str:
     """A `restyle stage` command whose messages go to both the terminal and the rule's log."""
-    command = f"python -m restyle stage {arguments}"
+    variables, command = f"{JOB_LOG}={{log:q}}", f"python -m restyle stage {arguments}"
     if device:
+        variables += f" {JOBS_PER_GPU}={{resources.jobs_per_gpu}}"
         command += " --device {resources.device} --threads {threads}"
     if settings:
         command += " <<< {params.settings:q}"
-    return command + " 2>&1 | tee {log:q}"
+    return f"{variables} {command} 2>&1 | tee {{log:q}}"
 
 
 def use_this_checkout() -> None:

@@ -31,6 +31,7 @@ HARMLESS = (
     "restyle.training.allocator",
     "restyle.training.gpus",
     "restyle.training.progress",
+    "restyle.training.timing",
     "restyle.version",
 )
 

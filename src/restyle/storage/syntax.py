@@ -4,7 +4,7 @@ import ast
 from collections.abc import Iterator
 
 # What only describes a run. Tables get these as values, so no job depends on their code.
-DESCRIPTIVE = {"departures", "network_widths", "dial_setting", "manual_section"}
+DESCRIPTIVE = {"departures", "network_widths", "dial_setting", "own_steps", "manual_section"}
 # Calls that only tell the user something.
 MESSENGERS = {"say", "RestyleError"}
 LOGGERS = {"log", "logger", "logging", "warnings"}

@@ -1,9 +1,11 @@
-"""A GPU of its own for each job on a machine. Snakemake can count GPUs, but tells no job which is its."""
+"""A place on a GPU for each job on a machine. Snakemake can count GPUs, but tells no job which is its."""
 
 import logging
 import os
 import time
+from collections.abc import Mapping
 from contextlib import suppress
+from itertools import product
 from pathlib import Path
 
 from filelock import BaseFileLock, FileLock, Timeout
@@ -13,30 +15,33 @@ log = logging.getLogger(__name__)
 # Not the job's temporary folder, which a scheduler may make private.
 LOCKS = Path("/tmp")
 SECONDS_BETWEEN_TRIES = 0.5
+# The workflow passes its setting `jobs_per_gpu` to a job in this variable.
+JOBS_PER_GPU = "RESTYLE_JOBS_PER_GPU"
 
 # This process's claim: the index of its device, and the lock.
 _held: dict[int, BaseFileLock] = {}
 
 
-def claim(devices: tuple[str, ...], folder: Path = LOCKS) -> int:
-    """Wait for one of the devices, given by their unique ids, and return its index.
+def claim(devices: Mapping[int, str], folder: Path = LOCKS) -> int:
+    """Wait for a place on one of the devices, which are unique ids by their index, and return that index.
 
-    The claim lasts until `release`, or until the process ends, however that ends. Asking again meanwhile
-    gives the same device.
+    Every device gets a first job before any gets a second. The claim lasts until `release`, or until the
+    process ends, however that ends. Asking again meanwhile gives the same device.
     """
-    waiting = False
+    if not _held.keys() <= devices.keys():
+        release()
+    places, waiting = int(os.getenv(JOBS_PER_GPU, "1")), False
     while not _held:
-        for index, device in enumerate(devices):
-            lock = FileLock(
-                folder / f"restyle-{os.getuid()}-gpu-{device}.lock", mode=0o600, thread_local=False
-            )
+        for place, (index, device) in product(range(places), devices.items()):
+            path = folder / f"restyle-{os.getuid()}-gpu-{device}-{place}.lock"
             with suppress(Timeout):
+                lock = FileLock(path, mode=0o600, thread_local=False)
                 lock.acquire(blocking=False)
                 _held[index] = lock
                 return index
         if not waiting:
             waiting = True
-            log.warning("Waiting for a GPU: other restyle jobs hold all %d.", len(devices))
+            log.warning("Waiting for a GPU: other restyle jobs hold all %d places.", places * len(devices))
         time.sleep(SECONDS_BETWEEN_TRIES)
     return next(iter(_held))
 

@@ -21,7 +21,7 @@ def has_native_bf16(device: torch.device) -> bool:
     if device.type == "cuda":
         return torch.cuda.is_bf16_supported(including_emulation=False)
     # ATEN_CPU_CAPABILITY can hold PyTorch to older instructions than the processor reports.
-    if torch.backends.cpu.get_cpu_capability() != "AVX512":
+    if device.type != "cpu" or torch.backends.cpu.get_cpu_capability() != "AVX512":
         return False
     capabilities = torch.cpu.get_capabilities()
     return bool(capabilities.get("avx512_bf16") or capabilities.get("amx_bf16"))
@@ -47,16 +47,25 @@ def _why_no_cuda() -> str:
 
 
 def find_device(name: str) -> torch.device:
-    if not re.fullmatch(r"auto|cpu|cuda(:\d+)?", name):
-        raise RestyleError(f"The device is '{name}', but must be auto, cpu, cuda, or one such as cuda:1.")
+    if not re.fullmatch(r"auto|cpu|mps|cuda(:\d+)?", name):
+        raise RestyleError(
+            f"The device is '{name}', but must be auto, cpu, cuda, one such as cuda:1, or mps."
+        )
+    if name == "mps" and not torch.backends.mps.is_available():
+        raise RestyleError("The device is set to mps, but PyTorch finds no GPU of Apple's. Use auto or cpu.")
     if name == "auto":
         return torch.device("cuda" if torch.cuda.is_available() else "cpu")
-    if name != "cpu" and not torch.cuda.is_available():
+    if name.startswith("cuda") and not torch.cuda.is_available():
         raise RestyleError(
             f"The device is set to {name}, but PyTorch finds no CUDA device. Use auto or cpu. "
             + _why_no_cuda()
         )
-    return torch.device(name)
+    device = torch.device(name)
+    if device.index and device.index >= torch.cuda.device_count():
+        raise RestyleError(
+            f"The device is set to {name}, but the last is cuda:{torch.cuda.device_count() - 1}."
+        )
+    return device
 
 
 @dataclass(frozen=True)
@@ -80,9 +89,9 @@ class Hardware:
             log.info("There is no CUDA device, so this job runs on the CPU.")
         hardware = cls.of(found, precision)
         if found.type == "cuda":
-            visible = range(torch.cuda.device_count())
+            indices = range(torch.cuda.device_count()) if found.index is None else [found.index]
             torch.cuda.set_device(
-                claim(tuple(str(torch.cuda.get_device_properties(index).uuid) for index in visible))
+                claim({each: str(torch.cuda.get_device_properties(each).uuid) for each in indices})
             )
         hardware.set_up(threads)
         keep_freed_memory()
@@ -97,6 +106,8 @@ class Hardware:
             # Otherwise sums on a GPU have no fixed order, and the seed does not decide the result.
             os.environ.setdefault("CUBLAS_WORKSPACE_CONFIG", ":4096:8")
             torch.use_deterministic_algorithms(True, warn_only=True)
+            # That would also fill each new tensor, at the cost of a kernel, and we read none unwritten.
+            torch.utils.deterministic.fill_uninitialized_memory = False  # type: ignore[attr-defined]
             # By default cuDNN rounds the factors of an fp32 product to 10 bits.
             torch.backends.cudnn.allow_tf32 = self.bf16
         if threads:

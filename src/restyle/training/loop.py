@@ -19,6 +19,7 @@ from restyle.training.checkpoint import Checkpoint, State, Tensors
 from restyle.training.hardware import Hardware
 from restyle.training.phase import Check, Phase
 from restyle.training.progress import Progress, describe
+from restyle.training.timing import shortened
 
 log = logging.getLogger(__name__)
 
@@ -40,7 +41,8 @@ def train(
     """Train each phase in turn, going on from the checkpoint if there is one."""
     loop = _Loop(model, hardware, seed, checkpoint)
     for number, phase in enumerate(phases):
-        loop.enter(number, phase)
+        with shortened(phase) as taken:
+            loop.enter(number, taken)
     model.requires_grad_(True).eval()
     return loop.state
 

@@ -10,13 +10,12 @@ from restyle.data.corpus import Dataset, write_corpus
 from restyle.data.fetch import fetch, is_fetched
 from restyle.data.prepare import prepare, prepare_source
 from restyle.data.subsets import subset
-from restyle.experiment.experiment import Experiment
 from restyle.experiment.run import COPY, Run
 from restyle.methods import registration
 from restyle.methods.declaration import module_of
 from restyle.planning.jobs import Jobs
-from restyle.planning.layout import Layout
 from restyle.planning.own_files import downloads_among
+from restyle.planning.sharing import Instance
 from restyle.stages.judges import train_text_cnn
 from restyle.stages.outputs import write_copy
 from restyle.stages.score import open_judges, score_run
@@ -29,13 +28,12 @@ from restyle.storage.fingerprints import fingerprint
 
 
 class OneRun:
-    """It works in `folder`, and skips each job whose result is there and was made from the same things."""
+    """It skips each job whose result is there and was made from the same things."""
 
-    def __init__(self, experiment: Experiment, run: Run, folder: Path, threads: int) -> None:
-        self._experiment, self._run, self._folder = experiment, run, folder
-        self._at = Layout(experiment.name, str(folder))
-        self._jobs = Jobs(experiment, self._at)
-        self._hardware = experiment.device, threads
+    def __init__(self, jobs: Jobs, run: Run, downloads: Path, threads: int) -> None:
+        self._jobs, self._experiment, self._at = jobs, jobs.experiment, jobs.layout
+        self._run, self._folder, self._hardware = run, downloads, (jobs.experiment.device, threads)
+        self._inputs = {name: Path(path) for name, path in self._jobs.training_inputs(run.name).items()}
         self._method_code = fingerprint(*self._jobs.method_modules(run.name))
 
     def make(self) -> tuple[Path, Path]:
@@ -43,27 +41,58 @@ class OneRun:
         run, at = self._run, self._at
         if rehearsal := registration(run.method).rehearsal:
             pkgutil.resolve_name(rehearsal)(self._experiment.settings(run))
-        data = self._prepare(run.target)
-        inputs = {name: Path(path) for name, path in self._jobs.training_inputs(run.name).items()}
+        data = self.prepare()
+        self.train_judge()
+        for folder in self.shared_jobs():
+            self.run_shared_job(folder)
+        ours = self.train()
+        copy = Path(at.run(Run(method=COPY, target=run.target).name))
+        write_copy(Dataset(data), copy)
+        judges = open_judges({"style": self._inputs["judge"]})
+        for each in (ours, copy):
+            score_run(each, Dataset(data), judges)
+        return ours, copy
+
+    def prepare(self) -> Path:
+        """The target, the source and the subset. Returns the target's folder."""
+        run, inputs, data = self._run, self._inputs, self._prepare(self._run.target)
         if run.source and self._is_due(inputs["source"], "", source := self._prepare(run.source), data):
             prepare_source(Dataset(source), Dataset(data), inputs["source"])
         if self._is_due(inputs["subset"], "", data):
-            write_corpus(inputs["subset"], subset(Dataset(data), 1, run.seed or 0))
-        settings = self._experiment.judges.style
-        if self._is_due(inputs["judge"], settings.model_dump_json(), data):
-            train_text_cnn(data, None, settings, inputs["judge"], *self._hardware)
-        self._shared_jobs()
+            write_corpus(inputs["subset"], subset(Dataset(data), run.fraction or 1, run.seed or 0))
+        return data
 
-        ours, copy = Path(at.run(run.name)), Path(at.run(Run(method=COPY, target=run.target).name))
+    def train_judge(self) -> None:
+        settings, data, judge = self._experiment.judges.style, self._inputs["data"], self._inputs["judge"]
+        if self._is_due(judge, settings.model_dump_json(), data):
+            train_text_cnn(data, None, settings, judge, *self._hardware)
+
+    def shared_jobs(self) -> dict[str, Instance]:
+        """Those that the run needs, by their folders. Each comes after those that it reads."""
+        shared, needed = self._jobs.shared.at, list(self._jobs.shared.inputs[self._run.name].values())
+        for folder in needed:
+            needed += [each for each in shared[folder].reads.values() if each in shared]
+        return {folder: instance for folder, instance in shared.items() if folder in needed}
+
+    def run_shared_job(self, folder: str) -> None:
+        instance = self._jobs.shared.at[folder]
+        require_named_files(instance.settings)
+        reads, code = (
+            list(map(Path, instance.reads.values())),
+            fingerprint(module_of(instance.job.implementation)),
+        )
+        if self._is_due(Path(folder), code + instance.model_dump_json(BY_CONTENT), *reads):
+            settings = json.loads(instance.model_dump_json())
+            run_shared_job(instance.job.name, settings, reads, Path(folder), *self._hardware)
+
+    def train(self) -> Path:
+        """And transfer the test set. Returns the run's folder."""
+        run, inputs, ours = self._run, self._inputs, Path(self._at.run(self._run.name))
         settings_by_content = self._experiment.job(run, BY_CONTENT).model_dump_json()
         if self._is_due(ours / "model", self._method_code + settings_by_content, *inputs.values()):
             train_run(self._experiment.job(run), inputs, ours / "model", *self._hardware)
-        transfer_test(ours / "model", Dataset(data), ours, *self._hardware)
-        write_copy(Dataset(data), copy)
-        judges = open_judges({"style": inputs["judge"]})
-        for folder in (ours, copy):
-            score_run(folder, Dataset(data), judges)
-        return ours, copy
+        transfer_test(ours / "model", Dataset(inputs["data"]), ours, *self._hardware)
+        return ours
 
     def _prepare(self, name: str) -> Path:
         recipe, folder = self._experiment.recipe(name), Path(self._at.data(name))
@@ -73,17 +102,6 @@ class OneRun:
                     fetch(download, self._folder / path)
             prepare(recipe.downloaded_to(self._folder), folder)
         return folder
-
-    def _shared_jobs(self) -> None:
-        for job, instances in self._jobs.shared.instances.items():
-            for name, instance in instances.items():
-                require_named_files(instance.settings)
-                folder, reads = Path(self._at.shared(job, name)), list(map(Path, instance.reads.values()))
-                code = fingerprint(module_of(instance.job.implementation))
-                if self._is_due(folder, code + instance.model_dump_json(BY_CONTENT), *reads):
-                    run_shared_job(
-                        job, json.loads(instance.model_dump_json()), reads, folder, *self._hardware
-                    )
 
     def _is_due(self, result: Path, settings: str, *inputs: Path) -> bool:
         """Whether the job must run. If so, any result of other settings, inputs or code is removed.

@@ -1,5 +1,6 @@
 """Training one model on a user's corpus, in this process, in a folder beside the model's."""
 
+import os
 import sys
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -14,6 +15,8 @@ from restyle.experiment.experiment import Experiment
 from restyle.experiment.loading import load_experiment
 from restyle.experiment.run import Run
 from restyle.installed import CONFIGS
+from restyle.planning.jobs import Jobs
+from restyle.planning.layout import Layout
 from restyle.planning.own_files import check_corpora
 from restyle.storage.files import write_text
 from restyle.training import gpus
@@ -73,10 +76,11 @@ def _train(planned: Planned, space: Workspace, out: Path, cores: int | None) -> 
     from restyle.api.train.jobs import OneRun
 
     try:
-        with _borrowed_process() as threads, one_bar(planned_steps(experiment, run)):
+        with _borrowed_process(experiment.jobs_per_gpu) as threads, one_bar(planned_steps(experiment, run)):
             if "threads" in experiment.model_fields_set:
                 threads = experiment.threads
-            ours, copy = OneRun(experiment, run, space.own, cores or threads).make()
+            jobs = Jobs(experiment, Layout(experiment.name, str(space.own)))
+            ours, copy = OneRun(jobs, run, space.own, cores or threads).make()
     except RestyleError as error:
         raise RestyleError(
             f"{error}\nTraining stopped. Its finished steps are kept in {space.work}."
@@ -92,18 +96,20 @@ def _train(planned: Planned, space: Workspace, out: Path, cores: int | None) -> 
 
 
 @contextmanager
-def _borrowed_process() -> Iterator[int]:
+def _borrowed_process(jobs_per_gpu: int) -> Iterator[int]:
     """Yield the number of threads to train with, and afterwards give a caller's program its torch back."""
     import torch
 
     threads, deterministic = torch.get_num_threads(), torch.are_deterministic_algorithms_enabled()
     tf32 = torch.backends.cudnn.allow_tf32
     in_use = list(range(torch.cuda.device_count())) if torch.cuda.is_initialized() else []
+    os.environ[gpus.JOBS_PER_GPU] = str(jobs_per_gpu)
     try:
         with torch.random.fork_rng(in_use), torch.enable_grad():
             yield min(threads, MOST_THREADS)
     finally:
         gpus.release()
+        os.environ.pop(gpus.JOBS_PER_GPU, None)
         torch.set_num_threads(threads)
         torch.set_flush_denormal(False)
         torch.backends.cudnn.allow_tf32 = tf32

@@ -2,7 +2,6 @@
 
 import io
 import json
-import select
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import nullcontext
@@ -50,17 +49,14 @@ class _Watched(io.RawIOBase):
         return True
 
     def readinto(self, buffer: Any) -> int:
-        ready, _, _ = select.select([self._stream], [], [], 0)
-        if not ready:
-            self._before_waiting()
-        # Unlike readinto1, this leaves nothing in the stream's own buffer, where select could not see it.
+        self._before_waiting()
         data = self._stream.read1(len(buffer))
         buffer[: len(data)] = data
         return len(data)
 
 
 def watched(stream: BinaryIO, before_waiting: Callable[[], None]) -> BinaryIO:
-    """The same bytes, with a call whenever a pipe or a terminal has none ready. A file always has."""
+    """The same bytes, with a call before each reading of a pipe or a terminal, which may have to wait."""
     if stream.seekable():
         return stream
     return cast(BinaryIO, _Watched(cast(io.BufferedIOBase, stream), before_waiting))

@@ -1,4 +1,7 @@
 from pathlib import Path
+from typing import Annotated
+
+import typer
 
 from restyle.cli.stages.options import Data, Out, app, settings
 
@@ -10,6 +13,17 @@ def fetch(out: Out) -> None:
     from restyle.data.registry import Download
 
     fetch(settings(Download), out)
+
+
+@app.command("fetch-models")
+def fetch_models(
+    models: Annotated[list[str] | None, typer.Argument(metavar="NAME@COMMIT ...")] = None,
+) -> None:
+    """Download pretrained models into Hugging Face's cache."""
+    for model in models or []:
+        from restyle.networks.hub import download
+
+        download(model)
 
 
 @app.command()

@@ -25,7 +25,7 @@ def ctranslate2_library() -> Any:
     try:
         import ctranslate2
     except ModuleNotFoundError:
-        raise RestyleError(f"Cannot run the rewriter. {PRETRAINED.advice()}") from None
+        raise RestyleError(f"CTranslate2 is not installed. {PRETRAINED.advice()}") from None
     return ctranslate2
 
 
@@ -37,10 +37,10 @@ def store_writer(network: Any, tokeniser: Any, written: Sequence[int], growth: f
     save_network(network.cpu().half(), folder / NETWORK)
     tokeniser.save_pretrained(folder / NETWORK)
     write_text(folder / CHOICES, _choices(tokeniser, written))
-    converter = ctranslate2_library().converters.TransformersConverter(str(folder / NETWORK))
     try:
+        converter = ctranslate2_library().converters.TransformersConverter(str(folder / NETWORK))
         converter.convert(str(folder / COMPILED), vmap=str(folder / CHOICES), quantization="int8_float32")
-    except (ValueError, AttributeError, NotImplementedError) as error:
+    except (ValueError, AttributeError, NotImplementedError, RestyleError) as error:
         shutil.rmtree(folder / COMPILED, ignore_errors=True)
         log.warning("CTranslate2 cannot take this model, so it will rewrite more slowly: %s", error)
     files = sorted(path for path in folder.rglob("*") if path.is_file())

@@ -119,6 +119,9 @@ class RlsSettings(MethodSettings):
             phrases["reconstruction goes on during REINFORCE"] = ours.reinforce.rehearsal > 0
         return applying(phrases) + super().departures()
 
+    def own_steps(self) -> int:
+        return self.rls.reinforce.steps
+
     def own_modules(self) -> list[str]:
         return [name.partition(":")[0] for name in self.rls.rewards if name not in BUILT_IN_REWARDS]
 

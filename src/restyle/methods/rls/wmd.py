@@ -1,7 +1,6 @@
 """Word mover's distance (Kusner et al. 2015), exact, on vectors as they are."""
 
 import numpy as np
-from ot.lp.emd_wrap import emd_c
 from scipy.spatial.distance import cdist
 
 from restyle.data.vectors.table import Vectors
@@ -14,6 +13,10 @@ MAX_ITERATIONS = 100_000
 
 class WordMover:
     def __init__(self, vectors: Vectors) -> None:
+        # POT is imported only now, so that a model transfers without it.
+        from ot.lp.emd_wrap import emd_c
+
+        self._solve = emd_c
         self._rows, self._table = vectors.rows, vectors.table.astype(np.float64)
 
     def distance(self, first: str, second: str) -> float:
@@ -34,4 +37,4 @@ class WordMover:
         costs = cdist(self._table.take(list(supply), 0), self._table.take(list(demand), 0))
         given, taken = (np.array(list(side.values()), np.float64) for side in (supply, demand))
         # This is the solver behind `ot.emd2`, whose checks and conversions take longer than it does.
-        return float(emd_c(given, taken, costs, MAX_ITERATIONS, 1)[1]) / (len(ours) * len(theirs))
+        return float(self._solve(given, taken, costs, MAX_ITERATIONS, 1)[1]) / (len(ours) * len(theirs))

@@ -9,7 +9,7 @@ from typing import Literal, Self
 from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt, field_validator
 
 from restyle.data.settings import VocabularySettings
-from restyle.methods.settings import JobSettings, MethodSettings
+from restyle.methods.settings import JobSettings, MethodSettings, count_steps
 from restyle.networks.settings import ClassifierSettings, NetworkSettings, OptimiserSettings, Precision
 from restyle.settings import Probability, Strict, applying
 
@@ -97,6 +97,9 @@ class AutoencoderSettings(MethodSettings):
     def without_source(self) -> Self:
         """There is nothing to start from, and a change to the warm start must not rerun such a run."""
         return self.model_copy(update={"warm_start": WarmStartSettings()})
+
+    def own_steps(self) -> int:
+        return count_steps(self.model_dump(exclude={"warm_start", "classifier"}))
 
     def protocol(self) -> dict[str, str]:
         return {

@@ -26,6 +26,7 @@ from restyle.training.classifier import classifier_phase
 from restyle.training.hardware import Hardware
 from restyle.training.loop import train
 from restyle.training.phase import Check, Verdict
+from restyle.training.timing import is_timing_only
 from restyle.training.weights import fingerprint_of, load_weights, save_weights
 
 log = logging.getLogger(__name__)
@@ -130,7 +131,7 @@ def train_judge(
     larger_class = 100 * max(Counter(sentence.style for sentence in task["dev"]).values()) / len(task["dev"])
     # Training sees both labels equally often, so with a rare one a useful judge can lose to the larger class.
     by_label = {split: judge.accuracy_by_label(task[split]) for split in ("dev", "test")}
-    if accuracy["dev"] <= larger_class and fmean(by_label["dev"].values()) < USEFUL:
+    if accuracy["dev"] <= larger_class and fmean(by_label["dev"].values()) < USEFUL and not is_timing_only():
         raise RestyleError(
             f"The {name} is right on {accuracy['dev']:.1f}% of dev, and always answering the larger class "
             f"gives {larger_class:.1f}%. Its scores would mean nothing. Check that {' and '.join(labels)} "

@@ -1,0 +1,38 @@
+"""Marks beside a job's log, by which another process can tell whether it runs, or has failed."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from filelock import BaseFileLock, FileLock, Timeout
+
+# The workflow names a job's log in this variable.
+JOB_LOG = "RESTYLE_JOB_LOG"
+MARK = ".started"
+
+
+def _lock(mark: Path) -> BaseFileLock:
+    return FileLock(f"{mark}.lock")
+
+
+@contextmanager
+def noted(log: Path) -> Iterator[None]:
+    """The mark stays unless the job ends well. Its lock ends with the process, however that ends."""
+    mark = log.with_name(log.name + MARK)
+    with _lock(mark):
+        mark.touch()
+        yield
+        mark.unlink()
+
+
+def unfinished(folder: Path) -> dict[Path, bool]:
+    """The log of each job in the folder that has begun and has not ended well, and whether it still runs."""
+    found = {}
+    for mark in sorted(folder.rglob(f"*{MARK}")):
+        try:
+            with _lock(mark).acquire(blocking=False):
+                if mark.exists():
+                    found[mark.with_suffix("")] = False
+        except Timeout:
+            found[mark.with_suffix("")] = True
+    return found

@@ -1,0 +1,81 @@
+import json
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+import torch
+from grammar import write_experiment
+from helpers import CPU, restyle
+from typer.testing import CliRunner
+
+from restyle.cli import app
+from restyle.storage.activity import JOB_LOG
+from restyle.training import timing
+from restyle.training.hardware import Hardware
+from restyle.training.loop import train
+from restyle.training.phase import Check, Phase, Verdict
+
+RUN = "dast_films_meals_50pct_seed1"
+
+
+def status(*options):
+    arguments = ["status", "--configfile", "tiny.yaml", "--json", *options]
+    return json.loads(CliRunner().invoke(app, arguments, catch_exceptions=False).stdout)
+
+
+def test_a_finished_experiment_has_nothing_left_and_a_further_seed_costs_what_the_first_did(
+    finished, monkeypatch
+):
+    monkeypatch.chdir(finished)
+    # Two runs and the copy, two judges, two classifiers and a warm start.
+    assert [status()[key] for key in ("jobs_done", "jobs_left", "hours_left", "failures")] == [8, 0, 0, []]
+    more = status("--config", "seeds=[1, 2]", "--jobs", "1")
+    records = [json.loads(path.read_text()) for path in finished.glob("results/tiny/runs/*/model/run.json")]
+    seconds = sum(each["train_seconds"] - each["shared_seconds"] for each in records)
+    seconds += sum(
+        json.loads(path.read_text())["seconds"] for path in finished.glob("results/tiny/shared/*/*.json")
+    )
+    assert (more["jobs_left"], more["studies"]["main"]["left"]) == (5, 5)
+    assert 3600 * more["hours_left"] == pytest.approx(seconds + 4 * (2 * 3 + 3), abs=2)
+
+
+def test_a_job_is_running_until_it_is_killed_and_has_then_failed(finished, tmp_path, monkeypatch):
+    monkeypatch.chdir(shutil.copytree(finished, tmp_path / "copy"))
+    log = f"results/tiny/logs/train/{RUN}.log"
+    # It waits for its settings on standard input.
+    command = [sys.executable, "-m", "restyle", "stage", "prepare", "--out", "x"]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, env=os.environ | {JOB_LOG: log}) as job:
+        while not status()["running"]:
+            assert job.poll() is None
+        assert status()["studies"]["main"]["running"] == 1
+        job.kill()
+    Path(log).write_text("Error: The disk is full.\n")
+    assert status()["failures"] == [{"log": log, "cause": "The disk is full."}]
+    said = restyle("status", "--configfile", "tiny.yaml", "--config", "threads=1", "seeds=[1]").stdout
+    assert f"Failed: The disk is full.\nIts log is {log}" in said
+
+
+def test_before_any_run_only_measuring_gives_an_estimate_and_it_leaves_no_result(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    write_experiment(tmp_path)
+    before = status()
+    assert (before["hours_left"], before["jobs_left"], "dast" in before["untimed"]) == (None, 8, True)
+    assert status("--measure")["hours_left"] == status()["hours_left"] > 0
+    assert [path.name for path in tmp_path.glob("results/**/*") if path.is_file()] == [".timings"]
+
+
+def test_the_clock_counts_the_steps_and_checks_that_were_skipped(monkeypatch):
+    now = [0]
+    monkeypatch.setattr(timing.time, "monotonic", lambda: now[0])
+
+    def passing(seconds):
+        now[0] += seconds
+        return Verdict((0,), {})
+
+    phase = Phase("any", 1000, lambda step: passing(2), [], Check(lambda: passing(30), every=100))
+    with timing.timing_only():
+        train(torch.nn.Linear(1, 1), [phase], Hardware(CPU, False), 0)
+        assert (now[0], timing.clock()) == (25 * 2 + 30, 1000 * 2 + 10 * 30)
