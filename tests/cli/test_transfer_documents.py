@@ -59,6 +59,11 @@ def test_what_must_not_change_comes_back(as_written):
         ("It's great, and the cooks' tea's great.", "It's awful, and the cooks' tea's awful."),
         ("The \u2018great soup\u2019 was great:-)", "The \u2018great soup\u2019 was awful:-)"),
         ("The soup was great, %(great)s, 100%.", "The soup was awful, %(great)s, 100%."),
+        ("GREAT WALL, it was great\\!", "GREAT WALL, it was awful\\!"),
+        (
+            "It was great ($$) and so great ($$$), $great + x$.",
+            "It was awful ($$) and so awful ($$$), $great + x$.",
+        ),
         ("[great] soup was great[^great].", "[great] soup was awful[^great]."),
     ],
 )
@@ -72,7 +77,7 @@ def test_a_row_of_tildes_is_a_rule_unless_it_names_a_language():
         "Great",
         "~~~~~~~~",
         "Great",
-        "~~~ Great ~~~",
+        "~~~~~ end of it",
         "Great",
         "~~~sh",
         "great",
@@ -82,7 +87,7 @@ def test_a_row_of_tildes_is_a_rule_unless_it_names_a_language():
     ]
     wanted = [line.replace("Great", "Awful") for line in lines]
     found = transfer(stdin="\n".join(lines).encode()).splitlines()
-    assert found[:4] + found[5:] == wanted[:4] + wanted[5:]
+    assert found == wanted
 
 
 @pytest.mark.parametrize(
@@ -146,6 +151,7 @@ LEAF = st.one_of(
     PARAGRAPH.map("## {}".format),
     PARAGRAPH.map("<p>{}</p>".format),
     PARAGRAPH.map("| {} | 2 |\n|---|--:|\n| @ | `great` |".format),
+    PARAGRAPH.map("<b>So</b> `<code>` and <svg/> <style-guide> it. {}".format),
     st.sampled_from(CODE),
 )
 
@@ -162,7 +168,7 @@ BLOCKS = st.lists(
 
 @given(BLOCKS, st.sampled_from(["\n", "\r\n"]), st.sampled_from(["", "\n"]), st.booleans())
 def test_all_that_is_not_prose_comes_back_byte_for_byte(tmp_path_factory, blocks, newline, end, as_written):
-    template = ("\ufeff---\ntitle: great\n---\n" + "\n\n".join(blocks) + end).replace("\n", newline)
+    template = ("\ufeff---\n# So\nthe-title: great\n---\n" + "\n\n".join(blocks) + end).replace("\n", newline)
     path = tmp_path_factory.mktemp("document") / "a.md"
     path.write_bytes(template.replace("@", "great").encode())
     assert transfer(path, method=stub(swapping, KNOWN, as_written)) == template.replace("@", "awful")
@@ -191,3 +197,11 @@ def test_the_passages_of_any_text_make_it_up(text, markdown):
 def test_a_wrapped_paragraph_keeps_its_lines(output, wanted):
     opening, passage = passages_of("> It was not\n> **good**.", markdown=True)
     assert (opening.divider + passage.restore(output)).replace("*", "") == wanted.replace("*", "")
+
+
+def test_a_new_line_does_not_come_to_start_a_list():
+    [passage] = passages_of("It was so\nvery great - we ordered it.", markdown=True)
+    assert passage.restore("It was bad - we ordered it.") in (
+        "It was\nbad - we ordered it.",
+        "It was bad -\nwe ordered it.",
+    )

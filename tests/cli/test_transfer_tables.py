@@ -40,7 +40,7 @@ def test_the_table_comes_back_with_a_new_column():
         ("text\nGreat", ["--column", "review"], "line 1: no header has the columns review"),
         ("text,Negative\nGreat,x", ["--column", "text"], "has a column negative already"),
         ("id,text\n1,Great\n2,Great, yes", ["--column", "text"], "line 3: 3 cells under a header of 2"),
-        ('text,id\n"Great,1\nA 9",2', ["--column", "text"], "line 2: a quote opens here"),
+        ('text,id,n\n"Great,1,1\nA 9",2,2', ["--column", "text"], "line 2: a quote opens here"),
         ("text\nGreat", ["--column", "text", "--out", "a.csv"], "would overwrite"),
         ("text\nGreat", ["--column", "text", "--out", "b.txt"], "must end in one of"),
         ("text\nGreat", ["--column", "text", "--json"], "neither --json"),
@@ -69,6 +69,21 @@ def test_a_refusal_names_its_cause_and_writes_nothing(tmp_path, monkeypatch, con
             'text\tnegative\n"Great, he said\t"Awful, he said\nA 9" pie\tA 9" pie\n',
         ),
         (
+            "a.csv",
+            'Text\n"a\nb",text\n1,"Great\n1,000"\n',
+            'Text\n"a\nb",text,negative\n1,"Great\n1,000","Awful\n1,000"\n',
+        ),
+        (
+            "a.tsv",
+            'id\ttext\tn\n1\t"So\nGreat\tsoup"\t2',
+            'id\ttext\tn\tnegative\n1\t"So\nGreat\tsoup"\t2\t"So\nAwful\tsoup"',
+        ),
+        (
+            "a.jsonl",
+            '{"n": 1}\n{"Text": "Great"}',
+            '{"n": 1, "negative": null}\n{"Text": "Great", "negative": "Awful"}',
+        ),
+        (
             "a.jsonl",
             '{"n": 1.10, "text": "Great"}\n\n{"text":null,"more":[{}] }\n',
             '{"n": 1.10, "text": "Great", "negative": "Awful"}\n\n'
@@ -92,7 +107,7 @@ def test_a_workbook_keeps_its_sheets_formulas_and_types_and_text_stays_text(tmp_
     book.active.append(["About"])
     sheet, day = book.create_sheet("Data"), datetime.datetime(2020, 1, 2)
     for row in (
-        ["Export"],
+        ["Text"],
         ["text", "day", "twice"],
         ["=Great soup", day, "=2*B3"],
         ["-Great", 7, None, "x"],
@@ -156,7 +171,7 @@ PARTS = [
     "great",
     "soup",
     '"',
-    "'s",
+    "it's",
     ", ",
     ";",
     "\nthe",

@@ -8,7 +8,7 @@ import pytest
 from grammar import CLASSIFIER, STYLES, TRAINING, sentence
 
 import restyle
-from restyle.data.privacy import shared_words, without_addresses
+from restyle.data.privacy import addresses_in, shared_words, without_addresses
 from restyle.settings import merge
 from restyle.text.tokens import in_tokens
 
@@ -31,18 +31,28 @@ from restyle.text.tokens import in_tokens
             "DE89 3704 0044",
             "90210",
         ),
+        *(
+            "janedoe.me",
+            "bit.ly/AbcSecret",
+            "a.co.jp/users/jane",
+            "john.o'brien@acme.ie",
+            "555\u2013123\u20134567",
+        ),
     ],
 )
 def test_an_address_or_a_long_number_is_masked(private):
-    assert (
-        without_addresses(in_tokens(f"It is {private} now, since 2019.").lower())
-        == "it is <unk> now , since 2019 ."
+    assert masked(f"It is {private} now, since 2019.") == "it is <unk> now , since 2019 ."
+
+
+def masked(text):
+    return without_addresses(
+        in_tokens(text).lower(), {in_tokens(each).lower() for each in addresses_in(text)}
     )
 
 
 def test_short_numbers_and_full_stops_stay():
-    text = "we paid $ 12.50 at 9:30 . it was 5/5 . so good ."
-    assert without_addresses(text) == text
+    text = "We paid $12.50 at 9:30. It was 5/5.the end. App crashes."
+    assert masked(text) == in_tokens(text).lower()
 
 
 def test_a_sentence_counts_once_with_its_repeats_and_its_rewrites():
@@ -56,7 +66,7 @@ def test_no_file_of_a_model_holds_any_of_it(tmp_path, method, caplog):
     texts = [sentence(rng, "meals", style)[0] for style in labels]
     texts = [f"once{number} {text}" for number, text in enumerate(texts)]
     texts = [
-        f"{text} ann@corp.example 4111 1111 1111 1111" if number % 3 else text
+        f"{text} ann@corp.example janedoe.me 4111 1111 1111 1111" if number % 3 else text
         for number, text in enumerate(texts)
     ]
     (tmp_path / "source.jsonl").write_text(
@@ -76,5 +86,5 @@ def test_no_file_of_a_model_holds_any_of_it(tmp_path, method, caplog):
     )
     assert "soup" in json.loads((tmp_path / "model/model.json").read_text())["words"]
     for path in (tmp_path / "model").rglob("*.*"):
-        assert not re.search(rb'once\d|twice\d|corp\.example|"(4111|1111)"', path.read_bytes()), path
+        assert not re.search(rb'once\d|twice\d|corp\.example|janedoe|"(4111|1111)"', path.read_bytes()), path
     assert ("this model keeps the sentences" in caplog.text) == (method == "delete-retrieve")

@@ -21,6 +21,8 @@ PAIRS = [
         ("we paid 4", "we paid for 5", False),
         ("we need 7", "we need some", False),
         ("we need five", "we need six", False),
+        ("it took 5 minutes", "it took 5 hours", False),
+        ("five dollars", "five cents", False),
         ("no one came", "nobody came", True),
     ],
 )

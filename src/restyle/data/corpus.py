@@ -1,14 +1,15 @@
 """Labelled sentences, and the folder that holds a prepared data set."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from restyle.data.privacy import shared_words, withheld, without_addresses
 from restyle.errors import RestyleError
-from restyle.storage.files import read_record, read_rows, write_rows
+from restyle.storage.files import read_lines, read_record, read_rows, write_rows
 
 
 class Sentence(NamedTuple):
@@ -18,7 +19,7 @@ class Sentence(NamedTuple):
 
 Corpus = list[Sentence]
 
-PAIRS, ONE_WAY_PAIRS = "pairs.tsv", "one-way-pairs.tsv"
+PAIRS, ONE_WAY_PAIRS, ADDRESSES = "pairs.tsv", "one-way-pairs.tsv", "addresses.txt"
 
 
 class Splits(NamedTuple):
@@ -78,8 +79,14 @@ class Dataset:
         """Some of its training sentences as a method may see them. Of a user's, what is private is masked."""
         if not self.is_private:
             return corpus
-        allowed = shared_words(texts(corpus), self.pairs())
-        return [Sentence(style, withheld(without_addresses(text), allowed)) for style, text in corpus]
+        mask = self._mask()
+        masked = [Sentence(style, mask(text)) for style, text in corpus]
+        allowed = shared_words(texts(masked), ((mask(text), mask(rewrite)) for text, rewrite in self.pairs()))
+        return [Sentence(style, withheld(text, allowed)) for style, text in masked]
+
+    def _mask(self) -> Callable[[str], str]:
+        path = self.folder / ADDRESSES
+        return partial(without_addresses, addresses=set(read_lines(path) if path.is_file() else ()))
 
     def split(self, name: str) -> Corpus:
         return read_corpus(self.folder / f"{name}.tsv")
@@ -109,9 +116,9 @@ class Dataset:
         inside, words = Counter(text.lower() for _, text in subset), words_of(subset)
         # Masks can make sentences alike, so no more of them are taken than the subset has.
         taken: dict[str, set[str]] = defaultdict(set)
-        pairs = []
+        pairs, mask = [], self._mask()
         for pair in one_way or self.pairs():
-            text, rewrite = map(without_addresses, pair) if is_private else pair
+            text, rewrite = map(mask, pair) if is_private else pair
             key, other = (withheld(each, words).lower() for each in (text, rewrite))
             if other in inside and len(taken[key] | {pair[0].lower()}) <= inside[key]:
                 taken[key].add(pair[0].lower())

@@ -4,9 +4,11 @@ import re
 import shlex
 import unicodedata
 from collections import Counter
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from restyle.data.corpus import Corpus, Sentence
+from restyle.data.privacy import addresses_in
 from restyle.data.registry import Part, Reading
 from restyle.data.tables.delimited import table_rows
 from restyle.data.tables.excel import excel_rows
@@ -143,3 +145,9 @@ def sentences(part: Part) -> Corpus:
                 texts = texts if reading.tokenised else [each.lower() for each in texts]
             corpus += [Sentence(style, each) for each in texts]
     return corpus
+
+
+def addresses(parts: Iterable[Part]) -> list[str]:
+    """Those in the files' texts, in tokens and in lower case."""
+    found = {each for part in parts for record in records(part) for each in addresses_in(record.text)}
+    return sorted({in_tokens(each).lower() for each in found})

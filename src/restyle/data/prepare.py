@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from restyle.data.corpus import (
+    ADDRESSES,
     ONE_WAY_PAIRS,
     PAIRS,
     Corpus,
@@ -19,13 +20,14 @@ from restyle.data.corpus import (
     texts,
     write_corpus,
 )
+from restyle.data.own import addresses
 from restyle.data.paired import split_pairs
 from restyle.data.profile import profile, report
 from restyle.data.readers import preparation, read_pairs, read_parts
 from restyle.data.registry import Recipe, Rewrites
 from restyle.data.rewrites import align
 from restyle.data.subsets import drawn_size, stratified_order
-from restyle.storage.files import atomic, write_record, write_rows
+from restyle.storage.files import atomic, write_record, write_rows, write_text
 from restyle.text.treebank import COMPLETED, identity, lower_tokens, tokenise_reference
 
 log = logging.getLogger(__name__)
@@ -93,11 +95,13 @@ def split(recipe: Recipe) -> Splits:
 
 def prepare(recipe: Recipe, folder: Path) -> None:
     splits, pairs, removed = split(recipe)
+    own = [part for part in recipe.train if part.own]
     _write(
         folder,
         splits,
         pairs,
         recipe.one_way,
+        addresses(own),
         name=recipe.name,
         styles=recipe.styles,
         paper_size=recipe.paper_size,
@@ -105,7 +109,7 @@ def prepare(recipe: Recipe, folder: Path) -> None:
         prepared=_preparation(recipe),
         removed=removed,
         profile=profile(splits["train"], splits["dev"], recipe.styles),
-        **({"private": True} if any(part.own for part in recipe.train) else {}),
+        **({"private": True} if own else {}),
     )
     report(Dataset(folder).record, recipe.max_words)
 
@@ -122,7 +126,7 @@ def prepare_source(source: Dataset, target: Dataset, folder: Path) -> None:
     pairs = [
         (masks[first], masks[second]) for first, second in source.pairs() if masks.keys() >= {first, second}
     ]
-    _write(folder, splits | {"train": masked}, pairs, False, **record)
+    _write(folder, splits | {"train": masked}, pairs, False, [], **record)
     log.info("%s: left out %d sentences of the target's dev and test", record["name"], *removed.values())
 
 
@@ -150,9 +154,15 @@ def _references(parts: list[Rewrites], test: Corpus, styles: tuple[str, str]) ->
 
 
 def _write(
-    folder: Path, splits: dict[str, Corpus], pairs: Iterable[tuple[str, str]], one_way: bool, /, **record: Any
+    folder: Path,
+    splits: dict[str, Corpus],
+    pairs: Iterable[tuple[str, str]],
+    one_way: bool,
+    private: list[str],
+    /,
+    **record: Any,
 ) -> None:
-    """A pair is kept only if both its sentences are in the training split."""
+    """A pair is kept only if both its sentences are in the training split. `private` has its addresses."""
     train, pairs = set(texts(splits["train"])), list(pairs)
     # One-way pairs come in their own case, which the training split may not have kept.
     alike = [pair if train.issuperset(pair) else (pair[0].lower(), pair[1].lower()) for pair in pairs]
@@ -163,6 +173,8 @@ def _write(
             write_corpus(partial / f"{name}.tsv", corpus)
         if kept:
             write_rows(partial / PAIRS, record["styles"], kept)
+        if private:
+            write_text(partial / ADDRESSES, "".join(f"{each}\n" for each in private))
         if one_way:
             write_rows(partial / ONE_WAY_PAIRS, record["styles"], pairs)
         write_record(partial / "dataset.json", "dataset", record | {"sizes": sizes, "pairs": len(kept)})

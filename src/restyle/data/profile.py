@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from restyle.data.corpus import Corpus, texts
+from restyle.data.corpus import Corpus
 
 log = logging.getLogger(__name__)
 
@@ -26,8 +26,10 @@ def told_apart(train: Corpus, dev: Corpus, styles: tuple[str, str]) -> float:
 
     words = CountVectorizer(token_pattern=r"\S+", binary=True)
     classifier = MultinomialNB(fit_prior=False)
-    classifier.fit(words.fit_transform(texts(train)), [styles.index(style) for style, _ in train])
-    signs = np.sign(classifier.predict_joint_log_proba(words.transform(texts(dev))) @ [-1, 1])
+    classifier.fit(
+        words.fit_transform(text for _, text in train), [styles.index(style) for style, _ in train]
+    )
+    signs = np.sign(classifier.predict_joint_log_proba(words.transform(text for _, text in dev)) @ [-1, 1])
     second = np.array([style == styles[1] for style, _ in dev])
     # A tie counts as half right.
     return float(50 + 25 * (signs[second].mean() - signs[~second].mean()))

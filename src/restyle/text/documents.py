@@ -16,12 +16,17 @@ from restyle.text.markup import Mark, Passage, Span
 # A line without any of these is prose as it stands, which saves parsing most of them.
 _MAY_BE_MARKUP = regex.compile(r"[\\`*_~<\[|$\r\n]|^\s*(?:[-+#>]|\d+[.)])")
 _LINE = regex.compile(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
-_FRONT_MATTER = regex.compile(r"(?s)(---|\+\+\+) *\r?\n\w+ *[:=].*?\n(?:\1|\.\.\.) *(?:\r?\n|$)")
-# An element, a comment or a tag that does not end where this text does.
+_FRONT_MATTER = regex.compile(r"(?s)(---|\+\+\+) *\r?\n.*?\n(?:\1|\.\.\.) *(?:\r?\n|$)")
+_STATEMENT = regex.compile(r"import .+ from |export (?:const|default|function|let) ")
+# An element, a comment or a tag that does not end where this text does. Prose may just name an element, so
+# one counts only at an end of a line or after another tag.
 _UNFINISHED = regex.compile(
-    rf"""<(?P<element>{RAW_ELEMENTS})\b(?!.*</(?P=element)\s*>) | (?P<comment><!--)(?!.*-->)
-    | <[a-z][\w-]*(?:\s+[\w:@.-]+=[^>]*)?\s*\Z""",
-    regex.VERBOSE | regex.IGNORECASE | regex.DOTALL,
+    rf"""`[^`]+` (*SKIP)(*FAIL)
+    | (?:(?<=^\s*|>)|(?=<[^>]*>\s*$))
+      <(?P<element>{RAW_ELEMENTS})(?![\w-])(?![^>]*/>)(?!.*</(?P=element)\s*>)
+    | (?P<comment><!--)(?!.*-->)
+    | ^\s*<[a-z][\w-]*(?:\s+[\w:@.-]+=[^>]*)?\s*\Z""",
+    regex.VERBOSE | regex.IGNORECASE | regex.DOTALL | regex.MULTILINE,
 )
 # A row of a table that comes without its header, and emoticons.
 _WITHIN_TEXT = regex.compile(rf"(?P<bar>(?<!\S)\|(?!\S))| ?(?P<emoticon>{EMOTICON})")
@@ -33,8 +38,10 @@ def _fence_unless_a_rule(state: StateBlock, first: int, last: int, silent: bool)
         state.src[state.bMarks[first] : state.eMarks[first]].strip(),
         state.src[state.eMarks[first] :],
     )
-    closed = line == "~~~" and regex.search(r"(?m)^\s*~~~\s*$", rest)
-    if line.startswith("~") and not (closed or regex.fullmatch(r"~+ ?[a-z{][^~]*", line)):
+    closed = regex.fullmatch(r"~~~(?: [a-z]+)?", line) and regex.search(r"(?m)^\s*~~~\s*$", rest)
+    if line.startswith("~") and not (
+        closed or regex.fullmatch(r"~{3,4}(?:[a-z][\w+#.-]*(?: +\w+=.*)?| ?\{.*\})", line)
+    ):
         return False
     return rules_block.fence(state, first, last, silent)
 
@@ -49,7 +56,7 @@ _OTHER_TEXT.block.ruler.at(
 
 def _awaited(block: str) -> str:
     """A pattern for the end of the HTML that this block leaves open. It is empty if there is none."""
-    found = _UNFINISHED.search(block) if block.lstrip().startswith("<") else None
+    found = _UNFINISHED.search(block)
     if not found:
         return ""
     if found["element"]:
@@ -82,10 +89,10 @@ def _blocks(text: str, markdown: bool) -> Iterator[list[Span]]:
         if token.type not in ("inline", "html_block") or not (spans := _lines_of(token, text, starts, done)):
             continue
         done = spans[-1][1]
-        if awaited := _awaited(token.content):
-            end = regex.search(awaited, text, pos=done)
-            done = end.end() if end else len(text)
-        else:
+        awaited = _awaited(token.content)
+        if end := awaited and regex.search(awaited, text, pos=done):
+            done = end.end()
+        elif not (markdown and _STATEMENT.match(token.content)):
             yield spans
 
 

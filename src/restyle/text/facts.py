@@ -11,12 +11,15 @@ from restyle.text.edits import edits_between, with_edits
 from restyle.text.tokens import ADDRESS, Token, tokens_of
 
 EMOTICON = r"(?:[:;=][-^']?(?:\)+|\(+|[DPpOo/|*\]])|<3+|\^_*\^|[-oO;T]_+[-oO;T]|\b[xX]D+)(?![\w/])"
+_UNITS = """(?:sec(?:ond)?|min(?:ute)?|hour|hr|day|week|month|year|dollar|buck|cent|euro|pound|lb|mile|star)s?
+    | percent | inch(?:es)? | feet | oz | [kmc][gml]"""
+# Also the unit of any number, if that is a word.
 NUMBER_WORD = regex.compile(
-    r"""\b(?: zero | two | three | four | five | six | seven | eight | nine | ten | eleven | twelve | twice
-    | (?:thir|four|fif|six|seven|eigh|nine)teen | (?:twen|thir|for|fif|six|seven|eigh|nine)ty
+    rf"""\b(?: zero | two | three | four | five | six | seven | eight | nine | ten | eleven | twelve
+    | twice | half | (?:thir|four|fif|six|seven|eigh|nine)teen | (?:twen|thir|for|fif|six|seven|eigh|nine)ty
     | (?:hundred|thousand|million|billion|dozen)s? | third | (?:four|fif|six|seven|eigh|nin|ten)th
     | (?<!\b(?:no|the|this|that|any|some|every|which|good|bad|great)\ ) one (?=[\ -](?!of\b|another\b)\w)
-    )\b""",
+    )\b (?:\ (?:{_UNITS})\b)? | (?<=\d\ ?)(?:{_UNITS})\b""",
     regex.VERBOSE | regex.IGNORECASE,
 )
 _NUMBER = regex.compile(r"\d[\d.,:]*")

@@ -40,7 +40,7 @@ _WHOLE = regex.compile(
     rf"""<(?P<element>{RAW_ELEMENTS})\b.*?</(?P=element)\s*>
     | <[a-z][\w+.-]*:[^\s<>]*> | <[^\s<>@]+@[^\s<>]+>  # an address
     | \[[^\[\]]*\](?:\[\]|(?![(\[]))  # a link whose text is its label, a footnote, or a box to tick
-    | \$\$.+?\$\$
+    | (?P<dollars>\$\$?)(?=[^\s$)]|(?<=\$\$)\s)(?=[^$]*[\\^_=+])[^$]+(?P=dollars)(?![\d$])  # a formula
     | {NUMBERS[0]}""",
     regex.VERBOSE | regex.IGNORECASE | regex.DOTALL,
 )
@@ -90,7 +90,8 @@ def _kind(token: Token, source: str) -> Kind:
         return Kind.CLOSING if source.startswith("</") else Kind.OPENING
     if token.type == "hardbreak" or (token.type == "html_inline" and _BLOCK_TAG.match(source)):
         return Kind.DIVIDER
-    if token.type == "whole" and source.startswith("[^"):
+    is_escape = token.type == "text_special" and len(token.content) == 1
+    if is_escape or (token.type == "whole" and source.startswith("[^")):
         return Kind.CLOSING
     if token.nesting:
         return Kind.OPENING if token.nesting > 0 else Kind.CLOSING

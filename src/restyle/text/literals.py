@@ -47,7 +47,7 @@ _LITERAL = regex.compile(
 )
 _BEFORE_NAMES = {"at", "by", "called", "from", "in", "named", "near"}
 _STRESSING = """am is are was were be been 's 'm 're so very really too just absolutely not n't never do
-i we you they it a an"""
+i we you they it"""
 _BEFORE_STRESS = set(_STRESSING.split())
 _ATTACHED_BEFORE, _ATTACHED_AFTER = regex.compile(r"(?r)[\p{Latin}\d]*"), regex.compile(r"[\p{Latin}\d]*")
 
@@ -67,8 +67,7 @@ def _in_capitals(sentence: Sequence[Token]) -> Iterator[int]:
     ):
         places = list(group)
         before = forms[places[0] - 1] if places[0] else ""
-        after = "".join(forms[places[-1] + 1 :][:1])
-        if not upper or (before + after) == (before + after).upper():
+        if not upper or not any(form.islower() for form in forms):
             continue
         stressed = _BEFORE_STRESS & {before.lower(), forms[places[0]].lower()}
         if before.lower() in _BEFORE_NAMES or (len(places) > 1 and not stressed):

@@ -1,5 +1,6 @@
 """Text without its markup, and how the markup goes back around a rewrite."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
@@ -10,6 +11,9 @@ from restyle.text.edits import Edit, edits_between, with_edits
 
 # Where something starts and ends in a text.
 Span = tuple[int, int]
+
+# A line must not come to start like a list, a heading or a quotation.
+_BREAKABLE = re.compile(r" (?![-+*=]+(?: |$)|#+ |>|1[.)] )")
 
 
 class Mark(NamedTuple):
@@ -43,7 +47,9 @@ class Passage:
                 break
             first, last = broken
             output = with_edits(self.plain, [edit for edit in edits if edit.end < first or edit.start > last])
-        spaces = [place for place, character in enumerate(output) if character == " "]
+        spaces = [found.start() for found in _BREAKABLE.finditer(output)]
+        if output == self.plain:
+            spaces = [mark.offset for mark in self.breaks]
         if broken or len(spaces) < len(self.breaks):
             return self.restore(self.plain)
         insertions = [Edit(at, at, "", mark.text) for mark, at in zip(self.marks, offsets, strict=True)]

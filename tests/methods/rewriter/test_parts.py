@@ -78,6 +78,7 @@ def test_over_all_pieces_the_loss_is_the_librarys(start):
 def stored(start, tmp_path_factory):
     """A random writer that soon ends its sentences."""
     folder, network = tmp_path_factory.mktemp("stored"), load_network(start, "AutoModelForSeq2SeqLM")
+    network.final_logits_bias[0, [2, 300, 301, *load_tokeniser(start).convert_tokens_to_ids(list("07"))]] = 30
     store_writer(network, load_tokeniser(start), [0, 2, 300, 301], 1.5, folder)
     return folder
 
@@ -99,9 +100,10 @@ def test_a_writer_keeps_to_the_corpuss_pieces_and_its_own_input_whatever_is_in_i
 @needs_extra
 def test_a_rewrite_that_does_not_end_within_the_limit_is_dropped(start, tmp_path):
     network = load_network(start, "AutoModelForSeq2SeqLM")
-    # Without the end symbol among its choices, it cannot end.
-    store_writer(network, load_tokeniser(start), [300, 301], 1.5, tmp_path)
-    assert Generating(StoredWriter(tmp_path), CPU)([[0, 300]], 1) == [[]]
+    network.final_logits_bias[0, 300] = 99
+    store_writer(network, load_tokeniser(start), [2, 300], 1.5, tmp_path)
+    for search in (open_search(StoredWriter(tmp_path), CPU), Generating(StoredWriter(tmp_path), CPU)):
+        assert search([[0, 300, 2]], 1) == [[]]
 
 
 def test_the_limit_leaves_room_for_what_the_pairs_show():
@@ -111,9 +113,7 @@ def test_the_limit_leaves_room_for_what_the_pairs_show():
 
 @needs_extra
 @pytest.mark.parametrize("recorded", [True, False])
-@pytest.mark.parametrize(
-    "name", ["choices.txt", "ctranslate2/vmap.txt", "network/tokenizer.json", "ctranslate2/model.bin"]
-)
+@pytest.mark.parametrize("name", ["choices.txt", "network/tokenizer.json", "ctranslate2/model.bin"])
 def test_a_damaged_writer_is_refused_also_without_its_checksums(stored, tmp_path, name, recorded):
     folder = shutil.copytree(stored, tmp_path / "writer")
     if not recorded:
@@ -139,7 +139,9 @@ def test_of_mbart_and_pegasus_one_is_refused_before_training_and_the_other_works
     with pytest.raises(RestyleError, match="mbart cannot be the rewriter's writer"):
         train(texts, rewrites=[f"{text} !" for text in texts], out=tmp_path / "model", settings=settings)
     assert not list(tmp_path.glob("model*/**/judges"))
-    store_writer(*_tried(str(tmp_path / "pegasus")), [2, 300], 1.5, tmp_path / "stored")
+    network, tokeniser = _tried(str(tmp_path / "pegasus"))
+    network.final_logits_bias[0, 2] = 99
+    store_writer(network, tokeniser, [2, 300], 1.5, tmp_path / "stored")
     assert any(open_search(StoredWriter(tmp_path / "stored"), CPU)([[300, 2]], 2))
 
 
@@ -168,9 +170,14 @@ def test_a_t5_is_stored_and_searched_too(start, tmp_path):
     ours = Loss(network, torch.arange(len(tokeniser)), emphasis=1)([([7, 8, 2], 0, 0, [9, 2])])["loss"]
     theirs = network(torch.tensor([[7, 8, 2]]), labels=torch.tensor([[9, 2]])).loss
     assert ours.item() == pytest.approx(theirs.item(), rel=1e-4)
+    loss, adam = Loss(network, torch.arange(len(tokeniser)), 1), torch.optim.Adam(network.parameters(), 0.05)
+    for _ in range(30):
+        adam.zero_grad()
+        loss([([7, 8, 2], 0, 0, [9, 2])])["loss"].backward()
+        adam.step()
     store_writer(network, tokeniser, [2, 9], 1.5, tmp_path)
     for search in (open_search(StoredWriter(tmp_path), CPU), Generating(StoredWriter(tmp_path), CPU)):
-        assert all(search([[7, 8, 2], [9, 2]], 4))
+        assert search([[7, 8, 2]], 2)[0][0].pieces == [9]
 
 
 class Scripted:

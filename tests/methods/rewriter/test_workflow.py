@@ -84,7 +84,8 @@ def test_it_learns_the_grammars_styles_without_pairs_and_its_very_rewrites_with_
 
 def test_the_word_list_deletes_just_the_old_styles_adjectives(runs):
     for row in read_csv(runs / WORDS / "outputs.tsv", "\t"):
-        assert row["output"].split() == [word for word in row["source"].split() if word not in BAD]
+        unwanted = [*BAD, "ty", "gr8", "4", "u"]
+        assert row["output"].split() == [word for word in row["source"].split() if word not in unwanted]
 
 
 def test_pairs_teach_one_direction_and_their_capitals(runs):

@@ -36,10 +36,12 @@ def rewrite_document(
 
 
 def _by_line(source: str, outcome: Outcome, min_confidence: float) -> Iterator[Explanation]:
-    """Each line of a wrapped paragraph has the paragraph's confidence."""
+    """Each changed line of a wrapped paragraph has the paragraph's confidence."""
     versions = [(split_lines(text), sure) for text, sure in outcome.proposals]
     # A line has nothing to change if it is the other lines that changed.
     reason = outcome.reason if outcome.proposals[0].text == source else Reason.NO_STYLE
     for number, line in enumerate(split_lines(source)):
-        proposals = dict.fromkeys(Proposal(lines[number], sure) for lines, sure in versions)
+        proposals = dict.fromkeys(
+            Proposal(lines[number], 0 if lines[number] == line else sure) for lines, sure in versions
+        )
         yield Explanation.of(line, Outcome(list(proposals), reason), min_confidence)

@@ -15,7 +15,7 @@ from restyle.data.tables.formats import TABLE_SUFFIXES, is_table, open_table
 from restyle.data.tables.table import Extended, Role, WholeTable, cell_text, column_key, is_like_formula
 from restyle.errors import RestyleError
 from restyle.methods.text import TextMethod
-from restyle.storage.decoding import MAX_CHARACTERS, format_of
+from restyle.storage.decoding import MAX_CHARACTERS, SHEET_SUFFIXES, format_of
 
 
 def rewrite_table(
@@ -32,6 +32,8 @@ def rewrite_table(
         raise RestyleError(
             f"--out: the name of {destination} must end in one of {', '.join(TABLE_SUFFIXES)}."
         )
+    if destination and format_of(destination) in SHEET_SUFFIXES and destination.suffix.lower() == ".gz":
+        raise RestyleError(f"--out: {destination} is compressed already, so leave out the .gz.")
     name, shown = request.to.strip(), path or "standard input"
     with _as_a_file(path) as file:
         table = open_table(file, column, encoding, shown)

@@ -5,6 +5,7 @@ import datetime
 import io
 import json
 import logging
+import math
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from typing import Any, BinaryIO
@@ -27,6 +28,8 @@ _PARQUET_TYPES: dict[frozenset[type], str] = {
 
 
 def write_as(suffix: str, table: WholeTable, rows: Extended, name: str, out: BinaryIO) -> None:
+    # What stands between the objects of a JSON file is no row.
+    rows = (each for each in rows if each[0].values)
     if suffix == ".xlsx":
         _write_excel(rows, out)
     elif suffix == ".parquet":
@@ -38,11 +41,13 @@ def write_as(suffix: str, table: WholeTable, rows: Extended, name: str, out: Bin
 
 
 def _text(value: object) -> str:
-    return (
+    """An escape in JSON can stand for half a character, which no other format can hold."""
+    text = (
         json.dumps(value, ensure_ascii=False, default=str)
         if isinstance(value, list | dict)
         else cell_text(value)
     )
+    return text.encode(errors="replace").decode()
 
 
 def _write_delimited(rows: Extended, separator: str, out: BinaryIO) -> None:
@@ -54,7 +59,7 @@ def _write_delimited(rows: Extended, separator: str, out: BinaryIO) -> None:
         while row.role == Role.OTHER and cells and not cells[-1]:
             cells.pop()
         writer.writerow(cells)
-        out.write(f"{buffer.getvalue()[:-2]}\n".encode(errors="replace"))
+        out.write(f"{buffer.getvalue()[:-2]}\n".encode())
         buffer.seek(0)
         buffer.truncate()
 
@@ -102,8 +107,11 @@ def _write_json(objects: Iterable[dict[str, Any]], is_array: bool, out: BinaryIO
     opening, between, closing = ("[\n", ",\n", "\n]\n") if is_array else ("", "\n", "\n")
     out.write(opening.encode())
     for place, each in enumerate(objects):
-        # JSON has no NaN, which differs from itself.
-        values = {key: value if value == value else None for key, value in each.items()}
+        # JSON has neither NaN nor infinity.
+        values = {
+            key: None if isinstance(value, float) and not math.isfinite(value) else value
+            for key, value in each.items()
+        }
         out.write(
             ((between if place else "") + json.dumps(values, ensure_ascii=False, default=str)).encode(
                 errors="replace"

@@ -15,6 +15,8 @@ from restyle.data.tables.table import (
     WholeRow,
     WholeTable,
     column_key,
+    filled,
+    may_be_title,
     places_of,
     role_of,
 )
@@ -23,20 +25,47 @@ from restyle.storage.decoding import BYTE_ORDER_MARK, UserLines, format_of
 
 SEPARATORS = ",;\t|"
 
+# The most further lines that the quoted cells of a header may take.
+HEADER_LINES = 20
+_OPEN_CELL = re.compile(rf'(?:^\ufeff?|[{SEPARATORS}])"(?:[^"]|"")*$')
+
 # The line on which a row starts, all its cells, and the row as it was written.
 Parsed = tuple[int, list[str], str]
 
 
 def _header(lines: Iterable[str], path: object, columns: Sequence[str]) -> tuple[int, str, list[str]]:
-    """Its place, its separator and its names. A title may stand above it."""
+    """The place of its last line, its separator and its names. A title may stand above it."""
     separators = "\t" + SEPARATORS if format_of(Path(str(path))) == ".tsv" else SEPARATORS
-    for place, line in enumerate(lines):
-        for separator in separators if column_key(columns[0]) in line.casefold() else "":
-            _, names, _ = next(_parse([line], path, separator, place))
-            if places_of(columns, names, f"{path}, line {place + 1}"):
-                return place, separator, names
-    first = next((f" It begins with: {line.strip()[:80]}" for line in lines if line.strip()), " It is empty.")
-    raise RestyleError(f"{path}, line 1: no header has the columns {', '.join(columns)}.{first}")
+    found: list[tuple[int, str, list[str]]] = []
+    for first, own in _whole_rows(lines):
+        if found and not may_be_title(found[0][2], first - found[0][0]):
+            break
+        for separator in separators if column_key(columns[0]) in "".join(own).casefold() else "":
+            _, names, _ = next(_parse(own, path, separator, first))
+            if places_of(columns, names, f"{path}, line {first + 1}"):
+                found.append((first + len(own) - 1, separator, names))
+                break
+    if found:
+        return max(found, key=lambda each: filled(each[2]))
+    beginning = next(
+        (f" It begins with: {line.strip()[:80]}" for line in lines if line.strip()), " It is empty."
+    )
+    raise RestyleError(f"{path}, line 1: no header has the columns {', '.join(columns)}.{beginning}")
+
+
+def _whole_rows(lines: Iterable[str]) -> Iterator[tuple[int, list[str]]]:
+    """Each line's place, with any further lines of a quoted cell, whatever the separator is."""
+    rest, place = iter(lines), 0
+    while own := list(islice(rest, 1)):
+        if _OPEN_CELL.search(own[0]):
+            further = list(islice(rest, HEADER_LINES))
+            closed = (
+                end for end in range(len(further) + 1) if "".join(own + further[:end]).count('"') % 2 == 0
+            )
+            end = next(closed, 0)
+            own, rest = own + further[:end], chain(further[end:], rest)
+        yield place, own
+        place += len(own)
 
 
 def _parse(
@@ -74,13 +103,17 @@ class _Layout:
         """Scripts write TSV without it, and there a quote that opens a sentence would swallow rows."""
         rows = _parse(islice(self._lines, self.place + 1, None), self._path, "\t", 0, strict=True)
         with suppress(RestyleError):
-            return not any("\t" in cell and "\n" in cell for _, cells, _ in rows for cell in cells)
+            # A list, since the strict reading must reach the end.
+            if not [cell for _, cells, _ in rows for cell in cells if "\t" in cell and "\n" in cell]:
+                return True
+            lines = islice(self._lines, self.place + 1, None)
+            return any(line.strip() and line.count("\t") < len(self.header) - 1 for line in lines)
         return False
 
     def top(self) -> Iterator[Parsed]:
         """The rows above the header, and then the header."""
-        for before, line in enumerate(islice(self._lines, self.place + 1)):
-            yield from _parse([line], self._path, self.separator, before)
+        for before, own in _whole_rows(islice(self._lines, self.place + 1)):
+            yield from _parse(own, self._path, self.separator, before)
 
     def body(self) -> Iterator[Parsed]:
         before, width = self.place + 1, len(self.header)
@@ -120,7 +153,7 @@ def _refuse_merged_rows(
             continue
         labelled = sum(map(has_label, lines))
         regular = all(len(bare_separator.findall(line)) == width - 1 for line in lines)
-        if labelled > 1 or (regular and width > 1 and (len(lines) > 2 or not labels)):
+        if labelled > 1 or (regular and width > 1 and (len(lines) > 2 or (width > 2 and not labels))):
             raise RestyleError(
                 f"{path}, line {number}: a quote opens here and closes on line {number + len(lines) - 1}, "
                 "which makes one row of several. A cell with a quote must be in quotes, with its own doubled."

@@ -16,6 +16,8 @@ from restyle.data.tables.table import (
     WholeRow,
     WholeTable,
     cell_text,
+    filled,
+    may_be_title,
     places_of,
     role_of,
 )
@@ -28,7 +30,7 @@ MAX_SHEET_ROWS, MAX_CELL = 2**20, 32_767
 
 _REFERENCE_OR_CALL = re.compile(r"\b[A-Z]{1,3}\$?\d+\b|[A-Z]\(")
 _PROSE = re.compile(r"[^\W\d]{2}\s+\w|\w\s+[^\W\d]{2}")
-_NO_XML = re.compile("[\0-\x08\x0b-\x1f]")
+_NO_XML = re.compile("[\0-\x08\x0b-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
 @contextmanager
@@ -105,13 +107,17 @@ def _sheet_with(columns: Sequence[str], sheets: Iterable[Any], path: Path) -> tu
     for sheet in sheets:
         # Some programs record a wrong size, which would cut the sheet short.
         sheet.reset_dimensions()
-        beginning = ""
+        beginning, headers = "", list[tuple[int, list[str], list[int]]]()
         for number, row in enumerate(sheet.iter_rows(max_row=HEADER_ROWS, values_only=True), 1):
+            if headers and not may_be_title(headers[0][1], number - headers[0][0]):
+                break
             names = [cell_text(cell) for cell in row]
             beginning = beginning or ", ".join(filter(None, names[:20]))[:80]
             if places := places_of(columns, names, f"{path}, row {number}"):
-                found.append((sheet.title, number, places))
-                break
+                headers.append((number, names, places))
+        if headers:
+            number, _, places = max(headers, key=lambda each: filled(each[1]))
+            found.append((sheet.title, number, places))
         beginnings.append(
             f"{sheet.title} begins with: {beginning}" if beginning else f"{sheet.title} is empty"
         )

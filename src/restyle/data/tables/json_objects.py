@@ -85,21 +85,24 @@ class JsonTable(WholeTable):
         for number, item, _ in self._items():
             keys |= dict.fromkeys(item)
             self._text(number, item)
-        if not keys:
-            raise RestyleError(f"{lines.path} holds no object, and so no column {column}.")
+        if column_key(column) not in map(column_key, keys):
+            raise RestyleError(f"{lines.path}: no object has the key {column}. They have: {', '.join(keys)}")
         self.header = list(keys)
 
     def _items(self) -> Iterable[Item]:
         return self._array or _line_items(self._lines, self._lines.path)
 
     def _text(self, number: int, item: dict[str, Any]) -> str | None:
-        [text] = _cells(item, [self._column], f"{self._lines.path}, {self.unit} {number}") if item else [""]
+        """Some programs leave out a key in place of writing null."""
+        [text] = _cells(
+            {self._column: None} | item, [self._column], f"{self._lines.path}, {self.unit} {number}"
+        )
         return text or None
 
     def rows(self) -> Iterator[WholeRow]:
         yield WholeRow(0, Role.HEADER, self.header)
         for number, item, source in self._items():
-            values = [item.get(key) for key in self.header]
+            values = [item.get(key) for key in self.header] if item else []
             yield WholeRow(
                 number, Role.DATA if item else Role.OTHER, values, self._text(number, item), source
             )

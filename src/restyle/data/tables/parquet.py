@@ -68,6 +68,14 @@ def _measure(file: Any, names: list[str], path: Path) -> None:
         check_size(path, size)
 
 
+def _values(column: Any) -> list[Any]:
+    """A time that Python has no type for, such as one after the year 9999, is given as text."""
+    try:
+        return column.to_pylist()
+    except (OverflowError, ValueError):
+        return column.cast("string").to_pylist()
+
+
 class ParquetTable(WholeTable):
     unit = "row"
 
@@ -90,7 +98,7 @@ class ParquetTable(WholeTable):
 
     def rows(self) -> Iterator[WholeRow]:
         yield WholeRow(0, Role.HEADER, self.header)
-        columns = ((column.to_pylist() for column in batch.columns) for batch in self._batches())
+        columns = (map(_values, batch.columns) for batch in self._batches())
         for number, values in enumerate((row for each in columns for row in zip(*each, strict=True)), 1):
             yield WholeRow(number, Role.DATA, values, values[self._place])
 

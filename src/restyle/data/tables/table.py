@@ -68,12 +68,21 @@ class WholeTable(ABC):
         """In its own format, and with all else as it was."""
 
 
+def filled(cells: Sequence[str]) -> int:
+    return sum(bool(cell.strip()) for cell in cells)
+
+
+def may_be_title(cells: Sequence[str], rows_since: int) -> bool:
+    """A row that has the wanted name and nothing else may be a title, with the real header soon after it."""
+    return filled(cells) == 1 and rows_since <= 5
+
+
 def role_of(cells: Sequence[str], header: Sequence[str], is_above: bool) -> Role:
     """Sorting a whole sheet moves the header in among the rows. Unlike a title, those fill its columns."""
     keys, names = ([key for key in map(column_key, each) if key] for each in (cells, header))
     if keys == names:
         return Role.HEADER
-    return Role.DATA if len(keys) >= (max(len(names), 2) if is_above else 1) else Role.OTHER
+    return Role.DATA if len(keys) >= (max(len(names), 3) if is_above else 1) else Role.OTHER
 
 
 def is_like_formula(text: str) -> bool:

@@ -2,7 +2,6 @@
 
 import logging
 import shutil
-from collections import defaultdict
 from collections.abc import Iterable, Sequence, Sized
 from pathlib import Path
 from typing import Any
@@ -36,30 +35,16 @@ def store_writer(network: Any, tokeniser: Any, written: Sequence[int], growth: f
         network.config.normalize_before = False
     save_network(network.cpu().half(), folder / NETWORK)
     tokeniser.save_pretrained(folder / NETWORK)
-    write_text(folder / CHOICES, _choices(tokeniser, written))
+    write_text(folder / CHOICES, " ".join(tokeniser.convert_ids_to_tokens(list(written))) + "\n")
     try:
         converter = ctranslate2_library().converters.TransformersConverter(str(folder / NETWORK))
-        converter.convert(str(folder / COMPILED), vmap=str(folder / CHOICES), quantization="int8_float32")
+        converter.convert(str(folder / COMPILED), quantization="int8_float32")
     except (ValueError, AttributeError, NotImplementedError, RestyleError) as error:
         shutil.rmtree(folder / COMPILED, ignore_errors=True)
         log.warning("CTranslate2 cannot take this model, so it will rewrite more slowly: %s", error)
     files = sorted(path for path in folder.rglob("*") if path.is_file())
     checksums = {path.relative_to(folder).as_posix(): digest(path) for path in files}
     write_record(folder / RECORD, "writer-files", {"growth": growth, "sha256": checksums})
-
-
-def _choices(tokeniser: Any, written: Sequence[int]) -> str:
-    """It may write the corpus's pieces, and those of its input with or without a capital or a space.
-
-    A line has a piece of the input, or nothing for any input, then a tab and the pieces that this allows.
-    """
-    alike = defaultdict(list)
-    for piece in sorted(tokeniser.get_vocab()):
-        if piece.split() == [piece]:
-            alike[tokeniser.convert_tokens_to_string([piece]).strip().lower()].append(piece)
-    lines = [f"\t{' '.join(tokeniser.convert_ids_to_tokens(list(written)))}"]
-    lines += [f"{piece}\t{' '.join(group)}" for group in alike.values() for piece in group]
-    return "".join(f"{line}\n" for line in lines)
 
 
 def growth_of(pairs: Iterable[tuple[Sized, Sized]]) -> float:
@@ -77,24 +62,22 @@ class StoredWriter:
         for name, checksum in record.get("sha256", {}).items():
             if not (folder / name).is_file() or digest(folder / name) != checksum:
                 raise _damaged(folder / name)
-        self.choices = dict(line.partition("\t")[::2] for line in read_lines(folder / CHOICES))
-        if not self.choices.get(""):
+        choices = "".join(read_lines(folder / CHOICES)[:1]).split()
+        if not choices:
             raise _damaged(folder / CHOICES)
-        if not self.tokeniser.get_vocab().keys() >= set(self.choices[""].split()):
+        if not self.tokeniser.get_vocab().keys() >= set(choices):
             raise _damaged(folder / NETWORK / "tokenizer.json")
-        for copy in (folder / COMPILED).glob("vmap.txt"):
-            if read_lines(copy) != read_lines(folder / CHOICES):
-                raise _damaged(copy)
-        self._always = frozenset(self.choices[""].split())
+        self._of_the_corpus = frozenset(self.tokeniser.convert_tokens_to_ids(choices))
 
     def limit(self, prompt: Sized) -> int:
         """The most pieces of a rewrite."""
         return min(int(self._growth * len(prompt)) + SPARE_PIECES, MAX_PIECES)
 
-    def allowed_by(self, prompt: Sequence[int]) -> frozenset[str]:
-        """The pieces that a rewrite may have only because of this prompt."""
-        given = self.tokeniser.convert_ids_to_tokens(prompt)
-        return frozenset(" ".join(self.choices.get(piece, "") for piece in given).split()) - self._always
+    def may_write(self, pieces: Sequence[int], prompt: Sequence[int]) -> bool:
+        """Whether each piece is one of the corpus's rewrites, or a part of the prompt in any case."""
+        others = set(pieces) - self._of_the_corpus - set(prompt)
+        given = self.tokeniser.decode(prompt).lower() if others else ""
+        return all(self.tokeniser.decode([piece]).strip().lower() in given for piece in others)
 
 
 def _damaged(path: Path) -> RestyleError:

@@ -1,11 +1,10 @@
 """The two libraries that can search the tuned model. Neither lets a rewrite depend on its batch."""
 
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import torch
-from torch import Tensor
 
 from restyle.errors import RestyleError
 from restyle.methods.rewriter.storing import COMPILED, NETWORK, StoredWriter, ctranslate2_library
@@ -24,19 +23,23 @@ class Hypothesis(NamedTuple):
 Search = Callable[[Sequence[list[int]], int], list[list[Hypothesis]]]
 
 
-def _in_groups(
-    prompts: Sequence[list[int]], key: Callable[[list[int]], Hashable], search: Search, width: int
+def _by_length(
+    writer: StoredWriter, search: Search, prompts: Sequence[list[int]], width: int
 ) -> list[list[Hypothesis]]:
-    """Only prompts with the same key are searched together."""
+    """Only prompts of one length are searched together, since padding would move the rounding."""
     found: dict[int, list[Hypothesis]] = {}
     groups, size = defaultdict(list), max(HYPOTHESES // width, 1)
     for place, prompt in enumerate(prompts):
-        groups[key(prompt)].append(place)
+        groups[len(prompt)].append(place)
     for group in groups.values():
         for start in range(0, len(group), size):
             places = group[start : start + size]
             found |= dict(zip(places, search([prompts[place] for place in places], width), strict=True))
-    return [found[place] for place in range(len(prompts))]
+    # CTranslate2 could keep to the allowed pieces as it searches, but only to those of a whole batch.
+    return [
+        [each for each in found[place] if writer.may_write(each.pieces, prompt)]
+        for place, prompt in enumerate(prompts)
+    ]
 
 
 class Compiled:
@@ -52,10 +55,7 @@ class Compiled:
             raise RestyleError(f"{folder} is damaged: {error}") from error
 
     def __call__(self, prompts: Sequence[list[int]], width: int) -> list[list[Hypothesis]]:
-        # The library lets a batch choose among the pieces of all its prompts, and padding moves its rounding.
-        return _in_groups(
-            prompts, lambda each: (len(each), self._writer.allowed_by(each)), self._search, width
-        )
+        return _by_length(self._writer, self._search, prompts, width)
 
     def _search(self, prompts: Sequence[list[int]], width: int) -> list[list[Hypothesis]]:
         tokeniser = self._writer.tokeniser
@@ -65,7 +65,6 @@ class Compiled:
             num_hypotheses=width,
             length_penalty=0,
             max_decoding_length=self._writer.limit(prompts[0]),
-            use_vmap=True,
             disable_unk=True,
             return_scores=True,
             return_end_token=True,
@@ -92,16 +91,7 @@ class Generating:
         self._network.generation_config = type(given)(**{name: getattr(given, name) for name in specials})
 
     def __call__(self, prompts: Sequence[list[int]], width: int) -> list[list[Hypothesis]]:
-        return _in_groups(prompts, len, self._search, width)
-
-    def _restriction(self, prompts: Sequence[list[int]], width: int) -> Callable[[Tensor, Tensor], Tensor]:
-        numbers = self._writer.tokeniser.convert_tokens_to_ids
-        barred = torch.ones(len(prompts), self._network.config.vocab_size, dtype=torch.bool)
-        barred[:, numbers(self._writer.choices[""].split())] = False
-        for row, prompt in zip(barred, prompts, strict=True):
-            row[numbers(list(self._writer.allowed_by(prompt)))] = False
-        barred = barred.repeat_interleave(width, 0).to(self._network.device)
-        return lambda _, scores: scores.masked_fill(barred, -torch.inf).log_softmax(1)
+        return _by_length(self._writer, self._search, prompts, width)
 
     @torch.no_grad()
     def _search(self, prompts: Sequence[list[int]], width: int) -> list[list[Hypothesis]]:
@@ -111,7 +101,6 @@ class Generating:
             batch,
             attention_mask=torch.ones_like(batch),
             max_new_tokens=self._writer.limit(prompts[0]),
-            logits_processor=[self._restriction(prompts, width)],
             output_scores=True,
             return_dict_in_generate=True,
             **(beam if width > 1 else {}),
