@@ -170,8 +170,8 @@ def test_a_t5_is_stored_and_searched_too(start, tmp_path):
     ours = Loss(network, torch.arange(len(tokeniser)), emphasis=1)([([7, 8, 2], 0, 0, [9, 2])])["loss"]
     theirs = network(torch.tensor([[7, 8, 2]]), labels=torch.tensor([[9, 2]])).loss
     assert ours.item() == pytest.approx(theirs.item(), rel=1e-4)
-    loss, adam = Loss(network, torch.arange(len(tokeniser)), 1), torch.optim.Adam(network.parameters(), 0.05)
-    for _ in range(30):
+    loss, adam = Loss(network, torch.arange(len(tokeniser)), 1), torch.optim.Adam(network.parameters(), 0.01)
+    for _ in range(120):
         adam.zero_grad()
         loss([([7, 8, 2], 0, 0, [9, 2])])["loss"].backward()
         adam.step()

@@ -6,6 +6,9 @@ from collections.abc import Iterable, Sequence, Sized
 from pathlib import Path
 from typing import Any
 
+import torch
+from torch import Tensor
+
 from restyle.errors import RestyleError
 from restyle.extras import PRETRAINED
 from restyle.methods.rewriter.prompts import MAX_PIECES
@@ -18,6 +21,9 @@ log = logging.getLogger(__name__)
 NETWORK, COMPILED, CHOICES, RECORD = "network", "ctranslate2", "choices.txt", "writer-files.json"
 # A rewrite may have this many times its prompt's pieces, unless its pairs grow more, and some on top.
 USUAL_GROWTH, SPARE_PIECES = 1.5, 8
+# Training compares only the corpus's pieces, so all others start this many nats behind. A piece of the input
+# is still copied, since the writer is far surer of that. Chosen on Yelp's dev set.
+HANDICAP = 5.0
 
 
 def ctranslate2_library() -> Any:
@@ -37,14 +43,30 @@ def store_writer(network: Any, tokeniser: Any, written: Sequence[int], growth: f
     tokeniser.save_pretrained(folder / NETWORK)
     write_text(folder / CHOICES, " ".join(tokeniser.convert_ids_to_tokens(list(written))) + "\n")
     try:
-        converter = ctranslate2_library().converters.TransformersConverter(str(folder / NETWORK))
-        converter.convert(str(folder / COMPILED), quantization="int8_float32")
+        _compile(folder, handicaps(network.config.vocab_size, written))
     except (ValueError, AttributeError, NotImplementedError, RestyleError) as error:
         shutil.rmtree(folder / COMPILED, ignore_errors=True)
         log.warning("CTranslate2 cannot take this model, so it will rewrite more slowly: %s", error)
     files = sorted(path for path in folder.rglob("*") if path.is_file())
     checksums = {path.relative_to(folder).as_posix(): digest(path) for path in files}
     write_record(folder / RECORD, "writer-files", {"growth": growth, "sha256": checksums})
+
+
+def handicaps(size: int, written: Iterable[int]) -> Tensor:
+    """What is added to each piece's logit."""
+    return torch.full((size,), -HANDICAP).index_fill(0, torch.tensor(list(written)), 0)
+
+
+def _compile(folder: Path, bias: Tensor) -> None:
+    class Converter(ctranslate2_library().converters.TransformersConverter):  # type: ignore[misc]
+        def _load(self) -> Any:
+            spec = super()._load()
+            output = spec.decoder.projection
+            own = output.bias if isinstance(output.bias, Tensor) else 0
+            output.bias = own + bias[: len(output.weight)]
+            return spec
+
+    Converter(str(folder / NETWORK)).convert(str(folder / COMPILED), quantization="int8_float32")
 
 
 def growth_of(pairs: Iterable[tuple[Sized, Sized]]) -> float:
@@ -67,7 +89,10 @@ class StoredWriter:
             raise _damaged(folder / CHOICES)
         if not self.tokeniser.get_vocab().keys() >= set(choices):
             raise _damaged(folder / NETWORK / "tokenizer.json")
-        self._of_the_corpus = frozenset(self.tokeniser.convert_tokens_to_ids(choices))
+        for copy in (folder / COMPILED).glob("vmap.txt"):
+            if read_lines(copy) != read_lines(folder / CHOICES):
+                raise _damaged(copy)
+        self.written = frozenset(self.tokeniser.convert_tokens_to_ids(choices))
 
     def limit(self, prompt: Sized) -> int:
         """The most pieces of a rewrite."""
@@ -75,7 +100,7 @@ class StoredWriter:
 
     def may_write(self, pieces: Sequence[int], prompt: Sequence[int]) -> bool:
         """Whether each piece is one of the corpus's rewrites, or a part of the prompt in any case."""
-        others = set(pieces) - self._of_the_corpus - set(prompt)
+        others = set(pieces) - self.written - set(prompt)
         given = self.tokeniser.decode(prompt).lower() if others else ""
         return all(self.tokeniser.decode([piece]).strip().lower() in given for piece in others)
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import torch
 
 from restyle.errors import RestyleError
-from restyle.methods.rewriter.storing import COMPILED, NETWORK, StoredWriter, ctranslate2_library
+from restyle.methods.rewriter.storing import COMPILED, NETWORK, StoredWriter, ctranslate2_library, handicaps
 from restyle.networks.hub import load_network
 
 # Hypotheses that are extended together. More would be no faster.
@@ -35,7 +35,6 @@ def _by_length(
         for start in range(0, len(group), size):
             places = group[start : start + size]
             found |= dict(zip(places, search([prompts[place] for place in places], width), strict=True))
-    # CTranslate2 could keep to the allowed pieces as it searches, but only to those of a whole batch.
     return [
         [each for each in found[place] if writer.may_write(each.pieces, prompt)]
         for place, prompt in enumerate(prompts)
@@ -47,6 +46,8 @@ class Compiled:
 
     def __init__(self, writer: StoredWriter) -> None:
         self._writer, folder = writer, writer.folder / COMPILED
+        # A writer that was stored without handicaps has a map of allowed pieces, which a batch would share.
+        self._has_a_map = (folder / "vmap.txt").is_file()
         try:
             self._translator = ctranslate2_library().Translator(
                 str(folder), compute_type="int8", intra_threads=torch.get_num_threads()
@@ -55,7 +56,8 @@ class Compiled:
             raise RestyleError(f"{folder} is damaged: {error}") from error
 
     def __call__(self, prompts: Sequence[list[int]], width: int) -> list[list[Hypothesis]]:
-        return _by_length(self._writer, self._search, prompts, width)
+        batches = [[prompt] for prompt in prompts] if self._has_a_map else [prompts]
+        return [each for batch in batches for each in _by_length(self._writer, self._search, batch, width)]
 
     def _search(self, prompts: Sequence[list[int]], width: int) -> list[list[Hypothesis]]:
         tokeniser = self._writer.tokeniser
@@ -65,6 +67,7 @@ class Compiled:
             num_hypotheses=width,
             length_penalty=0,
             max_decoding_length=self._writer.limit(prompts[0]),
+            use_vmap=self._has_a_map,
             disable_unk=True,
             return_scores=True,
             return_end_token=True,
@@ -85,6 +88,7 @@ class Generating:
     def __init__(self, writer: StoredWriter, device: torch.device) -> None:
         self._writer = writer
         self._network = load_network(writer.folder / NETWORK, "AutoModelForSeq2SeqLM").eval().to(device)
+        self._handicaps = handicaps(self._network.config.vocab_size, writer.written).to(device)
         # A model may come with settings for summaries, such as a ban on repeated phrases.
         given = self._network.generation_config
         specials = ("bos_token_id", "eos_token_id", "pad_token_id", "decoder_start_token_id")
@@ -101,6 +105,7 @@ class Generating:
             batch,
             attention_mask=torch.ones_like(batch),
             max_new_tokens=self._writer.limit(prompts[0]),
+            logits_processor=[lambda _, scores: (scores + self._handicaps).log_softmax(1)],
             output_scores=True,
             return_dict_in_generate=True,
             **(beam if width > 1 else {}),
