@@ -72,7 +72,7 @@ def test_python_explains_a_wrong_argument(arguments, message):
 
 def test_without_the_extra_it_says_what_to_install(command, monkeypatch):
     monkeypatch.setattr(Extra, "installed", lambda self: False)
-    with pytest.raises(restyle.RestyleError, match="pip install transformers"):
+    with pytest.raises(restyle.RestyleError, match="pip install --upgrade transformers"):
         command("--success", "--to", "positive")
 
 

@@ -45,7 +45,7 @@ def test_without_the_extra_only_its_runs_are_skipped(without_extra, tmp_path, mo
     jobs = Jobs(load_experiment(shipped("cpu")))
     needing = ("restyle+pretrained", "rewriter", "prompted")
     assert set(jobs.named("missing")) == {name for name in jobs.rows if name.startswith(needing)}
-    assert any(RUN in warning and "pip install transformers" in warning for warning in jobs.warnings)
+    assert any(RUN in warning and "pip install --upgrade transformers" in warning for warning in jobs.warnings)
     assert Jobs(load_experiment(shipped("config"))).named("missing") == []
 
 
@@ -59,15 +59,15 @@ def test_without_the_extra_its_stored_runs_are_taken_over(without_extra, monkeyp
 
 
 def test_without_the_extra_a_model_says_what_to_install(without_extra, tmp_path):
-    with pytest.raises(RestyleError, match="pip install transformers"):
+    with pytest.raises(RestyleError, match="pip install --upgrade transformers"):
         load_network(tmp_path)
 
 
 def test_without_the_extra_train_stops_before_any_work(without_extra, tmp_path):
     (table := tmp_path / "mine.csv").write_text("text,label\nfine,a\npoor,b\n")
     (settings := tmp_path / "mine.yaml").write_text("training: {restyle: {pretrained: {}}}")
-    with pytest.raises(RestyleError, match="pip install transformers"):
+    with pytest.raises(RestyleError, match="pip install --upgrade transformers"):
         train([str(table)], out=tmp_path / "model", configfile=settings)
-    with pytest.raises(RestyleError, match="pip install transformers"):
+    with pytest.raises(RestyleError, match="pip install --upgrade transformers"):
         train([str(table)], out=tmp_path / "model", pairs=("text", "label"))
     assert set(tmp_path.iterdir()) == {table, settings}

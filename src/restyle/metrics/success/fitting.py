@@ -78,7 +78,9 @@ def logistic(table: Array, outcomes: Mask) -> tuple[float, Array]:
     model = LogisticRegression(
         C=1 / LOGISTIC_PENALTY, fit_intercept=False, solver="newton-cholesky", tol=1e-9
     )
-    [weights] = model.fit(add_dummy_feature(scaler.transform(table)), outcomes).coef_
+    # The solver insists on both outcomes. A row of zeros with each moves no weight.
+    rows = np.pad(add_dummy_feature(scaler.transform(table)), ((0, 2), (0, 0)))
+    [weights] = model.fit(rows, [*outcomes, False, True]).coef_
     slopes = weights[1:] / scaler.scale_
     return float(weights[0] - slopes @ scaler.mean_), slopes
 
