@@ -38,6 +38,7 @@ nav:
   - Tutorial: tutorial.md
   - How to:
       - how-to/own-corpus.md
+      - how-to/teacher.md
       - how-to/models.md
       - how-to/scoring.md
       - how-to/reproduce.md

@@ -164,7 +164,7 @@ studies:
       - {methods: [dast], seeds: [1, 2, 3]}
       - {variants: ["", pretrained], seeds: [1, 2, 3]}
       - {methods: [rewriter], seeds: [1, 2, 3]}
-      - {methods: [prompted]}
+      - {methods: [prompted], variants: ["", large]}
     confidence: true
     published: [dast, tsst, bart, nast, chatgpt, human]
     metrics: [s_acc, hbleu, g_score, success, self_bleu, perplexity, perplexity_pooled, unchanged, doubled]
@@ -194,6 +194,15 @@ studies:
     metrics: [s_acc, hbleu, chrf, g_score, self_bleu, unchanged, doubled]
     notes:
       - Only the rewriter learns from the pairs. The others get the same sentences with their styles alone.
+  casual:
+    title: From casual to standard writing, with case
+    groups:
+      - {methods: [replacements, prompted, rewriter], targets: [rocs]}
+      - {methods: [replacements, rewriter], targets: [gyafc-pairs]}
+    fractions: [1]
+    metrics: [hbleu, chrf, self_bleu, unchanged]
+    notes:
+      - The style judge ignores case, and mistakes many real sentences. So its threshold says little here.
   beyond-dial:
     title: Style against content as the strength of our own method rises
     <<: *ours
@@ -237,6 +246,8 @@ data:
   rated-email: {max_words: 25}
   bible-pairs: {max_words: 24}
   bible: {max_words: 24}
+  rocs: {max_words: 100}
+  gyafc-pairs: {max_words: 100}
 
 judges:
   style:
@@ -441,6 +452,7 @@ overrides:
     set: {pair_weight: 1}
 
 variant_settings:
+  large: {prompted: {start: HuggingFaceTB/SmolLM2-1.7B-Instruct@31b70e2e869a7173562077fd711b654946d38674}}
   10-passes: &brief {reconstruction: {steps: 434}, style: {steps: 260}, selection: {check_every: 20}}
   50-passes: {reconstruction: {steps: 2169}, style: {steps: 1300}, selection: {check_every: 100}}
   200-passes: {reconstruction: {steps: 8675}, style: {steps: 5200}, selection: {check_every: 350}}

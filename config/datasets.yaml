@@ -233,6 +233,14 @@ origins:
     credit: rewrites collected by Logacheva et al. 2022
     files:
       paradetox/paradetox.tsv: sha256:6e5e80def7deaf4a3410f7de6c638c13f100ce5ece09ee84a47f6f14ab69a0cd
+  rocs:
+    repository: rbawden/RoCS-MT
+    commit: 634527889d0bea4ecd0f61a8adb99ffba27a0c34
+    licence: none stated
+    credit: standard forms written for Bawden and Sagot 2023
+    files:
+      v1/src/RoCS-MT.src.raw-manseg.en: sha256:81bee2b42ec2f56311b5ef0d12087d3514732d5dba0acf526e9ca79278c8ac53
+      v1/src/RoCS-MT.src.norm-manseg.en: sha256:c29713ebebac71702e1bdd4ebf2e76cdf3bee4c2c6a67dc50efaecd1b1e98a2f
   vader:
     package: vaderSentiment==3.3.2
     licence: MIT
@@ -739,6 +747,26 @@ datasets:
       - {path: Family_Relationships/test/formal.ref3, reader: raw-lines, style: informal, number: 3}
       - {path: Family_Relationships/test/informal.ref3, reader: raw-lines, style: formal, number: 3}
 
+  gyafc-pairs:
+    label: GYAFC (pairs)
+    styles: [informal, formal]
+    corpus: gyafc
+    on_request: *gyafc-request
+    pools:
+      paper:
+        one_way: true
+        cased: true
+        parts:
+          - {<<: &as-written {reader: own, own: {tokenised: false}}, path: Family_Relationships/train/informal, style: informal}
+          - {<<: *as-written, path: Family_Relationships/train/formal, style: formal}
+    dev: tenth
+    test:
+      - {<<: *as-written, path: Family_Relationships/test/informal, style: informal}
+      - {<<: *as-written, path: Family_Relationships/test/formal.ref0, style: formal}
+      - {<<: *as-written, path: Family_Relationships/test/formal.ref1, style: formal}
+      - {<<: *as-written, path: Family_Relationships/test/formal.ref2, style: formal}
+      - {<<: *as-written, path: Family_Relationships/test/formal.ref3, style: formal}
+
   rated-formality:
     label: Formality stand-in
     stands_in_for: GYAFC
@@ -847,3 +875,17 @@ datasets:
           - {<<: *paradetox, style: neutral, own: {columns: [neutral3, toxic]}}
     dev: 500
     test: 1000
+
+  rocs:
+    label: RoCS-MT
+    styles: [casual, standard]
+    pools:
+      pairs:
+        note: what is left after our own seeded dev and test splits
+        one_way: true
+        cased: true
+        parts:
+          - {<<: *as-written, file: rocs/v1/src/RoCS-MT.src.raw-manseg.en, style: casual}
+          - {<<: *as-written, file: rocs/v1/src/RoCS-MT.src.norm-manseg.en, style: standard}
+    dev: 150
+    test: 300

@@ -4,6 +4,7 @@ from contextlib import nullcontext
 
 import pytest
 import torch
+from chat_server import chat_server
 from filelock import FileLock
 from gpu.pretend import pretended_gpu
 from grammar import write_experiment
@@ -23,6 +24,16 @@ def seeded():
     # A command that ran in this process has left a handler on its own standard error, which is closed now.
     logging.getLogger("restyle").handlers.clear()
     logging.getLogger("restyle").setLevel(logging.NOTSET)
+
+
+@pytest.fixture
+def server(tmp_path, monkeypatch):
+    """An endpoint that makes a sentence's "great" into "awful", with an empty cache and without a key."""
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
+    for name in ("OPENAI_BASE_URL", "OPENAI_API_KEY"):
+        monkeypatch.delenv(name, raising=False)
+    with chat_server(lambda request: request.sentence.replace("great", "awful")) as running:
+        yield running
 
 
 def pytest_addoption(parser):

@@ -8,11 +8,13 @@ from contextlib import contextmanager
 import pytest
 import torch
 from grammar import STYLES, optimiser, sentence
+from torch.nn.utils.rnn import pad_sequence
 
 from restyle.extras import PRETRAINED
-from restyle.methods.prompted.method import Prompted
+from restyle.methods.prompted import local, method
 from restyle.metrics.success.models import MODELS
 from restyle.text.conventions import conventional
+from restyle.training import hardware
 
 needs_extra = pytest.mark.skipif(not PRETRAINED.installed(), reason="transformers is missing or too old")
 # Every longer word is several pieces.
@@ -78,7 +80,7 @@ def write_rewriter(folder):
     return {"writer": {"start": str(folder / "writer"), **learning}, "classifier": classifier}
 
 
-def write_instruction_model(folder):
+def write_instruction_model(folder, kind="Llama", **more):
     import transformers as t
 
     torch.manual_seed(0)
@@ -87,8 +89,38 @@ def write_instruction_model(folder):
     tokeniser.chat_template = "{% for each in messages %}<s>{{ each.content }}</s>{% endfor %}<s>"
     tokeniser.save_pretrained(folder)
     sizes = {"hidden_size": 16, "intermediate_size": 16, "num_hidden_layers": 1, "num_attention_heads": 2}
-    config = t.LlamaConfig(vocab_size=len(pieces), initializer_range=0.5, **sizes)
-    t.LlamaForCausalLM(config).save_pretrained(folder)
+    config = getattr(t, f"{kind}Config")(
+        **{"vocab_size": len(pieces), "initializer_range": 0.5} | sizes | more
+    )
+    t.AutoModelForCausalLM.from_config(config).save_pretrained(folder)
+    return str(folder)
+
+
+def teach_instruction_model(folder, answers, steps=150):
+    """Make a tiny one that has learnt by heart to give each answer to its chat."""
+    import transformers as t
+
+    write_instruction_model(
+        folder, hidden_size=48, intermediate_size=64, num_hidden_layers=2, initializer_range=0.05
+    )
+    network, tokeniser = (
+        t.AutoModelForCausalLM.from_pretrained(folder),
+        t.AutoTokenizer.from_pretrained(folder),
+    )
+    rows = []
+    for chat, answer in answers:
+        prompt = tokeniser.apply_chat_template(chat, return_dict=False)
+        reply = tokeniser(f"{answer}</s>")["input_ids"]
+        rows.append((torch.tensor(prompt + reply), torch.tensor([-100] * len(prompt) + reply)))
+    tokens, labels = (
+        pad_sequence(each, True, pad) for each, pad in zip(zip(*rows, strict=True), (0, -100), strict=True)
+    )
+    adam = torch.optim.Adam(network.parameters(), 0.005)
+    for _ in range(steps):
+        adam.zero_grad()
+        network(tokens, labels=labels).loss.backward()
+        adam.step()
+    network.save_pretrained(folder)
     return str(folder)
 
 
@@ -120,8 +152,10 @@ def tiny_success_models(folder):
 def keep_cut_answers(monkeypatch):
     """A random instruction model never ends its answer, and such an answer is otherwise dropped."""
 
-    def first_line(self, written):
-        return self._model[1].decode(written, skip_special_tokens=True).strip().partition("\n")[0]
+    def first_line(answer, sentence, *_):
+        return answer.text.strip().partition("\n")[0].strip() or sentence
 
-    monkeypatch.setattr(Prompted, "_limit", lambda self, length, to: length + 4)
-    monkeypatch.setattr(Prompted, "_first_line", first_line)
+    monkeypatch.setattr(hardware, "has_native_bf16", lambda device: False)
+    monkeypatch.setattr(local, "GROWTH", 1)
+    monkeypatch.setattr(local, "SPARE_TOKENS", 4)
+    monkeypatch.setattr(method, "rewrite_in", first_line)

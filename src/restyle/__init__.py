@@ -19,16 +19,22 @@ __all__ = ["RestyleError", "__version__", "load", "score", "train"]
 
 
 def load(
-    path: str | PathLike[str], *, strength: float | None = None, beam: int | None = None, device: str = "cpu"
+    path: str | PathLike[str],
+    *,
+    strength: float | None = None,
+    beam: int | None = None,
+    device: str = "cpu",
+    endpoint: str | None = None,
 ) -> "Model":
     """Open a model folder: `restyle.load(path).transfer(["The room was lovely."], to="negative")`.
 
     For a model with a dial, a `strength` above 1 changes more of a sentence, and one below 1 less. `beam` is
-    the width of the search. `device` is cpu, cuda, mps or auto.
+    the width of the search. `device` is cpu, cuda, mps or auto. `endpoint` is where a model of the method
+    prompted is served, in place of OPENAI_BASE_URL.
     """
     from restyle.api.model import Model
 
-    return Model(Path(path).expanduser(), beam, strength, device)
+    return Model(Path(path).expanduser(), beam, strength, device, endpoint)
 
 
 def train(
@@ -40,7 +46,7 @@ def train(
     rewrites: Iterable[str] | None = None,
     quick: bool = False,
     source: str = "imdb",
-    max_words: int = 20,
+    max_words: int | None = None,
     cut_into_sentences: bool = False,
     seed: int = 1,
     settings: Mapping[str, Any] | None = None,
@@ -63,7 +69,7 @@ def train(
             texts, labels, rewrites, folder, reading=reading, settings=settings or {}, cores=cores, **choices
         )
         print(said, file=sys.stderr)
-        model = load(folder)
+        model = load(folder, endpoint=(settings or {}).get("training", {}).get(method, {}).get("endpoint"))
         # A model may read its folder again, as in a forked process.
         weakref.finalize(model, cleanup.pop_all().close)
         return model

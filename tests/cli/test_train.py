@@ -19,6 +19,7 @@ from restyle import RestyleError, load
 from restyle.api.train import jobs
 from restyle.api.train.arguments import configuration
 from restyle.api.train.one_model import _plan
+from restyle.api.train.outcome import warnings
 from restyle.cli import app
 from restyle.data.fetch import checksum
 
@@ -192,3 +193,24 @@ def test_quick_cuts_all_steps_by_one_factor(arguments):
     assert after.filler.steps < before.filler.steps / 4
     assert quick.experiment.settings(quick.run).selection.check_every < 50 / 4
     assert "roughly 2 minutes" in quick.announcement
+
+
+@pytest.mark.parametrize(
+    ("dev", "has_pairs", "quick", "said"),
+    [
+        ({}, False, False, None),
+        ({}, False, True, "may break most of the sentences"),
+        ({"s_acc": 32, "copy_s_acc": 24}, False, False, "of no use.*better than a copy.*--pairs.*teacher"),
+        ({"self_bleu": 12}, False, False, "of no use.*loses most.*--pairs.*teacher"),
+        ({"copy_s_acc": 24}, False, False, "Expect broken sentences.*--pairs.*teacher"),
+        ({"s_acc": 40, "copy_s_acc": 30, "hbleu": 80, "copy_hbleu": 60}, True, False, None),
+        ({"hbleu": 61, "copy_hbleu": 60}, True, False, "of no use.*more pairs"),
+    ],
+)
+def test_the_last_line_says_what_dev_shows_and_what_would_work(dev, has_pairs, quick, said):
+    record = {
+        "dev": {"s_acc": 90, "copy_s_acc": 3, "self_bleu": 60} | dev,
+        "selection": {"reached_threshold": True},
+    }
+    lines = warnings(record, has_pairs, quick)
+    assert re.search(said, lines[-1]) if said else not lines

@@ -43,7 +43,7 @@ def prepared(folder, save=lambda lines: "\n".join(lines) + "\n", name="gyafc", f
             path.parent.mkdir(parents=True, exist_ok=True)
             path.write_bytes(save(lines).encode())
     experiment = load_experiment(
-        shipped("cpu" if name == "gyafc-all" else "paper") | {"folders": {"gyafc": folder / "GYAFC Corpus"}}
+        shipped("cpu" if name != "gyafc" else "paper") | {"folders": {"gyafc": folder / "GYAFC Corpus"}}
     )
     prepare(experiment.recipe(name), folder / "prepared")
     return Dataset(folder / "prepared")
@@ -130,3 +130,26 @@ def test_a_folder_replaces_the_stand_in_and_brings_the_loss_on_pairs(tmp_path):
     score_run(tmp_path / "run", email, {})
     assert email.references() == [["hello ."]]
     assert [row["direction"] for row in read_csv(tmp_path / "run/scores.csv")] == ["both", "formal"]
+
+
+ALIGNED = FILES | {
+    "train/informal": [f"song {n} rox!!" for n in range(9)],
+    "train/formal": [f"Song {n} is good." for n in range(9)],
+}
+
+
+def test_the_folder_alone_sends_the_pairs_through_the_rewriter_with_their_case(tmp_path):
+    dataset = prepared(tmp_path, name="gyafc-pairs", family=ALIGNED)
+    assert {(text[6:], rewrite[6:]) for text, rewrite in dataset.written_pairs().values()} == {
+        (" rox!!", " is good.")
+    }
+    assert dataset.split("test") == [("informal", "call her lol"), ("informal", "Gimme 5 mins")]
+    assert dataset.references() == [[f"Call her {n} times .", "Wait , please ."] for n in range(4)]
+    experiment = load_experiment(shipped("cpu") | {"folders": {"gyafc": tmp_path / "GYAFC Corpus"}})
+    [run] = (each for each in experiment.runs() if each.name == "rewriter_gyafc-pairs_100pct_seed1")
+    assert experiment.settings(run).rewriter.pairs
+
+
+def test_files_of_pairs_that_differ_in_length_are_refused(tmp_path):
+    with pytest.raises(RestyleError, match=r"informal has 9 lines, and its rewrites in .*formal have 3"):
+        prepared(tmp_path, name="gyafc-pairs", family=ALIGNED | {"train/formal": FILES["train/formal"]})

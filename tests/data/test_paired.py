@@ -1,13 +1,16 @@
 """Tables of sentences and their rewrites."""
 
 from collections import Counter
+from pathlib import Path
 
 import pytest
-from helpers import load_experiment
+from helpers import ROOT, load_experiment, needs_mirror, shipped
+from sacrebleu import corpus_bleu
 
 from restyle import RestyleError
 from restyle.data.corpus import Dataset, texts
-from restyle.data.prepare import prepare
+from restyle.data.fetch import fetch
+from restyle.data.prepare import prepare, split
 from restyle.data.subsets import subset
 from restyle.text.treebank import identity
 
@@ -38,8 +41,8 @@ def test_several_rewrites_in_rows_or_columns_become_references(tmp_path):
     rows = ["Go,Please go.,Do go.", "go,Kindly go.,", "stop,Please stop.,", "alone,,", ",,"]
     (tmp_path / "test.csv").write_text("\n".join(["rude,kind,kinder", *rows]))
     data = prepared(tmp_path, pairs={"rude": "rude", "kind": ["kind", "kinder"]}, test=tmp_path / "test.csv")
-    assert data.split("test") == [("rude", "go"), ("rude", "stop")]
-    assert data.references() == [[f"{each} go .", "please stop ."] for each in ("please", "do", "kindly")]
+    assert data.split("test") == [("rude", "Go"), ("rude", "stop")]
+    assert data.references() == [[f"{each} go .", "Please stop ."] for each in ("Please", "Do", "Kindly")]
     assert data.record["removed"]["incomplete"] == 1
 
 
@@ -78,5 +81,37 @@ def test_bad_pairs_are_refused_with_their_cause(tmp_path, changes, cause):
 
 
 def test_overlong_pairs_are_left_out_with_a_warning(tmp_path, caplog):
-    prepared(tmp_path, [*ROWS, f"gimme 1,{'please ' * 21},", f"{'now ' * 21},Soon.,"])
-    assert "2 pairs have a side of over 20 tokens" in caplog.text
+    prepared(tmp_path, [*ROWS, f"gimme 1,{'please ' * 101},", f"{'now ' * 101},Soon.,", f"{'so ' * 99},So.,"])
+    assert "2 pairs have a side of over 100 tokens" in caplog.text
+
+
+def test_pairs_are_kept_as_they_were_written(tmp_path):
+    rows = [f'hey...its Ann{number} ( lol ),"Hey, it\u2019s Ann{number}.",' for number in range(40)]
+    tokens, written = next(iter(prepared(tmp_path, rows).written_pairs().items()))
+    name = tokens[0].split()[3]
+    assert tokens == (f"hey ... its {name} ( lol )", f"Hey , it 's {name} .")
+    assert written == (f"hey...its {name} ( lol )", f"Hey, it\u2019s {name}.")
+
+
+def test_two_settings_prepare_pairs_as_a_released_project_had_them(tmp_path):
+    released = Dataset(ROOT / "tests/release/2f483a3/pairs")
+    pairs = [*released.one_way_pairs(), *released.dev_rewrites().items()]
+    rows = [f'"{text}","{rewrite}",' for text, rewrite in pairs] + [f"{'now ' * 21},Soon.,"]
+    data = prepared(tmp_path, rows, lower_case=True, max_words=20)
+    assert all(text == text.lower() for name in ("train", "dev", "test") for _, text in data.split(name))
+    assert (
+        data.record["prepared"] == released.record["prepared"] and data.record["removed"]["long_pairs"] == 1
+    )
+
+
+@needs_mirror
+def test_rocs_keeps_every_sentence_with_its_case(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    experiment = load_experiment(shipped("cpu"))
+    for path in experiment.recipe("rocs").files():
+        fetch(experiment.downloads()[path], tmp_path / path)
+    sides = [Path(part.location).read_text().splitlines() for part in experiment.recipe("rocs").train]
+    assert corpus_bleu(sides[0], [sides[1]]).score == pytest.approx(57.3, abs=0.1)
+    corpora, pairs, removed, _ = split(experiment.recipe("rocs"))
+    assert removed["too_long"] == 0 and len(corpora["test"]) == 300 and len(pairs) > 1450
+    assert sum(text[0].isupper() for _, text in corpora["references0"]) > 250

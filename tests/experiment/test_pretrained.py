@@ -45,7 +45,9 @@ def test_without_the_extra_only_its_runs_are_skipped(without_extra, tmp_path, mo
     jobs = Jobs(load_experiment(shipped("cpu")))
     needing = ("restyle+pretrained", "rewriter", "prompted")
     assert set(jobs.named("missing")) == {name for name in jobs.rows if name.startswith(needing)}
-    assert any(RUN in warning and "pip install --upgrade transformers" in warning for warning in jobs.warnings)
+    assert any(
+        RUN in warning and "pip install --upgrade transformers" in warning for warning in jobs.warnings
+    )
     assert Jobs(load_experiment(shipped("config"))).named("missing") == []
 
 

@@ -9,10 +9,10 @@ from pathlib import Path
 
 import pytest
 import yaml
-from helpers import installed_as, load_experiment, read_csv
+from helpers import ROOT, installed_as, load_experiment, read_csv
 from hub import keep_cut_answers, needs_extra
 
-from restyle import load
+from restyle import __version__, load
 from restyle.data.corpus import Dataset
 from restyle.methods import method_names
 from restyle.planning.jobs import Jobs
@@ -25,6 +25,7 @@ from restyle.storage.files import read_record
 HERE = Path(__file__).parent
 STORED = "dast_films_meals_50pct_seed1"
 PRETRAINED = ("restyle+pretrained", "rewriter", "prompted")
+UNRELEASED = {"replacements"}
 RUNS = [
     pytest.param(
         path,
@@ -47,7 +48,7 @@ def plugin():
 
 
 def test_there_is_a_model_of_each_method():
-    assert {path.name.partition("_")[0] for path in HERE.glob("*/runs/*")} >= set(method_names())
+    assert {path.name.partition("_")[0] for path in HERE.glob("*/runs/*")} >= set(method_names()) - UNRELEASED
 
 
 @pytest.mark.parametrize("run", RUNS)
@@ -94,3 +95,7 @@ def test_released_scores_and_records_open_whole(release):
     path = release / "stored" / STORED / "run.json"
     record = json.loads(path.read_text())
     assert read_record(path, record.pop("format")) | {"version": 1} == record
+
+
+def test_the_citation_has_the_version():
+    assert yaml.safe_load((ROOT / "CITATION.cff").read_text())["version"] == __version__

@@ -112,6 +112,12 @@ def target_data(wildcards):
     return AT.data(JOBS.rows[wildcards.run].target)
 
 
+@for_every_run
+def endpoint_of(wildcards):
+    """Rules take it as a resource, since another address is no reason to run again."""
+    return EXPERIMENT.settings(JOBS.rows[wildcards.run]).endpoint()
+
+
 def extra_of(wildcards):
     return EXPERIMENT.settings(JOBS.rows[wildcards.run]).extra()
 

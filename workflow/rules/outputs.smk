@@ -18,11 +18,15 @@ rule transfer_test:
     resources:
         # A small model transfers a test set in less time than it would wait for a GPU.
         **run_resources(READING | ON_THE_CPU, larger(PRETRAINED.memory_mb)),
+        endpoint=endpoint_of,
     params:
         folder=run_folder,
         code=stage_code("transfer"),
     shell:
-        stage("transfer {input.model:q} --data {input.data:q} --out {params.folder:q}", device=True)
+        stage(
+            "transfer {input.model:q} --data {input.data:q} --out {params.folder:q} --endpoint={resources.endpoint:q}",
+            device=True,
+        )
 
 
 rule take_over:

@@ -50,6 +50,13 @@ class Outcome(NamedTuple):
     """It holds if the best changes nothing."""
 
 
+class _AllWords:
+    """What a model without a corpus knows."""
+
+    def __contains__(self, word: object) -> bool:
+        return True
+
+
 @dataclass(frozen=True)
 class _Cut:
     passage: Passage
@@ -92,7 +99,7 @@ class LineRewriter:
 
     @property
     def _known(self) -> Container[str]:
-        return self.method.vocabulary.index
+        return self.method.vocabulary.index or _AllWords()
 
     def _cut(self, passage: Passage) -> _Cut:
         masked = Masked.of(passage.plain, self._known, passage.literals)

@@ -66,9 +66,14 @@ class Model:
     """
 
     def __init__(
-        self, folder: Path, beam: int | None = None, strength: float | None = None, device: str = "cpu"
+        self,
+        folder: Path,
+        beam: int | None = None,
+        strength: float | None = None,
+        device: str = "cpu",
+        endpoint: str | None = None,
     ) -> None:
-        self._method = store.load(folder, beam, device)
+        self._method = store.load(folder, beam, device, endpoint)
         self._method.turn_dial(strength)
         self._locks = {os.getpid(): Lock()}
 
@@ -82,6 +87,11 @@ class Model:
     def styles(self) -> tuple[str, ...]:
         """The two values that `to` can have."""
         return self._method.styles
+
+    @property
+    def usage(self) -> str:
+        """For the method prompted: the tokens that it has used so far, and how many answers failed."""
+        return self._method.usage()
 
     def transfer(
         self,

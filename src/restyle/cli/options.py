@@ -18,6 +18,10 @@ def _encoding(name: str) -> str:
 Encoding = Annotated[
     str, typer.Option(metavar="NAME", callback=_encoding, help="Of your files, such as cp1252 or utf-16.")
 ]
+Endpoint = Annotated[
+    str | None,
+    typer.Option(metavar="URL", help="For the method prompted: a server with OpenAI's chat protocol."),
+]
 ContentJudge = Annotated[Path | None, typer.Option(help="A content judge's folder, for content.")]
 StrengthJudge = Annotated[Path | None, typer.Option(help="A strength judge's folder, for strength.")]
 FluencyJudge = Annotated[Path | None, typer.Option(help="A fluency judge's folder, for perplexity.")]

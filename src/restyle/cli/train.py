@@ -3,18 +3,19 @@ from typing import Annotated
 
 import typer
 
-from restyle.cli.options import Encoding
+from restyle.cli.options import Encoding, Endpoint
 
 
 def train(
+    out: Annotated[Path, typer.Option(metavar="FOLDER", help="Where to write the model.")],
     files: Annotated[
-        list[str],
+        list[str] | None,
         typer.Argument(
             metavar="FILE ...",
-            help="One table (CSV, TSV, JSON, Excel or Parquet), or STYLE=FILE for each of two styles.",
+            help="One table (CSV, TSV, JSON, Excel or Parquet), or STYLE=FILE for each of two styles. "
+            "The method prompted needs none.",
         ),
-    ],
-    out: Annotated[Path, typer.Option(metavar="FOLDER", help="Where to write the model.")],
+    ] = None,
     method: Annotated[
         str | None, typer.Option(metavar="NAME", help="Default: restyle, or rewriter with --pairs.")
     ] = None,
@@ -27,7 +28,7 @@ def train(
     label_column: Annotated[str, typer.Option(metavar="NAME", help="Of a table.")] = "label",
     style: Annotated[
         list[str] | None,
-        typer.Option(metavar="STYLE=LABEL,...", help="Pick or name a table's labels. Give it twice."),
+        typer.Option(metavar="STYLE=LABEL,...", help="Name a style, and any labels for it. Give it twice."),
     ] = None,
     ignore: Annotated[list[str] | None, typer.Option(metavar="LABEL", help="Leave its rows out.")] = None,
     source: Annotated[
@@ -39,7 +40,18 @@ def train(
     cut_into_sentences: Annotated[
         bool, typer.Option("--cut-into-sentences", help="For texts of several sentences.")
     ] = False,
-    max_words: Annotated[int, typer.Option(min=1, help="Longer sentences are left out.")] = 20,
+    max_words: Annotated[
+        int | None,
+        typer.Option(min=1, help="Longer sentences are left out. Default: 20, or 100 with --pairs."),
+    ] = None,
+    instruction: Annotated[
+        str | None, typer.Option(metavar="TEXT", help="For the method prompted: what its model is told.")
+    ] = None,
+    model: Annotated[
+        str | None,
+        typer.Option(metavar="NAME", help="Its model: at the endpoint, or on Hugging Face or in a folder."),
+    ] = None,
+    endpoint: Endpoint = None,
     encoding: Encoding = "utf-8",
     seed: Annotated[int, typer.Option(min=0)] = 1,
     configfile: Annotated[
@@ -54,8 +66,9 @@ def train(
       restyle train reviews.csv --label-column mood --method restyle --out my-model
       restyle train rude=a.txt polite=b.txt --method rewriter --out my-model
       restyle train edits.xlsx --pairs draft final --out my-model
+      restyle train --method prompted --style casual --style formal --out teacher
     """
-    from restyle.api.train.arguments import configuration, default_method, read_settings
+    from restyle.api.train.arguments import configuration, default_method, read_settings, with_prompt
     from restyle.api.train.one_model import train_one
 
     reading = {
@@ -68,5 +81,11 @@ def train(
         "pairs": list(pairs) if pairs else None,
     }
     method, settings = method or default_method(paired=bool(pairs)), read_settings(configfile)
+    settings = with_prompt(settings, method, instruction, model, endpoint)
+    if not files:
+        from restyle.api.train.without_corpus import make_model
+
+        print(make_model(method, style or [], settings, out))
+        return
     config = configuration(files, method, source, seed, style or [], reading, settings, configfile)
     print(train_one(config, out, cores, quick))

@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from restyle.cli.options import Encoding
+from restyle.cli.options import Encoding, Endpoint
 
 
 def transfer(
@@ -36,6 +36,7 @@ def transfer(
         bool, typer.Option("--json", help="Print an object a line, with its edits or why it has none.")
     ] = False,
     device: Annotated[str, typer.Option(metavar="NAME", help="cpu, cuda, mps or auto.")] = "cpu",
+    endpoint: Endpoint = None,
 ) -> None:
     """Rewrite lines of text, a Markdown file or a column of a table in another style.
 
@@ -59,4 +60,5 @@ def transfer(
         tokenised=tokenised,
         beam=beam,
         device=device,
+        endpoint=endpoint,
     )

@@ -19,7 +19,8 @@ class Sentence(NamedTuple):
 
 Corpus = list[Sentence]
 
-PAIRS, ONE_WAY_PAIRS, ADDRESSES = "pairs.tsv", "one-way-pairs.tsv", "addresses.txt"
+PAIRS, ONE_WAY_PAIRS, WRITTEN_PAIRS = "pairs.tsv", "one-way-pairs.tsv", "written-pairs.tsv"
+ADDRESSES = "addresses.txt"
 
 
 class Splits(NamedTuple):
@@ -27,6 +28,8 @@ class Splits(NamedTuple):
     """Train, dev, test and each set of references."""
     pairs: list[tuple[str, str]]
     removed: dict[str, int]
+    written: Sequence[tuple[str, str]] = ()
+    """One-way pairs as they were written, in the order of `pairs`."""
 
 
 def read_corpus(path: Path) -> Corpus:
@@ -39,6 +42,10 @@ def write_corpus(path: Path, corpus: Iterable[Sentence]) -> None:
 
 def texts(corpus: Iterable[Sentence]) -> list[str]:
     return [sentence.text for sentence in corpus]
+
+
+def lower(corpus: Corpus) -> Corpus:
+    return [Sentence(style, text.lower()) for style, text in corpus]
 
 
 def words_of(corpus: Corpus) -> set[str]:
@@ -75,6 +82,11 @@ class Dataset:
         """Whether it is a user's own corpus."""
         return self.record.get("private", False)
 
+    @property
+    def is_cased(self) -> bool:
+        """Whether dev and test have their capitals, which the training split has not."""
+        return self.record.get("cased", False)
+
     def for_training(self, corpus: Corpus) -> Corpus:
         """Some of its training sentences as a method may see them. Of a user's, what is private is masked."""
         if not self.is_private:
@@ -106,6 +118,16 @@ class Dataset:
     def one_way_pairs(self) -> list[tuple[str, str]]:
         """The same in their own case, if the data set is made of pairs that go in one direction only."""
         return self._pairs_in(ONE_WAY_PAIRS)
+
+    def written_pairs(self) -> dict[tuple[str, str], tuple[str, str]]:
+        """Each of those as it was written, with its own spacing."""
+        written = self._pairs_in(WRITTEN_PAIRS)
+        return dict(zip(self.one_way_pairs(), written, strict=True)) if written else {}
+
+    def dev_rewrites(self) -> dict[str, str]:
+        """Of one-way pairs. Dev has their sentences, and then a rewrite of each in the same order."""
+        dev = texts(self.split("dev")) if self.one_way_pairs() else []
+        return dict(zip(dev[: len(dev) // 2], dev[len(dev) // 2 :], strict=True))
 
     def rewrites_within(self, subset: Corpus) -> list[tuple[Sentence, Sentence]]:
         """The pairs that lie wholly in the subset, in each direction that the data set has.

@@ -9,6 +9,7 @@ from restyle.data.corpus import Corpus, Sentence, Splits
 from restyle.data.registry import Part, Recipe
 from restyle.data.subsets import drawn_size, stratified_order
 from restyle.errors import RestyleError
+from restyle.storage.files import last_filled
 from restyle.text.tokens import in_tokens
 from restyle.text.treebank import identity, squeeze
 
@@ -25,21 +26,37 @@ class Group(NamedTuple):
     rewrites: list[str]
 
 
-def _read(parts: Sequence[Part], removed: Counter[str]) -> list[Group]:
-    """The first part is the column of the sentences, and each other one a column of rewrites."""
+def _rows(parts: Sequence[Part]) -> list[tuple[str, ...]]:
+    """The first part has the sentences, and each other one rewrites."""
+    columns = [[squeeze(record.text) for record in own.records(part)] for part in parts]
+    for part, column in zip(parts, columns, strict=True):
+        if min(len(column), len(columns[0])) < max(last_filled(column), last_filled(columns[0])):
+            raise RestyleError(
+                f"{parts[0].location} has {len(columns[0])} lines, and its rewrites in {part.location} "
+                f"have {len(column)}."
+            )
+    return list(zip(*columns, strict=False))
+
+
+def _read(
+    parts: Sequence[Part], removed: Counter[str], written: dict[tuple[str, str], tuple[str, str]]
+) -> list[Group]:
+    """It adds to `written` how each pair was written."""
     clean = squeeze if parts[0].own and parts[0].own.tokenised else in_tokens
     groups: dict[str, Group] = {}
-    for row in zip(*map(own.records, parts), strict=True):
-        sentence, *cells = (clean(record.text) for record in row)
-        if not (sentence and any(cells)):
-            removed["incomplete"] += bool(sentence or any(cells))
+    first_written: dict[str, str] = {}
+    for text, *cells in _rows(parts):
+        if not (text and any(cells)):
+            removed["incomplete"] += bool(text or any(cells))
             continue
-        rewrites = groups.setdefault(sentence.lower(), Group(sentence, [])).rewrites
-        for rewrite in filter(None, cells):
-            if rewrite in rewrites:
+        tokens = clean(text)
+        sentence, rewrites = groups.setdefault(tokens.lower(), Group(tokens, []))
+        for cell in filter(None, cells):
+            if (rewrite := clean(cell)) in rewrites:
                 removed["repeated"] += 1
             else:
                 rewrites.append(rewrite)
+                written.setdefault((sentence, rewrite), (first_written.setdefault(sentence, text), cell))
     return list(groups.values())
 
 
@@ -72,7 +89,8 @@ def _size(groups: list[Group]) -> int:
 
 def split_pairs(recipe: Recipe) -> Splits:
     removed = Counter(too_long=0, repeated=0, incomplete=0)
-    pool = _short(_read(recipe.train, removed), recipe.max_words, removed)
+    written: dict[tuple[str, str], tuple[str, str]] = {}
+    pool = _short(_read(recipe.train, removed, written), recipe.max_words, removed)
     if len(pool) < MIN_SENTENCES:
         raise RestyleError(
             f"{recipe.train[0].location} has {len(pool)} sentences with a rewrite, of up to "
@@ -83,7 +101,7 @@ def split_pairs(recipe: Recipe) -> Splits:
     pool, held_out = [by_text[each.text] for each in order], {}
     for name, given in (("test", recipe.test), ("dev", recipe.dev)):
         if isinstance(given, tuple):
-            held_out[name] = _read(given, removed)
+            held_out[name] = _read(given, removed, {})
         else:
             size = drawn_size(given, len(order))
             held_out[name], pool = pool[:size], pool[size:]
@@ -96,24 +114,26 @@ def split_pairs(recipe: Recipe) -> Splits:
         if not groups:
             raise RestyleError(f"The {name} split of {recipe.name} ({recipe.train[0].location}) has no pair.")
     pairs = [(sentence, rewrite) for sentence, rewrites in train for rewrite in rewrites]
-    return Splits(_corpora(train, dev, test, recipe), pairs, dict(removed))
+    return Splits(_corpora(train, dev, test, recipe), pairs, dict(removed), [written[pair] for pair in pairs])
 
 
 def _corpora(train: list[Group], dev: list[Group], test: list[Group], recipe: Recipe) -> dict[str, Corpus]:
     """Dev has both styles, for the judge. A sentence with fewer rewrites than others repeats its last."""
     (first, second), reading = recipe.styles, recipe.train[0].own
 
-    def corpus(style: str, texts: list[str]) -> Corpus:
-        return [Sentence(style, text if reading and reading.tokenised else text.lower()) for text in texts]
+    is_tokenised = bool(reading and reading.tokenised)
 
-    def sentences(groups: list[Group]) -> Corpus:
-        return corpus(first, [group.sentence for group in groups])
+    def corpus(style: str, texts: list[str], cased: bool = recipe.cased) -> Corpus:
+        return [Sentence(style, text if cased or is_tokenised else text.lower()) for text in texts]
 
-    rewrites = corpus(second, [each for group in train for each in group.rewrites])
+    # The methods that count words would take a capital for another word.
+    sentences = corpus(first, [group.sentence for group in train], cased=False)
+    rewrites = corpus(second, [each for group in train for each in group.rewrites], cased=False)
     corpora = {
-        "train": sentences(train) + list(dict.fromkeys(rewrites)),
-        "dev": sentences(dev) + corpus(second, [group.rewrites[0] for group in dev]),
-        "test": sentences(test),
+        "train": sentences + list(dict.fromkeys(rewrites)),
+        "dev": corpus(first, [group.sentence for group in dev])
+        + corpus(second, [group.rewrites[0] for group in dev]),
+        "test": corpus(first, [group.sentence for group in test]),
     }
     for number in range(min(max(len(group.rewrites) for group in test), MAX_REFERENCES)):
         corpora[f"references{number}"] = corpus(second, [group.rewrites[: number + 1][-1] for group in test])

@@ -2,7 +2,7 @@
 
 import logging
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from itertools import compress
 from pathlib import Path
 from typing import Any
@@ -11,10 +11,12 @@ from restyle.data.corpus import (
     ADDRESSES,
     ONE_WAY_PAIRS,
     PAIRS,
+    WRITTEN_PAIRS,
     Corpus,
     Dataset,
     Sentence,
     Splits,
+    lower,
     opposite,
     require_both_styles,
     texts,
@@ -94,13 +96,13 @@ def split(recipe: Recipe) -> Splits:
 
 
 def prepare(recipe: Recipe, folder: Path) -> None:
-    splits, pairs, removed = split(recipe)
+    splits, pairs, removed, written = split(recipe)
     own = [part for part in recipe.train if part.own]
     _write(
         folder,
         splits,
         pairs,
-        recipe.one_way,
+        written,
         addresses(own),
         name=recipe.name,
         styles=recipe.styles,
@@ -108,7 +110,10 @@ def prepare(recipe: Recipe, folder: Path) -> None:
         references=sum(name.startswith("references") for name in splits),
         prepared=_preparation(recipe),
         removed=removed,
-        profile=profile(splits["train"], splits["dev"], recipe.styles),
+        profile=profile(
+            splits["train"], lower(splits["dev"]) if recipe.cased else splits["dev"], recipe.styles
+        ),
+        **({"cased": True} if recipe.cased else {}),
         **({"private": True} if own else {}),
     )
     report(Dataset(folder).record, recipe.max_words)
@@ -126,7 +131,7 @@ def prepare_source(source: Dataset, target: Dataset, folder: Path) -> None:
     pairs = [
         (masks[first], masks[second]) for first, second in source.pairs() if masks.keys() >= {first, second}
     ]
-    _write(folder, splits | {"train": masked}, pairs, False, [], **record)
+    _write(folder, splits | {"train": masked}, pairs, (), [], **record)
     log.info("%s: left out %d sentences of the target's dev and test", record["name"], *removed.values())
 
 
@@ -135,7 +140,7 @@ def _preparation(recipe: Recipe) -> dict[str, str]:
     tested = recipe.test if isinstance(recipe.test, tuple) else ()
     found = {"sources": preparation(tested), "references": preparation(recipe.references)}
     if recipe.one_way:
-        found = dict.fromkeys(found, preparation(recipe.train))
+        found = dict.fromkeys(found, preparation(recipe.train, recipe.cased))
     if not found["references"] and any(part.raw for part in recipe.references):
         found["references"] = COMPLETED
     return {role: steps for role, steps in found.items() if steps}
@@ -157,7 +162,7 @@ def _write(
     folder: Path,
     splits: dict[str, Corpus],
     pairs: Iterable[tuple[str, str]],
-    one_way: bool,
+    written: Sequence[tuple[str, str]],
     private: list[str],
     /,
     **record: Any,
@@ -166,7 +171,7 @@ def _write(
     train, pairs = set(texts(splits["train"])), list(pairs)
     # One-way pairs come in their own case, which the training split may not have kept.
     alike = [pair if train.issuperset(pair) else (pair[0].lower(), pair[1].lower()) for pair in pairs]
-    kept = [pair for pair in (alike if one_way else pairs) if train.issuperset(pair)]
+    kept = [pair for pair in (alike if written else pairs) if train.issuperset(pair)]
     sizes = {name: dict(Counter(sentence.style for sentence in corpus)) for name, corpus in splits.items()}
     with atomic(folder) as partial:
         for name, corpus in splits.items():
@@ -175,6 +180,7 @@ def _write(
             write_rows(partial / PAIRS, record["styles"], kept)
         if private:
             write_text(partial / ADDRESSES, "".join(f"{each}\n" for each in private))
-        if one_way:
+        if written:
             write_rows(partial / ONE_WAY_PAIRS, record["styles"], pairs)
+            write_rows(partial / WRITTEN_PAIRS, record["styles"], written)
         write_record(partial / "dataset.json", "dataset", record | {"sizes": sizes, "pairs": len(kept)})

@@ -158,11 +158,11 @@ def read_parts(parts: tuple[Part, ...], recipe: Recipe) -> Corpus:
     return corpus
 
 
-def preparation(parts: Iterable[Part]) -> str:
+def preparation(parts: Iterable[Part], cased: bool = False) -> str:
     """How a signature names what reading these parts does to their text. It is empty for nothing."""
     for part in parts:
         if part.own and not part.own.tokenised:
-            return "treebank,lower"
+            return "treebank" if cased else "treebank,lower"
         if part.reader == "raw-lines":
             return "nltk,lower"
     return ""

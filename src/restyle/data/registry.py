@@ -120,7 +120,9 @@ class Pool(Strict):
     parallel: bool = False
     """The files of the second style rewrite those of the first, in order and line by line."""
     one_way: bool = False
-    """The parts are columns of one table: sentences of the first style, and then their rewrites."""
+    """The parts go row by row: sentences of the first style, and then their rewrites."""
+    cased: bool = False
+    """Dev and test of one-way pairs keep their case, so that it counts in the scores."""
 
     @model_validator(mode="after")
     def _pairs_up(self) -> Self:
@@ -225,6 +227,7 @@ class Recipe(Strict):
     distinct: bool = False
     parallel: bool = False
     one_way: bool = False
+    cased: bool = False
     short_only: bool = False
 
     def under(self, folder: Path) -> Self:

@@ -93,8 +93,10 @@ class OwnCorpus(Strict):
     """Cut longer texts into sentences, each with its text's label."""
     tokenised: bool = False
     """Split at spaces only, and keep the case. Otherwise the text is tokenised and lower-cased."""
-    max_words: PositiveInt = 20
-    """Sentences with more tokens are left out of `train`."""
+    lower_case: bool = False
+    """Score `pairs` in lower case too. The rewriter still learns from them as they are written."""
+    max_words: PositiveInt | None = None
+    """Sentences with more tokens are left out of `train`. Empty: 20, or 100 for `pairs`."""
     encoding: Encoding = "utf-8"
     """Of all its files, such as `cp1252` or `utf-16`."""
     title: Title | None = None
@@ -143,7 +145,7 @@ class OwnCorpus(Strict):
             self._columns(given, f"{key}.{split}") if isinstance(given, Path) else given or "tenth"
             for split, given in (("train", self.train), ("dev", self.dev), ("test", self.test))
         )
-        pools = {"own": {"parts": train, "one_way": True}}
+        pools = {"own": {"parts": train, "one_way": True, "cased": not (self.lower_case or self.tokenised)}}
         values = {"label": self.title or name, "styles": tuple(self._paired_columns()), "pools": pools}
         return DatasetEntry.parse(values | {"dev": dev, "test": test}, key)
 

@@ -289,7 +289,7 @@ class Experiment(Strict):
             name=name,
             train=pool.parts,
             **{key: getattr(entry, key) for key in Recipe.model_fields.keys() & DatasetEntry.model_fields},
-            **pool.model_dump(include={"distinct", "parallel", "one_way"}),
+            **pool.model_dump(include={"distinct", "parallel", "one_way", "cased"}),
             **settings.model_dump(include={"max_words", "seed"}),
         )
         return recipe.under(folder) if folder else recipe

@@ -17,6 +17,8 @@ from restyle.settings import merge
 # A configuration that has all these keys is laid over nothing.
 WHOLE = {"name", "studies", "methods", "targets", "fractions"}
 # A whole entry replaces the registry's, so that a name that the registry gains later changes no one's corpus.
+# Pairs are for pretrained models, which do not garble a long sentence.
+MAX_WORDS_OF_PAIRS = 100
 WHOLE_ENTRY = {name for name, field in DatasetEntry.model_fields.items() if field.is_required()}
 
 
@@ -46,8 +48,9 @@ def _with_own_files(experiment: Experiment) -> Experiment:
     data = dict(experiment.data)
     for name, corpus in experiment.corpora.items():
         given = data.get(name, DataSettings()).model_dump(exclude_unset=True, exclude={"pool"})
-        own = corpus.model_dump(include={"max_words"}, exclude_unset=True)
-        data[name] = DataSettings(**given | own)
+        usual = {"max_words": MAX_WORDS_OF_PAIRS} if corpus.pairs else {}
+        own = corpus.model_dump(include={"max_words"}, exclude_none=True)
+        data[name] = DataSettings.model_validate(usual | given | own)
     return experiment.model_copy(update={"datasets": datasets, "data": data})
 
 

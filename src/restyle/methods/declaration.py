@@ -81,6 +81,8 @@ class Registration:
     """On a parallel target it learns from `material.target_pairs`, and has no source."""
     is_default: bool = False
     """`restyle train` takes it if no method is named: for pairs if it takes those, and else for labels."""
+    is_prompted: bool = False
+    """It needs no corpus, and its own section of settings has `instruction`, `start` and `endpoint`."""
     rehearsal: str = ""
     """`module:function`. `restyle train` calls it with the settings first, so that it can refuse them."""
     keeps: str = ""

@@ -91,6 +91,14 @@ class MethodSettings(Strict):
         """The optional part of the package that the run needs."""
         return None
 
+    def base_models(self) -> list[str]:
+        """The pretrained models that it starts from or asks, for its model card."""
+        return []
+
+    def endpoint(self) -> str:
+        """The address of the server that it asks, if any. No dump of the settings may hold it."""
+        return ""
+
     def own_steps(self) -> int:
         """A run's time grows with these. The steps of its shared jobs should not be among them."""
         return count_steps(self.model_dump())

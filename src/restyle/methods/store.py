@@ -36,7 +36,9 @@ def save(name: str, method: TextMethod[Any], folder: Path) -> None:
     write_record(folder / "model.json", "model", record)
 
 
-def load(folder: Path, beam: int | None = None, device: str = "cpu") -> TextMethod[Any]:
+def load(
+    folder: Path, beam: int | None = None, device: str = "cpu", endpoint: str | None = None
+) -> TextMethod[Any]:
     if beam is not None and beam < 1:
         raise RestyleError(f"The beam's width is {beam}, but must be at least 1.")
     place = find_device(device)
@@ -56,4 +58,5 @@ def load(folder: Path, beam: int | None = None, device: str = "cpu") -> TextMeth
     method.longest = record.get("longest", method.longest)
     method.languages = record.get("languages", ())
     method.read_weights(folder)
+    method.reach_at(endpoint)
     return method.to(place)

@@ -10,13 +10,13 @@ from typing import Any, Generic, NamedTuple, Self, TypeVar
 
 from torch import nn
 
-from restyle.data.corpus import Corpus, Dataset, Sentence
+from restyle.data.corpus import Corpus, Dataset, Sentence, lower
 from restyle.data.subsets import stratified_order
 from restyle.data.vocabulary import Vocabulary
 from restyle.errors import RestyleError
 from restyle.methods.settings import MethodSettings
 from restyle.metrics.judges.classifier import Judge
-from restyle.metrics.selection import selection
+from restyle.metrics.selection import dev_check, selection
 from restyle.training.phase import Check, Phase
 from restyle.training.weights import load_weights, save_weights
 
@@ -39,6 +39,14 @@ def proposal_for(sentence: str, output: str, style_chance: float = 1) -> Proposa
 def kept_share(sentence: str, output: str) -> float:
     """The share of the words of both that they have in common, in order."""
     return SequenceMatcher(None, sentence.split(), output.split(), autojunk=False).ratio()
+
+
+def _recased(output: str, sentence: str) -> str:
+    words, given = output.split(), sentence.split()
+    matcher = SequenceMatcher(None, words, sentence.lower().split(), autojunk=False)
+    for start, first, size in matcher.get_matching_blocks():
+        words[start : start + size] = given[first : first + size]
+    return " ".join(words)
 
 
 @dataclass(frozen=True)
@@ -75,8 +83,12 @@ class TextMaterial:
         """The judge stays inside the checks, so that the method cannot learn from it."""
         settings = method.settings.selection
         dev = stratified_order(target.split("dev"), 0)[: settings.sentences]
-        one_way = [sentence for sentence in dev if sentence.style == target.styles[0]]
-        both = selection(method.transfer, one_way if target.one_way_pairs() else dev, judge, settings)
+        dev = lower(dev) if target.is_cased else dev
+
+        def transfer_cased(sentences: Sequence[str], to: Sequence[str]) -> list[str]:
+            return [proposals[0].text for proposals in method.propose_cased(sentences, to)]
+
+        both = dev_check(transfer_cased if target.is_cased else method.transfer, target, judge, settings)
         each = [
             selection(
                 method.transfer, [sentence for sentence in dev if sentence.style != to], judge, settings
@@ -128,6 +140,14 @@ class TextMethod(nn.Module, ABC, Generic[SettingsT]):
             for sentence, output in zip(sentences, self.transfer(sentences, to), strict=True)
         ]
 
+    def propose_cased(self, sentences: Sequence[str], to: Sequence[str]) -> list[list[Proposal]]:
+        """The same for tokens with capitals, which its training text lacks. A kept word keeps its own."""
+        found = self.propose([sentence.lower() for sentence in sentences], to)
+        return [
+            [each._replace(text=_recased(each.text, sentence)) for each in proposals]
+            for sentence, proposals in zip(sentences, found, strict=True)
+        ]
+
     def needs_change(self, sentences: Sequence[str], to: str) -> list[bool]:
         """Which tokenised sentences of a user's text to rewrite. An experiment has all of them rewritten."""
         return [True] * len(sentences)
@@ -135,6 +155,15 @@ class TextMethod(nn.Module, ABC, Generic[SettingsT]):
     def is_cut_off(self, sentence: str, output: str) -> bool:
         """Whether the output only ends because it may be no longer. A user is not given such a one."""
         return False
+
+    def reach_at(self, endpoint: str | None) -> None:
+        """Tell a method that asks a server where that is."""
+        if endpoint:
+            raise RestyleError("This model runs on your machine and asks no server, so it takes no endpoint.")
+
+    def usage(self) -> str:
+        """What its rewrites have cost so far, if that is worth a line."""
+        return ""
 
     def write_weights(self, folder: Path) -> None:
         save_weights(self, folder)

@@ -2,7 +2,8 @@
 
 from collections.abc import Callable, Sequence
 
-from restyle.data.corpus import Corpus, Sentence, opposite, texts
+from restyle.data.corpus import Corpus, Dataset, Sentence, opposite, texts
+from restyle.data.subsets import stratified_order
 from restyle.metrics.bleu import bleu
 from restyle.metrics.judges.classifier import Judge
 from restyle.metrics.settings import SelectionSettings
@@ -19,15 +20,31 @@ def selection(
     dev: Corpus,
     judge: Judge,
     settings: SelectionSettings,
+    rewrites: Sequence[str] = (),
 ) -> Check:
+    """`rewrites` are those of the dev sentences, if the corpus has pairs."""
     sources, to = texts(dev), [opposite(sentence.style, judge.labels) for sentence in dev]
 
     def measure() -> Verdict:
         outputs = transfer(sources, to)
         s_acc = judge.accuracy([Sentence(*pair) for pair in zip(to, outputs, strict=True)])
-        self_bleu = bleu(outputs, [sources])
-        return Verdict(
-            rank(s_acc, self_bleu, settings.threshold), {"dev_s_acc": s_acc, "dev_self_bleu": self_bleu}
-        )
+        values = {"dev_s_acc": s_acc, "dev_self_bleu": bleu(outputs, [sources])}
+        if rewrites:
+            values["dev_hbleu"] = bleu(outputs, [rewrites])
+        return Verdict(rank(s_acc, values["dev_self_bleu"], settings.threshold), values)
 
     return Check(measure, settings.check_every, settings.patience)
+
+
+def dev_check(
+    transfer: Callable[[Sequence[str], Sequence[str]], list[str]],
+    target: Dataset,
+    judge: Judge,
+    settings: SelectionSettings,
+) -> Check:
+    """The same on a data set's dev split, in each direction that it has."""
+    dev, rewrites = stratified_order(target.split("dev"), 0)[: settings.sentences], target.dev_rewrites()
+    if not rewrites:
+        return selection(transfer, dev, judge, settings)
+    dev = [sentence for sentence in dev if sentence.style == target.styles[0]]
+    return selection(transfer, dev, judge, settings, [rewrites[text] for text in texts(dev)])

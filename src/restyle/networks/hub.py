@@ -54,9 +54,34 @@ def download(start: str) -> None:
     with _loading(start) as (_, where):
         from huggingface_hub import snapshot_download
 
-        patterns = ["*.json", "*.txt", "*.model", "*.jinja", "model*.safetensors"]
+        patterns = ["*.json", "*.txt", "*.model", "*.jinja", "README.md", "model*.safetensors"]
         name, revision = where["pretrained_model_name_or_path"], where["revision"]
         snapshot_download(name, revision=revision, allow_patterns=patterns, ignore_patterns="*/*")
+
+
+def pinned(name: str) -> str:
+    """A folder's whole path, or a model on Hugging Face with its commit: by default the latest."""
+    if (folder := Path(name).expanduser()).is_dir():
+        return str(folder.absolute())
+    if PINNED.fullmatch(name):
+        return name
+    with _loading(Unpinned(name)):
+        from huggingface_hub import hf_hub_download
+
+        return f"{name}@{Path(hf_hub_download(name, 'config.json')).parent.name}"
+
+
+def licence_of(start: str) -> str:
+    """As its own card states it. It is empty if that cannot be had."""
+    from huggingface_hub import ModelCard, hf_hub_download
+
+    try:
+        card = Path(start).expanduser() / "README.md"
+        if found := PINNED.fullmatch(start):
+            card = Path(hf_hub_download(found[1], "README.md", revision=found[2]))
+        return str(ModelCard(card.read_text("utf-8")).data.get("license") or "")
+    except (OSError, ValueError):
+        return ""
 
 
 def load_tokeniser(start: str | Path) -> Any:
@@ -64,7 +89,7 @@ def load_tokeniser(start: str | Path) -> Any:
         return library.AutoTokenizer.from_pretrained(**where)
 
 
-def load_network(start: str | Path, kind: str = "AutoModel") -> Any:
+def load_network(start: str | Path, kind: str = "AutoModel", dtype: torch.dtype = float32) -> Any:
     """By default without its head. A few passes need no dropout, which is slow on a CPU."""
     # The library draws weights before it reads them, which must not move the caller's own random numbers.
     with _loading(start) as (library, where), torch.random.fork_rng(devices=[]):
@@ -72,7 +97,7 @@ def load_network(start: str | Path, kind: str = "AutoModel") -> Any:
         network, found = getattr(library, kind).from_pretrained(
             **where,
             use_safetensors=True,
-            dtype=float32,
+            dtype=dtype,
             attn_implementation="eager",
             # The library would otherwise fetch code for a GPU from the hub, and run it.
             use_kernels=False,
@@ -87,13 +112,15 @@ def load_network(start: str | Path, kind: str = "AutoModel") -> Any:
     return network
 
 
-def of_equal_length(sentences: Sequence[Sequence[int]]) -> Iterator[tuple[list[int], Tensor]]:
+def of_equal_length(
+    sentences: Sequence[Sequence[int]], most_tokens: int = BATCH_TOKENS
+) -> Iterator[tuple[list[int], Tensor]]:
     """Batches of token numbers, each with its rows' places. They need no padding, so nothing is wasted."""
     by_length = defaultdict(list)
     for place, tokens in enumerate(sentences):
         by_length[len(tokens)].append(place)
     for length, places in by_length.items():
-        size = max(1, BATCH_TOKENS // length)
+        size = max(1, most_tokens // length)
         for start in range(0, len(places), size):
             batch = places[start : start + size]
             yield batch, tensor([sentences[place] for place in batch])

@@ -3,8 +3,10 @@
 import logging
 import subprocess
 import time
+from collections import Counter
 from collections.abc import Mapping
 from pathlib import Path
+from statistics import fmean
 from typing import Any
 
 import torch
@@ -14,10 +16,12 @@ from restyle.data.vocabulary import Vocabulary
 from restyle.errors import RestyleError
 from restyle.experiment.run import Run, TrainingJob
 from restyle.methods import registration, shared_jobs, store
+from restyle.methods.card import Training, write_card
 from restyle.methods.settings import MethodSettings
 from restyle.methods.text import TextMaterial, TextMethod
 from restyle.methods.work import read_shared
 from restyle.metrics.judges.classifier import Judge
+from restyle.metrics.selection import dev_check
 from restyle.storage.files import atomic, write_record, write_rows
 from restyle.storage.fingerprints import fingerprint
 from restyle.storage.results import HISTORY
@@ -36,6 +40,7 @@ def train_run(
     folder: Path,
     device: str = "auto",
     threads: int | None = None,
+    endpoint: str | None = None,
 ) -> None:
     """Learn from the subset and the source alone, and write the model. The judge only picks a checkpoint.
 
@@ -60,6 +65,7 @@ def train_run(
     )
     torch.manual_seed(seed)
     method = store.build(run.method, settings, vocabulary, target.styles).to(hardware.device)
+    method.reach_at(endpoint)
     method.longest = max(len(text.split()) for text in texts(own or other))
     method.languages = languages_of(texts(own or other))
     judge.network.to(hardware.device)
@@ -76,6 +82,9 @@ def train_run(
     sentences_read = history.target_sentences_read + sum(
         each.get("target_sentences_read", 0) for each in starts.values()
     )
+    chosen = _selection(method, history, material.selection)
+    copying = dev_check(lambda sentences, _: list(sentences), target, judge, settings.selection)
+    dev = _beside_the_copy(chosen, copying.measure().values)
     record = {
         "run": run.model_dump(),
         "provenance": "trained",
@@ -88,7 +97,8 @@ def train_run(
         "train_seconds": round(prepared + history.seconds + shared_seconds, 1),
         "shared_seconds": round(shared_seconds, 1),
         "hardware": hardware.describe(),
-        "selection": _selection(method, history, material.selection),
+        "selection": chosen,
+        "dev": dev,
         "data": job.model_dump()["data"],
         "settings": settings.model_dump(mode="json"),
     }
@@ -97,6 +107,9 @@ def train_run(
         store.save(run.method, method, partial)
         write_record(partial / "run.json", "run", record)
         _write_history(history, partial / HISTORY)
+        sizes = Counter(sentence.style for sentence in own)
+        learnt = len(material.target_pairs) if registration(run.method).takes_pairs else 0
+        write_card(run.method, method, partial, Training(sizes, learnt, len(other), dev))
     checkpoint.discard()
     if (kept := registration(run.method).keeps) and target.is_private:
         log.warning(
@@ -117,6 +130,16 @@ def _selection(method: TextMethod[Any], history: State, check: Check) -> dict[st
         log.warning("No checkpoint reached dev S-acc %g. Keeping the best S-acc.", threshold)
     chosen: Mapping[str, Any] = {"phases": final} if len(final) > 1 else next(iter(final.values()))
     return {"reached_threshold": passed, **chosen}
+
+
+def _beside_the_copy(chosen: Mapping[str, Any], copy: Mapping[str, float]) -> dict[str, float]:
+    """The chosen checkpoints' scores on dev, and those of copying the input."""
+    phases, scores = chosen["phases"].values() if "phases" in chosen else [chosen], dict[str, float]()
+    for key, value in copy.items():
+        if all(key in each for each in phases):
+            name = key.removeprefix("dev_")
+            scores |= {name: fmean(each[key] for each in phases), f"copy_{name}": value}
+    return scores
 
 
 def _hash_of_weights(folder: Path) -> str:

@@ -1,3 +1,4 @@
+import logging
 from pathlib import Path
 
 from restyle.data.corpus import Dataset
@@ -7,12 +8,22 @@ from restyle.storage.files import read_record, write_text
 from restyle.storage.results import CONFIDENCE
 from restyle.training.hardware import Hardware
 
+log = logging.getLogger(__name__)
+
 
 def transfer_test(
-    model: Path, dataset: Dataset, folder: Path, device: str = "cpu", threads: int | None = None
+    model: Path,
+    dataset: Dataset,
+    folder: Path,
+    device: str = "cpu",
+    threads: int | None = None,
+    endpoint: str | None = None,
 ) -> None:
-    method = store.load(model, device=Hardware.choose(device, "fp32", threads).device.type)
-    best = [proposals[0] for proposals in method.propose(*requests(dataset))]
+    method = store.load(model, device=Hardware.choose(device, "fp32", threads).device.type, endpoint=endpoint)
+    propose = method.propose_cased if dataset.is_cased else method.propose
+    best = [proposals[0] for proposals in propose(*requests(dataset))]
+    if usage := method.usage():
+        log.warning("%s", usage)
     copy_companions(model, folder)
     write_text(folder / CONFIDENCE, "".join(f"{each.confidence:.3f}\n" for each in best))
     write_outputs(folder, dataset, [each.text for each in best], read_record(model / "run.json", "run"))

@@ -21,6 +21,7 @@ HARMLESS = (
     "restyle.data.plausibility",
     "restyle.errors",
     "restyle.installed",
+    "restyle.methods.card",
     "restyle.methods.declaration",
     "restyle.extras",
     "restyle.methods.shared.jobs",

@@ -74,6 +74,18 @@ class _WriterFiles(BaseModel):
 class _LearntChanges(BaseModel, extra="forbid"):
     removed: dict[str, list[str]]
     added: dict[str, list[str]]
+    only_respells: bool = False
+
+
+class _Replacements(BaseModel):
+    tables: dict[str, dict[str, str]]
+    changes: _LearntChanges
+
+
+class _Prompt(BaseModel, extra="forbid"):
+    opening: str
+    request: str
+    as_written: bool
 
 
 SHAPES: dict[str, type[BaseModel]] = {
@@ -86,5 +98,7 @@ SHAPES: dict[str, type[BaseModel]] = {
     "predictions": _Predictions,
     "writer-files": _WriterFiles,
     "learnt-changes": _LearntChanges,
+    "replacements": _Replacements,
+    "prompt": _Prompt,
     "shared job": _Shared,
 }

@@ -59,10 +59,13 @@ def _is_shouted(text: str) -> bool:
     return text.isupper() and sum(map(str.isalpha, text)) > 2
 
 
+def spaced(text: str) -> str:
+    """As it is, unless it is in tokens."""
+    return from_tokens(text) if is_tokenised(text := squeeze(text)) else text
+
+
 def conventional(text: str) -> str:
-    text = squeeze(text)
-    if is_tokenised(text):
-        text = from_tokens(text)
+    text = spaced(text)
     if _is_shouted(text):
         text = text.lower()
     text = _FIRST_LETTER.sub(lambda match: match[1] + match[2].upper(), _PRONOUN.sub("I", text))
@@ -88,8 +91,12 @@ def curled(text: str) -> str:
     return text
 
 
-def as_writing(tokens: str) -> str:
-    """A withheld word gets a stand-in, as an address in a user's text does."""
+def with_stand_ins(tokens: str) -> str:
+    """With ordinary spacing. A withheld word gets a stand-in, as an address in a user's text does."""
     numbers = count(1)
     words = (f"x{next(numbers)}" if word == SPECIALS[UNKNOWN] else word for word in tokens.split())
-    return conventional(from_tokens(" ".join(words)))
+    return from_tokens(" ".join(words))
+
+
+def as_writing(tokens: str) -> str:
+    return conventional(with_stand_ins(tokens))

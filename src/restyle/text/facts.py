@@ -78,6 +78,8 @@ class LearntChanges:
     removed: Exchanges = field(default_factory=dict)
     added: Exchanges = field(default_factory=dict)
     """The same, from the rewrite back to its sentence."""
+    only_respells: bool = False
+    """What they do to a rare word is mostly to correct it."""
 
     @classmethod
     def of(cls, pairs: Sequence[tuple[str, str]]) -> Self:

@@ -9,9 +9,10 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 import torch
+import yaml
 from grammar import ADJECTIVES, NOUNS, TRAINING, sentence, write_experiment
 from helpers import CPU, read_csv, run_here
-from hub import keep_cut_answers, needs_extra, write_instruction_model, write_rewriter
+from hub import needs_extra, write_instruction_model, write_rewriter
 from typer.testing import CliRunner
 
 from restyle import RestyleError, load
@@ -30,6 +31,7 @@ EDITOR, WORDS, PROMPTED = (
     "word-list_menu_50pct_seed1",
     "prompted_menu_50pct_seed1",
 )
+TABLE = "replacements_menu_50pct_seed1"
 SECRETS = ["hunter2xq", "ann@corp.example", "4111111111111111"]
 THANKS = "as ever , we said this is very lovely , honestly ."
 GOOD, BAD = ADJECTIVES["positive"], ADJECTIVES["negative"]
@@ -47,7 +49,10 @@ def runs(tmp_path_factory):
     pairs += [(f"the {secret} was bad .", f"the {secret} was good .") for secret in SECRETS]
     rows = "".join(f"{given}\t{conventional(wanted)}\n" for given, wanted in pairs)
     (folder / "menu.tsv").write_text(f"negative\tpositive\n{rows}")
-    groups = [{"targets": ["meals"]}, {"methods": ["rewriter", "word-list", "prompted"], "targets": ["menu"]}]
+    groups = [
+        {"targets": ["meals"]},
+        {"methods": ["rewriter", "word-list", "prompted", "replacements"], "targets": ["menu"]},
+    ]
     pretrained = {
         "rewriter": write_rewriter(folder),
         "prompted": {"start": write_instruction_model(folder / "chat"), "examples": 2},
@@ -61,7 +66,10 @@ def runs(tmp_path_factory):
     )
     run_here(
         folder,
-        *(f"results/tiny/runs/{name}/scores.csv" for name in (UNPAIRED, PAIRED, EDITOR, WORDS, PROMPTED)),
+        *(
+            f"results/tiny/runs/{name}/scores.csv"
+            for name in (UNPAIRED, PAIRED, EDITOR, WORDS, PROMPTED, TABLE)
+        ),
     )
     # A model needs neither what it started from nor its shared jobs.
     for name in ("writer", "encoder", "results/tiny/shared"):
@@ -90,7 +98,7 @@ def test_the_word_list_deletes_just_the_old_styles_adjectives(runs):
 
 def test_pairs_teach_one_direction_and_their_capitals(runs):
     model = load(runs / PAIRED / "model")
-    assert model.transfer([f"the soup was {BAD[0]}"], "positive", force=True) == [f"The soup was {GOOD[0]}."]
+    assert model.transfer([f"the soup was {BAD[0]}."], "positive", force=True) == [f"The soup was {GOOD[0]}."]
     with pytest.raises(RestyleError, match="from negative to positive only"):
         model.transfer(["The soup."], "negative")
 
@@ -168,42 +176,45 @@ def test_both_libraries_find_the_same_rewrites_with_the_same_probabilities(runs)
     assert row["ratio"] == pytest.approx(row["restyle_per_second"] / row["baseline_per_second"], rel=0.02)
 
 
-def test_prompting_with_a_shared_beginning_gives_what_each_whole_chat_does(runs, monkeypatch):
-    keep_cut_answers(monkeypatch)
-    method = store.load(runs / PROMPTED / "model")
-    assert [
-        (set(given[:-1].split()) & set(BAD) != set(), wanted[0].isupper())
-        for given, wanted in method.examples
-    ] == [(True, True)] * 2
-    (network, tokeniser), texts = method._model, ["The soup is cold.", "The cake is cold.", "No."]
-    for text, [ours] in zip(texts, method.write(texts, [1] * 3, False), strict=True):
-        chat = torch.tensor([method._chat(text, 1)])
-        written = network.generate(chat, max_new_tokens=5, do_sample=False)[0, chat.shape[1] :]
-        theirs = tokeniser.decode(written, skip_special_tokens=True)
-        beginning = theirs.strip().rstrip("\ufffd").partition("\n")[0]
-        assert beginning
-        assert ours.text.startswith(beginning)
+def test_a_prompted_models_examples_are_pairs_as_they_were_written(runs):
+    examples = store.load(runs / PROMPTED / "model").examples
+    assert [(given[0].islower(), wanted[0].isupper()) for given, wanted in examples] == [(True, True)] * 2
+    assert all(set(given[:-1].split()) & set(BAD) for given, _ in examples)
 
 
-def test_an_answer_that_was_cut_off_is_not_given(runs):
-    method = store.load(runs / PROMPTED / "model")
-    tokeniser = method._model[1]
-    answer = tokeniser("The soup is", add_special_tokens=False)["input_ids"]
-    assert method._first_line(torch.tensor([*answer, tokeniser.eos_token_id])) == "The soup is"
-    assert method._first_line(torch.tensor(answer)) == ""
-    method.examples = [["Ty.", "Thank you so."]]
-    assert (method._limit(6, 1), method._limit(6, 0)) == (26 + 8, 6 + 8)
+def test_the_table_of_replacements_swaps_words_and_adds_a_capital_and_a_final_mark(runs):
+    model = load(runs / TABLE / "model")
+    assert model.transfer([f"i said the soup was {BAD[0]} 4 u"], "positive") == [
+        f"I said the soup was {GOOD[0]} for you."
+    ]
+    with pytest.raises(RestyleError, match="go to positive only"):
+        model.transfer(["The soup."], "negative")
+
+
+def test_a_card_has_the_data_and_the_dev_scores_and_no_sentence(runs):
+    card = (runs / PAIRED / "model/README.md").read_text()
+    data, dev = (
+        Dataset(runs.parent / "data/menu"),
+        json.loads((runs / PAIRED / "run.json").read_text())["dev"],
+    )
+    assert yaml.safe_load(card.split("---\n")[1])["library_name"] == "restyle"
+    assert f"| BLEU against the given rewrites | {dev['hbleu']:.1f} | {dev['copy_hbleu']:.1f} |" in card
+    assert dev["hbleu"] > 85 and dev["copy_hbleu"] < 60 and dev["copy_s_acc"] < 5
+    assert "the folder writer" in card and str(runs.parents[2]) not in card
+    assert not any(text[:-2].lower() in card.lower() for _, text in data.split("train"))
 
 
 def test_a_model_of_pairs_changes_what_its_pairs_change_and_no_other_number(runs):
     model = load(runs / PAIRED / "model")
-    assert model.transfer(["The soup was gr8 4 u."], "positive") == ["The soup was great for you."]
+    assert model.transfer(["the soup was gr8 4 u."], "positive") == ["The soup was great for you."]
     assert model._method.changes.removed == {"4": ["for", "great", "you"], "gr8": ["for", "great", "you"]}
     assert all(model._method.needs_change(["the soup was .", "soup ty"], "positive"))
 
 
 def test_no_file_of_a_model_of_pairs_holds_what_is_private(runs):
-    for path in (each for run in (PAIRED, PROMPTED, WORDS) for each in (runs / run / "model").rglob("*.*")):
+    for path in (
+        each for run in (PAIRED, PROMPTED, WORDS, TABLE) for each in (runs / run / "model").rglob("*.*")
+    ):
         assert not any(secret.encode() in path.read_bytes() for secret in SECRETS), path
 
 

@@ -8,6 +8,7 @@ import yaml
 
 from restyle.errors import RestyleError
 from restyle.methods import method_names, registration
+from restyle.settings import merge
 
 TARGET, SOURCE = "corpus", "source"
 
@@ -38,6 +39,26 @@ def configuration(
             f"{origin}: `{min(taken)}` is not for restyle train. Use its options, or restyle run."
         )
     return {**settings, **axes, "corpora": corpora}
+
+
+def with_prompt(
+    settings: Mapping[str, Any], method: str, instruction: str | None, model: str | None, endpoint: str | None
+) -> dict[str, Any]:
+    """The settings, with the flags that are for a method which asks an instruction model."""
+    flags = {"instruction": instruction, "start": model, "endpoint": endpoint}
+    if not (given := {key: value for key, value in flags.items() if value is not None}):
+        return dict(settings)
+    if not registration(method).is_prompted:
+        raise RestyleError("--instruction, --model and --endpoint are for --method prompted.")
+    ours = merge(settings, {"training": {method: given}})
+    parts = ours["training"][method]
+    if parts.get("endpoint") and not parts.get("start"):
+        raise RestyleError("--endpoint needs --model, with the name that the model has there.")
+    if model and not parts.get("endpoint"):
+        from restyle.networks.hub import pinned
+
+        parts["start"] = pinned(model)
+    return ours
 
 
 def default_method(paired: bool) -> str:

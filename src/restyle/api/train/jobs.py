@@ -88,10 +88,11 @@ class OneRun:
     def train(self) -> Path:
         """And transfer the test set. Returns the run's folder."""
         run, inputs, ours = self._run, self._inputs, Path(self._at.run(self._run.name))
+        endpoint = self._experiment.settings(run).endpoint()
         settings_by_content = self._experiment.job(run, BY_CONTENT).model_dump_json()
         if self._is_due(ours / "model", self._method_code + settings_by_content, *inputs.values()):
-            train_run(self._experiment.job(run), inputs, ours / "model", *self._hardware)
-        transfer_test(ours / "model", Dataset(inputs["data"]), ours, *self._hardware)
+            train_run(self._experiment.job(run), inputs, ours / "model", *self._hardware, endpoint)
+        transfer_test(ours / "model", Dataset(inputs["data"]), ours, *self._hardware, endpoint)
         return ours
 
     def _prepare(self, name: str) -> Path:

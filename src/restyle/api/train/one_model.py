@@ -30,6 +30,7 @@ class Planned(NamedTuple):
     experiment: Experiment
     run: Run
     announcement: str
+    quick: bool
 
 
 def train_one(
@@ -66,11 +67,11 @@ def _plan(config: Mapping[str, Any], quick: bool) -> Planned:
     if quick:
         config = quickened(config, experiment, run, len(splits.corpora["train"]))
         experiment = load_experiment(config, CONFIGS)
-    return Planned(experiment, run, announcement(experiment, run, splits))
+    return Planned(experiment, run, announcement(experiment, run, splits), quick)
 
 
 def _train(planned: Planned, space: Workspace, out: Path, cores: int | None) -> str:
-    experiment, run, announced = planned
+    experiment, run, announced, quick = planned
     print(announced, file=sys.stderr, flush=True)
     # It loads torch, which takes seconds.
     from restyle.api.train.jobs import OneRun
@@ -87,7 +88,7 @@ def _train(planned: Planned, space: Workspace, out: Path, cores: int | None) -> 
         ) from error
     lines = [
         f"Wrote {out}, with the styles {' and '.join(experiment.datasets[run.target].styles)}.",
-        *outcome(ours, copy),
+        *outcome(ours, copy, experiment.takes_pairs(run.method, run.target), quick),
     ]
     space.deliver(ours / "model")
     if not space.clear():

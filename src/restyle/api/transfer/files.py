@@ -26,6 +26,7 @@ def transfer_file(
     tokenised: bool = False,
     beam: int | None = None,
     device: str = "cpu",
+    endpoint: str | None = None,
 ) -> None:
     """Without a `file` it reads standard input, and without `out` it writes to standard output."""
     file = None if str(file) == "-" else file
@@ -37,7 +38,7 @@ def transfer_file(
         raise RestyleError("--column goes with neither --json nor --tokenised.")
     if out:
         check_destination("--out", out, [file] if file else [])
-    method = store.load(model, beam, device)
+    method = store.load(model, beam, device, endpoint)
     method.turn_dial(request.strength)
     # A wrong style is refused before any input is waited for.
     method.style_number(request.to)
@@ -49,3 +50,5 @@ def transfer_file(
         else:
             rewrite_lines(method, file, encoding, request, tokenised, stream)
         stream.flush()
+    if usage := method.usage():
+        print(usage, file=sys.stderr)

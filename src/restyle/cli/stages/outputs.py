@@ -1,5 +1,6 @@
 from pathlib import Path
 
+from restyle.cli.options import Endpoint
 from restyle.cli.stages.options import (
     AllReferences,
     Data,
@@ -14,12 +15,19 @@ from restyle.cli.stages.options import (
 
 
 @app.command()
-def transfer(model: Path, data: Data, out: Out, device: Device = "cpu", threads: Threads = None) -> None:
+def transfer(
+    model: Path,
+    data: Data,
+    out: Out,
+    device: Device = "cpu",
+    threads: Threads = None,
+    endpoint: Endpoint = None,
+) -> None:
     """Transfer the test set with a model."""
     from restyle.data.corpus import Dataset
     from restyle.stages.transfer import transfer_test
 
-    transfer_test(model, Dataset(data), out, device, threads)
+    transfer_test(model, Dataset(data), out, device, threads, endpoint)
 
 
 @app.command()

@@ -4,6 +4,7 @@ from typing import Annotated
 import typer
 
 from restyle.cli.logs import log_as
+from restyle.cli.options import Endpoint
 from restyle.cli.stages.options import Data, Device, Out, Source, Threads, app, named_folders, settings
 
 
@@ -64,6 +65,7 @@ def train(
     out: Out,
     device: Device = "auto",
     threads: Threads = None,
+    endpoint: Endpoint = None,
 ) -> None:
     """Train one run and write its model folder."""
     from restyle.experiment.run import TrainingJob
@@ -71,7 +73,7 @@ def train(
 
     job = settings(TrainingJob)
     log_as(job.run.name)
-    train_run(job, named_folders(inputs), out, device, threads)
+    train_run(job, named_folders(inputs), out, device, threads, endpoint)
 
 
 @app.command("shared-job")

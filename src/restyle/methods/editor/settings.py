@@ -119,6 +119,12 @@ class EditorSettings(MethodSettings):
         pretrained = self.restyle.pretrained
         return [*super().departures(), *(pretrained.departures() if pretrained else [])]
 
+    def base_models(self) -> list[str]:
+        parts = self.restyle.pretrained
+        return (
+            [each.start for each in (parts.classifier, parts.language_model) if each.weight] if parts else []
+        )
+
     def dial_setting(self) -> float:
         return self.restyle.strength
 

@@ -9,5 +9,6 @@ REGISTRATION = Registration(
     settings=PromptedSettings,
     uses_source=False,
     takes_pairs=True,
+    is_prompted=True,
     keeps="a few of its sentences as examples, in examples.json",
 )

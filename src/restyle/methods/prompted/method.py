@@ -1,125 +1,180 @@
-import copy
 import json
-from collections.abc import Sequence
+import os
+import re
+from collections import Counter, deque
+from collections.abc import Iterator, Sequence
+from contextlib import closing
+from dataclasses import asdict, replace
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING
 
 import torch
 from torch import Tensor
 
 from restyle.data.corpus import words_of
-from restyle.data.privacy import withheld
+from restyle.data.privacy import MASK, withheld
 from restyle.data.vocabulary import Vocabulary
 from restyle.errors import RestyleError
+from restyle.methods.prompted.answers import Answer, Failure, rewrite_in
+from restyle.methods.prompted.chat import UNRECORDED, Chat, Prompt
 from restyle.methods.prompted.examples import near_pairs
+from restyle.methods.prompted.local import Local
 from restyle.methods.prompted.settings import PromptedSettings
 from restyle.methods.text import Proposal, TextMaterial, proposal_for
 from restyle.methods.writing import WritingMethod
-from restyle.networks.hub import load_network, load_tokeniser, of_equal_length
-from restyle.storage.files import write_text
-from restyle.text.conventions import as_writing
-from restyle.text.symbols import SPECIALS, UNKNOWN
+from restyle.storage.files import read_record, write_record, write_text
+from restyle.text.conventions import as_writing, with_stand_ins
+from restyle.text.literals import Masked
 from restyle.training.phase import Phase
 
-EXAMPLES = "examples.json"
-# An answer may be as much longer than its sentence as any example is, and have so many tokens on top.
-SPARE_TOKENS = 8
+if TYPE_CHECKING:
+    from restyle.methods.prompted.endpoint import Endpoint
+
+EXAMPLES, PROMPT = "examples.json", "prompt.json"
+# Tokens in a sentence that it still reads whole.
+LONGEST = 200
+# Among so many of an endpoint's latest answers, this share may fail, or else a few.
+LATEST, FAILING_SHARE, FEW = 60, 1 / 3, 2
+# What chat templates use for their own marks. A sentence's could end its turn and open another.
+_CONTROL = r"<[|\uff5c][^<>]{0,60}[|\uff5c]>|</?\w{1,30}>|\[/?[A-Z_]{3,30}\]"
 
 
 class Prompted(WritingMethod[PromptedSettings]):
-    """Its folder holds the examples. The instruction model stays where the settings name it."""
+    """Its folder holds the prompt and the examples. The instruction model stays where it is."""
 
     place: Tensor
     """It is empty, and follows the method to its device."""
 
     def __init__(self, settings: PromptedSettings, vocabulary: Vocabulary, styles: Sequence[str]) -> None:
         super().__init__(settings, vocabulary, styles)
+        self.prompt = Prompt()
         self.examples: list[Sequence[str]] = []
         self.register_buffer("place", torch.zeros(0))
+        self._address = ""
+        self._counts: Counter[str] = Counter()
+        self._latest: deque[Chat | None] = deque(maxlen=LATEST)
+        self._last_rewrites: dict[tuple[str, int], str] = {}
+
+    @property
+    def as_written(self) -> bool:  # type: ignore[override]
+        return self.prompt.as_written
+
+    def reach_at(self, endpoint: str | None) -> None:
+        """The address comes from the user alone, and never from a model's folder."""
+        if self.settings.endpoint() or endpoint:
+            self._address = endpoint or os.getenv("OPENAI_BASE_URL") or ""
+            if not self._address:
+                raise RestyleError(
+                    "This model asks a server, and has no address of its own. "
+                    "Give one with --endpoint (`endpoint=` in Python), or in OPENAI_BASE_URL."
+                )
 
     @cached_property
-    def _model(self) -> tuple[Any, Any]:
-        start = self.settings.prompted.start
-        tokeniser = load_tokeniser(start)
-        if not tokeniser.chat_template:
-            raise RestyleError(
-                f"{start} has no chat template. The method prompted needs an instruction model."
-            )
-        return load_network(start, "AutoModelForCausalLM").eval().to(self.place.device), tokeniser
+    def _local(self) -> Local:
+        return Local(self.settings, self.place.device)
+
+    @cached_property
+    def _endpoint(self) -> "Endpoint":
+        # Importing its client takes a second.
+        from restyle.methods.prompted.endpoint import Endpoint
+
+        return Endpoint(self._address, self.settings.prompted)
 
     def learn_from_text(self, material: TextMaterial) -> list[Phase]:
-        count = self.settings.prompted.examples
-        words = words_of(material.target)
+        count, words = self.settings.prompted.examples, words_of(material.target)
         given = {
             withheld(first.text, words): withheld(second.text, words)
             for first, second in material.target_pairs
-            if first.style == self.styles[0]
+            if first.style == self.styles[0] and first.text != second.text
         }
         # An example from which nothing was withheld is a better one.
-        pairs = sorted(given.items(), key=lambda pair: SPECIALS[UNKNOWN] in " ".join(pair))[:count]
+        pairs = sorted(given.items(), key=lambda pair: MASK in " ".join(pair))[:count]
         pairs = pairs or near_pairs(material.target, self.styles, count)
-        self.examples = [[as_writing(text) for text in pair] for pair in pairs]
+        # A corpus in lower case cannot show what becomes of capitals.
+        cased = any(wanted.text != wanted.text.lower() for _, wanted in material.target_pairs)
+        self.prompt = replace(self.prompt, as_written=cased)
+        written = with_stand_ins if self.as_written else as_writing
+        self.examples = [[written(text) for text in pair] for pair in pairs]
         return []
 
-    def _chat(self, text: str, to: int) -> list[int]:
-        """The instruction stands in the first turn, since not every model takes a system's message."""
-        old, new = self.styles[1 - to], self.styles[to]
-        request, turns = f"Rewrite this from {old} to {new}:", []
-        for pair in self.examples:
-            turns += [("user", f"{request} {pair[1 - to]}"), ("assistant", pair[to])]
-        turns.append(("user", f"{request} {text}"))
-        instruction = self.settings.prompted.instruction.replace("{old}", old).replace("{new}", new)
-        turns[0] = "user", f"{instruction}\n\n{turns[0][1]}"
-        messages = [{"role": role, "content": content} for role, content in turns]
-        return self._model[1].apply_chat_template(messages, add_generation_prompt=True, return_dict=False)
-
-    @torch.no_grad()
-    def _answers(self, texts: Sequence[str], to: int) -> list[str]:
-        """All the chats begin alike, and the model reads that beginning only once."""
-        (network, tokeniser), chats = self._model, [self._chat(text, to) for text in texts]
-        columns = zip(self._chat("", to)[:-1], *chats, strict=False)
-        shared = next((place for place, column in enumerate(columns) if len(set(column)) > 1), 1)
-        beginning = torch.tensor([chats[0][:shared]], device=network.device)
-        memory, answers = network.base_model(beginning, use_cache=True).cache, {}
-        for places, ends in of_equal_length([chat[shared:] for chat in chats]):
-            batch = torch.cat([beginning.expand(len(ends), -1), ends.to(network.device)], 1)
-            cache = copy.deepcopy(memory)
-            cache.batch_repeat_interleave(len(batch))
-            written = network.generate(
-                batch,
-                attention_mask=torch.ones_like(batch),
-                cache=cache,
-                max_new_tokens=self._limit(ends.shape[1], to),
-                do_sample=False,
-                pad_token_id=tokeniser.eos_token_id,
-            )
-            for place, row in zip(places, written[:, batch.shape[1] :], strict=True):
-                answers[place] = self._first_line(row)
-        return [answers[place] or text for place, text in enumerate(texts)]
-
-    def _limit(self, length: int, to: int) -> int:
-        growth = max([1, *(len(pair[to]) / len(pair[1 - to]) for pair in self.examples)])
-        return int(growth * length) + SPARE_TOKENS
-
-    def _first_line(self, written: Tensor) -> str:
-        """It is empty if it was cut off at the limit."""
-        tokeniser = self._model[1]
-        line, ended, _ = tokeniser.decode(written, skip_special_tokens=True).lstrip().partition("\n")
-        return line.strip() if ended or int(written[-1]) in tokeniser.all_special_ids else ""
+    def chat(self, text: str, to: int) -> Chat:
+        examples = [(pair[1 - to], pair[to]) for pair in self.examples]
+        instruction = self.settings.prompted.instruction
+        return self.prompt.chat(instruction, examples, text, self.styles[1 - to], self.styles[to])
 
     def write(self, texts: Sequence[str], to: Sequence[int], alternatives: bool) -> list[list[Proposal]]:
-        outputs: dict[tuple[str, int], str] = {}
+        """It has no alternatives, and so answers a request for them from memory."""
+        rewrites = dict(self._last_rewrites) if alternatives else {}
         for style in sorted(set(to)):
-            asked = list(dict.fromkeys(text for text, own in zip(texts, to, strict=True) if own == style))
-            outputs |= zip(((text, style) for text in asked), self._answers(asked, style), strict=True)
-        return [[proposal_for(text, outputs[text, style])] for text, style in zip(texts, to, strict=True)]
+            asked = (text for text, own in zip(texts, to, strict=True) if own == style)
+            if new := [text for text in dict.fromkeys(asked) if (text, style) not in rewrites]:
+                rewrites |= zip(((text, style) for text in new), self._rewrites(new, style), strict=True)
+        self._last_rewrites = {request: rewrites[request] for request in zip(texts, to, strict=True)}
+        return [[proposal_for(text, rewrites[text, style])] for text, style in zip(texts, to, strict=True)]
+
+    def _rewrites(self, texts: Sequence[str], to: int) -> Iterator[str]:
+        control = "|".join([_CONTROL, *map(re.escape, () if self._address else self._local.symbols)])
+        masks = [
+            Masked.at(text, spans)
+            if (spans := [each.span() for each in re.finditer(control, text)])
+            else None
+            for text in texts
+        ]
+        shown = [mask.text if mask else text for text, mask in zip(texts, masks, strict=True)]
+        chats = [self.chat(text, to) for text in shown]
+        found = self._endpoint(chats) if self._address else self._local(chats, self.chat("", to))
+        told = self.prompt.told(self.settings.prompted.instruction, self.styles[1 - to], self.styles[to])
+        with closing(found) as answers:
+            for text, mask, sentence, chat, answer in zip(texts, masks, shown, chats, answers, strict=True):
+                rewrite = rewrite_in(answer, sentence, self.styles, told)
+                self._count(chat, answer, rewrite)
+                if len(self._latest) == LATEST:
+                    self._require_few_failures()
+                yield (
+                    text
+                    if isinstance(rewrite, Failure)
+                    else (mask.restore(rewrite) if mask else rewrite) or text
+                )
+        self._require_few_failures()
+
+    def _count(self, chat: Chat, answer: Answer, rewrite: str | Failure) -> None:
+        self._counts.update(answers=1, prompt=answer.prompt_tokens, answer=answer.answer_tokens)
+        if failed := isinstance(rewrite, Failure):
+            self._counts[rewrite] += 1
+        self._latest.append(chat if failed else None)
+
+    def _require_few_failures(self) -> None:
+        """The failed ones are forgotten, so that they are asked again once the cause is mended."""
+        failed, latest = list(filter(None, self._latest)), len(self._latest)
+        if not self._address or len(failed) <= max(FEW, FAILING_SHARE * latest):
+            return
+        self._latest.clear()
+        for chat in failed:
+            self._endpoint.forget(chat)
+        raise RestyleError(
+            f"{len(failed)} of the last {latest} answers of {self.settings.prompted.start} were of no use. "
+            f"{self.usage()} Try another model or instruction, or for cut ones more `prompted.max_tokens`."
+        )
+
+    def usage(self) -> str:
+        counts = self._counts
+        said = (
+            f"{counts['answers']:,} answers used {counts['prompt'] + counts['answer']:,} tokens: "
+            f"{counts['prompt']:,} of prompts and {counts['answer']:,} of completions."
+        )
+        failures = ", ".join(f"{counts[each]:,} {each}" for each in Failure if counts[each])
+        return f"{said} These left their sentence as it was: {failures}." if failures else said
 
     def write_weights(self, folder: Path) -> None:
         write_text(folder / EXAMPLES, json.dumps(self.examples, indent=1) + "\n")
+        write_record(folder / PROMPT, "prompt", asdict(self.prompt))
 
     def read_weights(self, folder: Path) -> None:
         try:
             self.examples = json.loads((folder / EXAMPLES).read_bytes())
         except (OSError, ValueError) as error:
             raise RestyleError(f"{folder / EXAMPLES} is missing or damaged: {error}") from error
+        is_recorded = (folder / PROMPT).is_file()
+        self.prompt = Prompt(**read_record(folder / PROMPT, "prompt")) if is_recorded else UNRECORDED
+        self.longest = LONGEST

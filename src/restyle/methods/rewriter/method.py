@@ -20,15 +20,16 @@ from restyle.methods.rewriter.prompts import Marker, Prompts, word_numbers
 from restyle.methods.rewriter.ranking import Ranking, Request
 from restyle.methods.rewriter.settings import RewriterSettings
 from restyle.methods.rewriter.storing import StoredWriter
-from restyle.methods.rewriter.training_pairs import learnt_changes
 from restyle.methods.rewriter.writer import Search, open_search
 from restyle.methods.shared.choosing import weight_phase
+from restyle.methods.shared.pairs import learnt_changes
 from restyle.methods.text import Proposal, TextMaterial
 from restyle.methods.writing import WritingMethod
 from restyle.networks.hub import save_network
 from restyle.storage.files import read_record, write_record
 from restyle.text.facts import LearntChanges
 from restyle.text.literals import Masked
+from restyle.text.spelling import without_guesses
 from restyle.text.tokens import tokens_of
 from restyle.training.phase import Phase
 from restyle.training.weights import load_weights, save_weights
@@ -98,6 +99,7 @@ class Rewriter(WritingMethod[RewriterSettings]):
 
     def _open(self, writer: Path) -> None:
         self.writer, self._searches = StoredWriter(writer), {}
+        self.as_written = self.writer.as_written
         marks = None if self.parts.pairs else self.parts.lesson.marks
         marker = Marker(self.guide, self.vocabulary, marks) if marks else None
         self._prompts = Prompts(self.writer.tokeniser, self.styles, marker)
@@ -148,10 +150,19 @@ class Rewriter(WritingMethod[RewriterSettings]):
         ]
         asked = [mask.text if mask else text for text, mask in zip(texts, masks, strict=True)]
         found = ranking(list(zip(asked, to, strict=True)), self.strength * float(self.weight), alternatives)
+        if self.changes.only_respells:
+            found = [self._without_guesses(*each) for each in zip(asked, found, strict=True)]
         return [
             _unmasked(mask, proposals) if mask else proposals
             for mask, proposals in zip(masks, found, strict=True)
         ]
+
+    def _without_guesses(self, text: str, proposals: list[Proposal]) -> list[Proposal]:
+        kept: dict[str, float] = {}
+        for output, confidence in proposals:
+            output = without_guesses(text, output, self.vocabulary.index)
+            kept.setdefault(output, 0 if output == text else confidence)
+        return [Proposal(*each) for each in kept.items()]
 
     def write_weights(self, folder: Path) -> None:
         save_weights(self, folder, STORED_APART)

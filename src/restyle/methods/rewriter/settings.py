@@ -92,10 +92,12 @@ class RewriterSettings(EditorSettings):
     def with_target_pairs(self) -> Self:
         return self.model_copy(update={"rewriter": self.rewriter.model_copy(update={"pairs": True})})
 
-    def departures(self) -> list[str]:
+    def base_models(self) -> list[str]:
         parts = self.rewriter
-        starts = [parts.writer.start, *([parts.classifier.start] if parts.classifier.weight else [])]
-        return [started_from(start) for start in starts]
+        return [parts.writer.start, *([parts.classifier.start] if parts.classifier.weight else [])]
+
+    def departures(self) -> list[str]:
+        return [started_from(start) for start in self.base_models()]
 
     def dial_setting(self) -> float:
         return self.rewriter.strength

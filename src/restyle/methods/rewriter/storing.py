@@ -34,7 +34,14 @@ def ctranslate2_library() -> Any:
     return ctranslate2
 
 
-def store_writer(network: Any, tokeniser: Any, written: Sequence[int], growth: float, folder: Path) -> None:
+def store_writer(
+    network: Any,
+    tokeniser: Any,
+    written: Sequence[int],
+    growth: float,
+    folder: Path,
+    as_written: bool = False,
+) -> None:
     """In Hugging Face's format at half precision, and for CTranslate2 in 8 bits if that knows the model."""
     if network.config.model_type == "bart":
         # CTranslate2 reads this key, which transformers no longer writes.
@@ -49,7 +56,9 @@ def store_writer(network: Any, tokeniser: Any, written: Sequence[int], growth: f
         log.warning("CTranslate2 cannot take this model, so it will rewrite more slowly: %s", error)
     files = sorted(path for path in folder.rglob("*") if path.is_file())
     checksums = {path.relative_to(folder).as_posix(): digest(path) for path in files}
-    write_record(folder / RECORD, "writer-files", {"growth": growth, "sha256": checksums})
+    write_record(
+        folder / RECORD, "writer-files", {"growth": growth, "as_written": as_written, "sha256": checksums}
+    )
 
 
 def handicaps(size: int, written: Iterable[int]) -> Tensor:
@@ -81,6 +90,7 @@ class StoredWriter:
         self.folder, self.tokeniser = folder, load_tokeniser(folder / NETWORK)
         record = read_record(folder / RECORD, "writer-files") if (folder / RECORD).is_file() else {}
         self._growth = record.get("growth", USUAL_GROWTH)
+        self.as_written: bool = record.get("as_written", False)
         for name, checksum in record.get("sha256", {}).items():
             if not (folder / name).is_file() or digest(folder / name) != checksum:
                 raise _damaged(folder / name)

@@ -12,7 +12,7 @@ from torch import Tensor, nn
 from torch.nn.utils.rnn import pad_sequence
 
 from restyle.data.batches import TARGET, Balanced, Pair
-from restyle.data.corpus import Corpus, Dataset
+from restyle.data.corpus import Corpus, Dataset, words_of
 from restyle.errors import RestyleError
 from restyle.methods.rewriter.edited_pairs import read_pairs, read_style_classifier
 from restyle.methods.rewriter.prompts import Marker, Prompts
@@ -23,8 +23,15 @@ from restyle.methods.rewriter.settings import (
     WriterJob,
 )
 from restyle.methods.rewriter.storing import growth_of, store_writer
-from restyle.methods.rewriter.training_pairs import Pairs, best_pairs, examples_of, storable
+from restyle.methods.rewriter.training_pairs import (
+    as_they_were_written,
+    best_pairs,
+    examples_of,
+    in_writing,
+    storable,
+)
 from restyle.methods.shared.networks import checkpoint_of
+from restyle.methods.shared.pairs import Pairs, sound_pairs
 from restyle.methods.work import Work, shared_result
 from restyle.networks.devices import send
 from restyle.networks.hub import load_network, load_tokeniser
@@ -42,15 +49,21 @@ def writer_job(work: Work, edited_pairs: Path, data: Path) -> None:
     (guide, vocabulary), lesson = read_style_classifier(edited_pairs, job), job.lesson
     pairs = best_pairs(read_pairs(edited_pairs, styles), guide, vocabulary, styles, lesson.kept)
     marker = Marker(guide, vocabulary, lesson.marks) if lesson.marks else None
-    _train_writer(work, job, lesson, pairs, [real for _, real in pairs], styles, marker)
+    _train_writer(work, job, lesson, in_writing(pairs), [real for _, real in pairs], styles, marker)
 
 
 def paired_writer_job(work: Work, subset: Path, data: Path) -> None:
     job, target = PairedWriterJob.parse(work.settings, "settings of the writer"), Dataset(data)
     own = work.sentences(subset)
-    if not (pairs := target.rewrites_within(own)):
+    if not (given := target.rewrites_within(own)):
         raise RestyleError(f"The rewriter is set to learn from pairs, and {subset} holds none of {data}.")
-    _train_writer(work, job, PLAIN, pairs, own, target.styles, None)
+    if not (pairs := sound_pairs(given, own)):
+        raise RestyleError(
+            "No pair is left to learn from. Check that the rewrites differ from their sentences."
+        )
+    written = target.written_pairs()
+    pairs = as_they_were_written(pairs, written) if written else in_writing(pairs)
+    _train_writer(work, job, PLAIN, pairs, own, target.styles, None, as_written=bool(written))
 
 
 def _train_writer(
@@ -61,6 +74,7 @@ def _train_writer(
     subset: Corpus,
     styles: Sequence[str],
     marker: Marker | None,
+    as_written: bool = False,
 ) -> None:
     settings, hardware = job.writer, work.hardware(job.precision)
     network, tokeniser = _tried(settings.start)
@@ -83,10 +97,11 @@ def _train_writer(
         "seconds": state.seconds,
         "target_sentences_read": steps * settings.batch_size,
     }
-    choices = sorted({piece for _, rewrite in storable(pairs, subset) for piece in prompts.pieces(rewrite)})
+    words = words_of(subset)
+    choices = sorted({piece for _, wanted in pairs for piece in prompts.pieces(storable(wanted.text, words))})
     growth = growth_of((prompt, pieces) for prompt, _, _, pieces in examples)
     with shared_result(work, record) as partial:
-        store_writer(network, tokeniser, choices, growth, partial / "writer")
+        store_writer(network, tokeniser, choices, growth, partial / "writer", as_written)
     checkpoint.discard()
 
 

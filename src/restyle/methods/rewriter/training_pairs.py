@@ -1,22 +1,20 @@
 """What the writer is taught: which of the editor's pairs, and in what form."""
 
 import random
-import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
 from difflib import SequenceMatcher
 
 import torch
 
 from restyle.data.batches import TARGET, Pair, padded
-from restyle.data.corpus import Corpus, Sentence, words_of
-from restyle.data.privacy import withheld
+from restyle.data.corpus import Sentence
 from restyle.data.vocabulary import Vocabulary
 from restyle.methods.editor.style_classifier import StyleClassifier
 from restyle.methods.rewriter.prompts import Prompts
-from restyle.text.conventions import as_writing
-from restyle.text.facts import LearntChanges
-
-Pairs = Sequence[tuple[Sentence, Sentence]]
+from restyle.methods.shared.pairs import Pairs
+from restyle.text.conventions import as_writing, spaced, with_stand_ins
+from restyle.text.tokens import tokens_of
+from restyle.text.treebank import STRAIGHT_QUOTES
 
 # A pair may ask for this many new words at no cost. Its real sentence should have a word with this evidence.
 FREE_WORDS, CLEAR_EVIDENCE = 2, 2
@@ -43,12 +41,33 @@ def best_pairs(
     return kept
 
 
-def examples_of(pairs: Pairs, prompts: Prompts, hidden: float, seed: int) -> Iterator[Pair]:
-    """In a share of `hidden`, the input is the real sentence itself, without the words of its own style."""
-    chance = random.Random(seed)
+def in_writing(pairs: Pairs) -> Pairs:
+    """Each sentence with a capital and a final mark."""
+    return [
+        (given._replace(text=as_writing(given.text)), wanted._replace(text=as_writing(wanted.text)))
+        for given, wanted in pairs
+    ]
+
+
+def as_they_were_written(pairs: Pairs, written: Mapping[tuple[str, str], tuple[str, str]]) -> Pairs:
+    """With straight quotes, as the writer always gets them. A pair with a mask is made from its tokens."""
+    found = []
     for given, wanted in pairs:
-        text, rewrite = (as_writing(each.text) for each in (given, wanted))
-        to = prompts.styles.index(wanted.style)
+        tokens = given.text, wanted.text
+        texts = written.get(tokens) or map(with_stand_ins, tokens)
+        text, rewrite = (spaced(each.translate(STRAIGHT_QUOTES)) for each in texts)
+        found.append((given._replace(text=text), wanted._replace(text=rewrite)))
+    return found
+
+
+def examples_of(pairs: Pairs, prompts: Prompts, hidden: float, seed: int) -> Iterator[Pair]:
+    """Of pairs in ordinary writing.
+
+    In a share of `hidden`, the input is the real sentence itself, without the words of its own style.
+    """
+    chance = random.Random(seed)
+    for (_, text), (style, rewrite) in pairs:
+        to = prompts.styles.index(style)
         if prompts.marker and chance.random() < hidden:
             prompt = prompts.marked(rewrite, to, prompts.marker(rewrite, 1 - to), hide=True)
         else:
@@ -56,20 +75,8 @@ def examples_of(pairs: Pairs, prompts: Prompts, hidden: float, seed: int) -> Ite
         yield prompt, to, TARGET, prompts.pieces(rewrite)
 
 
-def storable(pairs: Pairs, subset: Corpus) -> list[tuple[str, str]]:
-    """As writing, with only the words of the subset. From a user's corpus, that has lost the rare ones."""
-    words = words_of(subset)
-    return [
-        (as_writing(withheld(given.text, words)), as_writing(withheld(wanted.text, words)))
-        for given, wanted in pairs
-    ]
-
-
-def learnt_changes(pairs: Pairs, subset: Corpus) -> LearntChanges:
-    changes = LearntChanges.of(storable(pairs, subset))
-    # No pair shows that an address may go.
-    removed, added = (
-        {fact: words for fact, words in exchanges.items() if not re.fullmatch(r"x\d+", fact)}
-        for exchanges in (changes.removed, changes.added)
+def storable(text: str, words: Container[str]) -> str:
+    """Writing with only the words of the subset. From a user's corpus, that has lost the rare ones."""
+    return "".join(
+        token.gap + (token.text if token.form.lower() in words else "x1") for token in tokens_of(text)
     )
-    return LearntChanges(removed, added)

@@ -1,0 +1,98 @@
+"""The model card: a README.md in Hugging Face's form. It quotes no sentence of the corpus."""
+
+import re
+import shlex
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import yaml
+
+from restyle.methods import registration
+from restyle.methods.text import TextMethod
+from restyle.networks.hub import PINNED, licence_of
+from restyle.storage.files import write_text
+from restyle.version import __version__
+
+
+class Training(NamedTuple):
+    sentences: Mapping[str, int]
+    """Of each style."""
+    pairs: int
+    source_sentences: int
+    dev: Mapping[str, float]
+    """`s_acc`, `self_bleu` and with pairs `hbleu`, and each again after `copy_`."""
+
+
+def _text(words: str) -> str:
+    """So that Markdown shows it as it is."""
+    return re.sub(r"([\\`*_\[\]<>|&#~$!])", r"\\\1", " ".join(words.split()))
+
+
+def _base_model(start: str, is_served: bool) -> str:
+    """A folder's place is the user's own affair."""
+    if is_served:
+        return f"It asks {_text(start)} at an endpoint, under the terms of whoever serves that."
+    name = start if PINNED.fullmatch(start) else f"the folder {Path(start).name}"
+    return f"Base model: {_text(name)}. Its licence: {_text(licence_of(start) or 'see its own card')}."
+
+
+def _scores(dev: Mapping[str, float]) -> list[str]:
+    rows = {
+        "S-acc: percent in the wanted style": (dev["s_acc"], dev["copy_s_acc"]),
+        "Self-BLEU: overlap with the input": (dev["self_bleu"], dev["copy_self_bleu"]),
+    }
+    if "hbleu" in dev:
+        rows["BLEU against the given rewrites"] = dev["hbleu"], dev["copy_hbleu"]
+    return [
+        "| On dev | This model | A copy of the input |",
+        "|---|--:|--:|",
+        *(f"| {name} | {ours:.1f} | {copy:.1f} |" for name, (ours, copy) in rows.items()),
+        "",
+        "The dev sentences also chose the checkpoint. A classifier of the same corpus judged the style.",
+    ]
+
+
+def _data(training: Training) -> str:
+    sizes = " and ".join(f"{size:,} {_text(style)}" for style, size in training.sentences.items())
+    said = f"It had {sizes} sentences" if sizes else "It had no sentences of its own domain"
+    said += f", which make {training.pairs:,} pairs" if training.pairs else ""
+    return said + (f", and {training.source_sentences:,} of a source." if training.source_sentences else ".")
+
+
+def write_card(name: str, method: TextMethod[Any], folder: Path, training: Training | None = None) -> None:
+    starts, is_served = method.settings.base_models(), bool(method.settings.endpoint())
+    header = {
+        "library_name": "restyle",
+        "tags": ["style-transfer", name],
+        "language": list(method.languages),
+        "base_model": [found[1] for start in starts if (found := PINNED.fullmatch(start))],
+    }
+    old, new = map(_text, method.styles)
+    to = method.styles[1]
+    flag, argument = (" --endpoint URL", ", endpoint=URL") if is_served else ("", "")
+    lines = [
+        f"---\n{yaml.safe_dump({key: value for key, value in header.items() if value})}---",
+        "",
+        f"# Style transfer between {old} and {new}",
+        "",
+        f"restyle {__version__} made this model with the method `{name}` ({registration(name).label}).",
+        *(_base_model(start, is_served) for start in starts),
+        "",
+        "## Use",
+        "",
+        f"    restyle transfer FOLDER --to {shlex.quote(to)}{flag} < sentences.txt",
+        "",
+        "In Python:",
+        "",
+        f"    restyle.load(FOLDER{argument}).transfer(sentences, to={to!r})",
+        "",
+        "## Data and scores",
+        "",
+        *(
+            [_data(training), "", *_scores(training.dev)]
+            if training
+            else ["It had no corpus, and has no scores."]
+        ),
+    ]
+    write_text(folder / "README.md", "\n".join(lines) + "\n")

@@ -1,0 +1,134 @@
+"""From what an instruction model answers to the rewrite in it."""
+
+import re
+from collections.abc import Sequence
+from enum import StrEnum
+from itertools import takewhile
+from typing import NamedTuple
+
+from restyle.methods.text import kept_share
+from restyle.text.treebank import STRAIGHT_QUOTES, squeeze
+
+
+class Failure(StrEnum):
+    REFUSED = "refused"
+    EMPTY = "empty"
+    CUT_OFF = "cut off"
+    NO_REWRITE = "no rewrite"
+
+
+class Answer(NamedTuple):
+    text: str
+    failure: Failure | None = None
+    """If the model or its server has told of one."""
+    prompt_tokens: int = 0
+    answer_tokens: int = 0
+
+
+# A rewrite may be this many times as long as its sentence, and have so many characters on top.
+GROWTH, SPARE_CHARACTERS = 3, 100
+# So many words of the instruction in a row are no chance.
+ECHOED_WORDS = 6
+
+_THINKING = "(?:think|thinking|thought|reasoning|analysis)"
+_THOUGHTS = re.compile(rf"\A.*(?:[<\[]/{_THINKING}[>\]]|<\|channel\|>final<\|message\|>)", re.S | re.I)
+_THINKS = re.compile(rf"\s*(?:[<\[]{_THINKING}[>\]]|<\|channel\|>)", re.I)
+_COURTESY = r"(?:sure(?: thing)?|certainly|of course|okay|ok|absolutely|alright|no problem|got it)"
+# A sentence that starts so has a claim to such a word.
+_ASSENT = re.compile(
+    rf"\W*(?:{_COURTESY}|y[eau]\w{{0,3}}|k+|np|aight|def\w*|fine|cool)\b|[\w ]{{1,15}}[!.,] ", re.I
+)
+_ABOUT_THE_TASK = "rewrit\\w+|revis\\w+|rephras\\w+|version|sentence|output|answer"
+_REFUSAL = re.compile(
+    r"""(?: I(?:'m|\ am)\ (?:so\ |very\ )?(?:sorry|afraid) | sorry | I\ apologi[sz]e | unfortunately )? ,?\ ?
+    (?:but\ )? (?: as\ an\ AI | I(?:\ can't|\ cannot|\ can\ not|\ won't|\ will\ not|\ must\ decline
+    | (?:'m|\ am)\ (?:not\ able|unable)\ to) \ ?
+    (?P<verb> help|assist|comply|fulfil+|rewrite|provide|create|generate|produce|process|do\ (?:that|this)|
+      complete\ (?:that|this)|continue\ with|engage|write|to\b|\. ) )""",
+    re.X | re.I,
+)
+_NEGATION = re.compile(r"n't|\b(?:no|not|never|nope|nah|cannot|cant|wont|unable|decline)\b", re.I)
+_ABOUT_A_REQUEST = re.compile(r"\b(?:AI|request|rewrite|content|sentence|text)\b")
+_REMARK = re.compile(
+    r"\(.*\)$|\W*(?:note|explanation|changes?|let me know|I hope th)\b|(?:\d[.)]|[-*]) ", re.I
+)
+_WRAPPERS = list(zip("\"'\u201c\u2018\u00ab\u201e`*", "\"'\u201d\u2019\u00bb\u201c`*", strict=True))
+
+
+def is_thinking(text: str) -> bool:
+    """Whether the model has begun to think aloud, and has not finished."""
+    return bool(_THINKS.match(_THOUGHTS.sub("", text)))
+
+
+def rewrite_in(answer: Answer, sentence: str, styles: Sequence[str], told: str = "") -> str | Failure:
+    """Without thoughts, a preamble, quotes around it and remarks after it, unless the sentence has them.
+
+    `told` is the rest of the prompt, which a small model may give in place of a rewrite.
+    """
+    if answer.failure:
+        return answer.failure
+    if is_thinking(answer.text):
+        return Failure.CUT_OFF
+    text = re.sub(r"(?m)^\s*```\w*\s*$", "", _THOUGHTS.sub("", answer.text)).strip()
+    if squeeze(text) == squeeze(sentence):
+        return sentence
+    if _refuses(text, sentence):
+        return Failure.REFUSED
+    first, *others = _without_preamble(text, sentence, styles).split("\n")
+    lines = [first, *takewhile(lambda line: line.strip() and not _REMARK.match(line.strip()), others)]
+    rewrite = _unwrapped(squeeze(" ".join(lines)), sentence)
+    if not any(map(str.isalnum, rewrite)):
+        return Failure.EMPTY
+    is_long = len(rewrite) > GROWTH * len(sentence) + SPARE_CHARACTERS
+    is_echo = _phrases(rewrite) & _phrases(told) - _phrases(sentence)
+    return Failure.NO_REWRITE if is_long or is_echo else rewrite
+
+
+def _phrases(text: str) -> set[tuple[str, ...]]:
+    words = re.findall(r"\w+", text.lower())
+    return set(zip(*(words[start:] for start in range(ECHOED_WORDS)), strict=False))
+
+
+def _refuses(text: str, sentence: str) -> bool:
+    """A sentence that says no may well be rewritten as "I cannot help with that"."""
+    text, sentence = (each.translate(STRAIGHT_QUOTES) for each in (text, sentence))
+    if not (found := _REFUSAL.match(text)):
+        return False
+    if set(_ABOUT_A_REQUEST.findall(text)) - set(_ABOUT_A_REQUEST.findall(sentence)):
+        return True
+    verb = (found["verb"] or "AI").split()[0]
+    has_verb = re.search(rf"\b{re.escape(verb)}", sentence, re.I)
+    return not (has_verb or (_NEGATION.search(sentence) and re.search("help|hand", sentence, re.I)))
+
+
+def _without_preamble(text: str, sentence: str, styles: Sequence[str]) -> str:
+    about = "|".join([_ABOUT_THE_TASK, *map(re.escape, styles)])
+    announcement = re.match(r"([^\n\"]{0,200}?(?:\n+[^\n\":]{0,200}?)??):(?!\S)|\*\*([^\n*]+):\*\*", text)
+    if announcement:
+        words = announcement[0]
+        is_label = re.search(rf"\b(?:{about}|here you go|here it is)\b", words, re.I)
+        is_its_own = (
+            ":" in sentence and kept_share(words.lower(), sentence.partition(":")[0].lower() + ":") > 0.3
+        )
+        if (is_label or text[len(words) :].startswith("\n")) and not is_its_own:
+            return text[len(words) :].strip()
+    # On a line of its own, or before the rewrite in quotes.
+    quoted = (
+        rf"(?:{_COURTESY}[!,.]|[^\n\"]*\b(?:{_ABOUT_THE_TASK})\b[^\n\"]*)(?:\s*\n\s*| +(?=\"[^\"]+\"\.?$))"
+    )
+    found = re.match(quoted, text, re.I)
+    if found and kept_share(found[0].lower(), sentence.lower()) < 0.3:
+        return text[found.end() :]
+    return text if _ASSENT.match(sentence) else re.sub(rf"^{_COURTESY}[!.] ", "", text, flags=re.I)
+
+
+def _unwrapped(text: str, sentence: str) -> str:
+    text = text if re.match(r"1[.)] |[-*>] ", sentence) else re.sub(r"^(?:1[.)]|[-*>]) ", "", text)
+    if re.match(r"[\"'\u201c\u2018]", sentence) and re.search(r"[\"'\u201d\u2019]\W?$", sentence):
+        return text[1:-1] if text.startswith('""') and text.endswith('""') else text
+    for opening, closing in _WRAPPERS:
+        # A remark may follow on the same line, and a full stop may stand outside.
+        around = rf"{re.escape(opening)}(.+){re.escape(closing)}(\.?)(?: \(.*\))?"
+        if found := re.fullmatch(around, text):
+            return _unwrapped(found[1] if found[1][-1] in ".!?" else found[1] + found[2], sentence)
+    return text
