@@ -1,4 +1,4 @@
-"""Text style transfer. Its public interface is `train`, `load`, `score`, `RestyleError` and `plugins`."""
+"""Text style transfer. Its public interface is what `__all__` lists, and `plugins`."""
 
 import sys
 import weakref
@@ -15,7 +15,7 @@ from restyle.version import __version__
 if TYPE_CHECKING:
     from restyle.api.model import Model
 
-__all__ = ["RestyleError", "__version__", "load", "score", "train"]
+__all__ = ["RestyleError", "__version__", "load", "score", "train", "train_judge"]
 
 
 def load(
@@ -73,6 +73,34 @@ def train(
         # A model may read its folder again, as in a forked process.
         weakref.finalize(model, cleanup.pop_all().close)
         return model
+
+
+def train_judge(
+    texts: Iterable[str],
+    labels: Iterable[object],
+    out: str | PathLike[str],
+    *,
+    encoder: str | None = None,
+    max_words: int | None = None,
+    cut_into_sentences: bool = False,
+    settings: Mapping[str, Any] | None = None,
+    cores: int | None = None,
+) -> Path:
+    """Train a style judge as `restyle judge` does, and return its folder `out`, which `score` takes.
+
+    Each text has one of two `labels`. The other arguments are as for `train`, or are the command's flags.
+    """
+    from restyle.api.train.lists import train_judge_on_lists
+
+    folder, reading = (
+        Path(out).expanduser(),
+        {"max_words": max_words, "cut_into_sentences": cut_into_sentences},
+    )
+    said = train_judge_on_lists(
+        texts, labels, folder, encoder=encoder, reading=reading, settings=settings or {}, cores=cores
+    )
+    print(said, file=sys.stderr)
+    return folder
 
 
 def score(

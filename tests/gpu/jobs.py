@@ -8,7 +8,7 @@ from typer.testing import CliRunner
 
 from restyle.api.train.duration import changed_steps
 from restyle.cli import app
-from restyle.metrics.judges import classifier
+from restyle.metrics.judges import accuracy
 from restyle.planning.jobs import Jobs
 from restyle.training import loop
 from restyle.training.checkpoint import Checkpoint
@@ -66,7 +66,7 @@ class Runner:
         with pytest.MonkeyPatch.context() as patch:
             patch.setattr(loop, "REPORT_EVERY", 1)
             # After so few steps a judge knows nothing, and would be refused.
-            patch.setattr(classifier, "USEFUL", 0)
+            patch.setattr(accuracy, "USEFUL", 0)
             patch.setattr(Checkpoint, "due", lambda checkpoint: True)
             patch.setattr(Checkpoint, "save", save_and_die)
             while True:

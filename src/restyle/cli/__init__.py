@@ -10,7 +10,7 @@ from typing import Annotated
 
 import typer
 
-from restyle.cli import benchmark, compare, run, score, stages, status, train, transfer
+from restyle.cli import benchmark, compare, judge, run, score, stages, status, train, transfer
 from restyle.cli.logs import log_as
 from restyle.cli.options import spread
 from restyle.errors import RestyleError
@@ -44,6 +44,7 @@ def options(
 app.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True})(run.run)
 app.command()(train.train)
 app.command()(transfer.transfer)
+app.command()(judge.judge)
 app.command()(score.score)
 app.command()(compare.compare)
 app.command()(status.status)

@@ -22,6 +22,18 @@ Endpoint = Annotated[
     str | None,
     typer.Option(metavar="URL", help="For the method prompted: a server with OpenAI's chat protocol."),
 ]
+Pairs = Annotated[
+    tuple[str, str] | None,
+    typer.Option(metavar="FROM TO", help="A table's column of sentences, and that of their rewrites."),
+]
+Column = Annotated[str, typer.Option(metavar="NAME", help="Of a table.")]
+Styles = Annotated[
+    list[str] | None,
+    typer.Option(metavar="STYLE=LABEL,...", help="Name a style, and any labels for it. Give it twice."),
+]
+Ignore = Annotated[list[str] | None, typer.Option(metavar="LABEL", help="Leave its rows out.")]
+Cut = Annotated[bool, typer.Option("--cut-into-sentences", help="For texts of several sentences.")]
+Cores = Annotated[int | None, typer.Option(min=1, help="Default: all, up to four.")]
 ContentJudge = Annotated[Path | None, typer.Option(help="A content judge's folder, for content.")]
 StrengthJudge = Annotated[Path | None, typer.Option(help="A strength judge's folder, for strength.")]
 FluencyJudge = Annotated[Path | None, typer.Option(help="A fluency judge's folder, for perplexity.")]
@@ -53,7 +65,8 @@ CompleteReferences = Annotated[
 
 def spread(arguments: list[str]) -> list[str]:
     """Turn `--references A B` into `--references A --references B`, the only form that Typer takes."""
-    options = ["--configfile", "--config"] if arguments[:1] == ["status"] else ["--references"]
+    is_status = arguments[:1] == ["status"]
+    options = ["--configfile", "--config"] if is_status else ["--references", "--with", "--name"]
     found: list[str] = []
     for argument in arguments:
         if len(found) > 1 and found[-2] in options and not argument.startswith("-"):

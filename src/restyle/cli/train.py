@@ -3,7 +3,7 @@ from typing import Annotated
 
 import typer
 
-from restyle.cli.options import Encoding, Endpoint
+from restyle.cli import options
 
 
 def train(
@@ -19,27 +19,19 @@ def train(
     method: Annotated[
         str | None, typer.Option(metavar="NAME", help="Default: restyle, or rewriter with --pairs.")
     ] = None,
-    pairs: Annotated[
-        tuple[str, str] | None,
-        typer.Option(metavar="FROM TO", help="A table's column of sentences, and that of their rewrites."),
-    ] = None,
+    pairs: options.Pairs = None,
     quick: Annotated[bool, typer.Option("--quick", help="A rough model in about two minutes.")] = False,
-    text_column: Annotated[str, typer.Option(metavar="NAME", help="Of a table.")] = "text",
-    label_column: Annotated[str, typer.Option(metavar="NAME", help="Of a table.")] = "label",
-    style: Annotated[
-        list[str] | None,
-        typer.Option(metavar="STYLE=LABEL,...", help="Name a style, and any labels for it. Give it twice."),
-    ] = None,
-    ignore: Annotated[list[str] | None, typer.Option(metavar="LABEL", help="Leave its rows out.")] = None,
+    text_column: options.Column = "text",
+    label_column: options.Column = "label",
+    style: options.Styles = None,
+    ignore: options.Ignore = None,
     source: Annotated[
         str,
         typer.Option(
             metavar="NAME|FILE", help="For a method that uses one: a data set, or a table like FILE."
         ),
     ] = "imdb",
-    cut_into_sentences: Annotated[
-        bool, typer.Option("--cut-into-sentences", help="For texts of several sentences.")
-    ] = False,
+    cut_into_sentences: options.Cut = False,
     max_words: Annotated[
         int | None,
         typer.Option(min=1, help="Longer sentences are left out. Default: 20, or 100 with --pairs."),
@@ -51,13 +43,13 @@ def train(
         str | None,
         typer.Option(metavar="NAME", help="Its model: at the endpoint, or on Hugging Face or in a folder."),
     ] = None,
-    endpoint: Endpoint = None,
-    encoding: Encoding = "utf-8",
+    endpoint: options.Endpoint = None,
+    encoding: options.Encoding = "utf-8",
     seed: Annotated[int, typer.Option(min=0)] = 1,
     configfile: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Further settings, such as `training` or `device`.")
     ] = None,
-    cores: Annotated[int | None, typer.Option(min=1, help="Default: all, up to four.")] = None,
+    cores: options.Cores = None,
 ) -> None:
     """Train one method on your own text. An interrupted command goes on where it was.
 

@@ -91,10 +91,13 @@ class Dataset:
         """Some of its training sentences as a method may see them. Of a user's, what is private is masked."""
         if not self.is_private:
             return corpus
-        mask = self._mask()
-        masked = [Sentence(style, mask(text)) for style, text in corpus]
+        mask, masked = self._mask(), self.without_addresses(corpus)
         allowed = shared_words(texts(masked), ((mask(text), mask(rewrite)) for text, rewrite in self.pairs()))
         return [Sentence(style, withheld(text, allowed)) for style, text in masked]
+
+    def without_addresses(self, corpus: Corpus) -> Corpus:
+        mask = self._mask()
+        return [Sentence(style, mask(text)) for style, text in corpus]
 
     def _mask(self) -> Callable[[str], str]:
         path = self.folder / ADDRESSES

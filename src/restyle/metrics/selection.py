@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from restyle.data.corpus import Corpus, Dataset, Sentence, opposite, texts
 from restyle.data.subsets import stratified_order
 from restyle.metrics.bleu import bleu
+from restyle.metrics.judges.accuracy import accuracy
 from restyle.metrics.judges.classifier import Judge
 from restyle.metrics.settings import SelectionSettings
 from restyle.training.phase import Check, Verdict
@@ -27,7 +28,7 @@ def selection(
 
     def measure() -> Verdict:
         outputs = transfer(sources, to)
-        s_acc = judge.accuracy([Sentence(*pair) for pair in zip(to, outputs, strict=True)])
+        s_acc = accuracy(judge, [Sentence(*pair) for pair in zip(to, outputs, strict=True)])
         values = {"dev_s_acc": s_acc, "dev_self_bleu": bleu(outputs, [sources])}
         if rewrites:
             values["dev_hbleu"] = bleu(outputs, [rewrites])

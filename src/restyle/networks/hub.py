@@ -89,8 +89,16 @@ def load_tokeniser(start: str | Path) -> Any:
         return library.AutoTokenizer.from_pretrained(**where)
 
 
-def load_network(start: str | Path, kind: str = "AutoModel", dtype: torch.dtype = float32) -> Any:
-    """By default without its head. A few passes need no dropout, which is slow on a CPU."""
+def load_network(
+    start: str | Path, kind: str = "AutoModel", dtype: torch.dtype = float32, labels: Sequence[str] = ()
+) -> Any:
+    """By default without its head, and with `labels` with a new one for those.
+
+    A few passes need no dropout, which is slow on a CPU.
+    """
+    numbers = {label: number for number, label in enumerate(labels)}
+    names = {"id2label": dict(enumerate(labels)), "label2id": numbers}
+    head = {**names, "ignore_mismatched_sizes": True} if labels else {}
     # The library draws weights before it reads them, which must not move the caller's own random numbers.
     with _loading(start) as (library, where), torch.random.fork_rng(devices=[]):
         # The fused attention has a slow backward pass in bf16 on a CPU.
@@ -102,9 +110,12 @@ def load_network(start: str | Path, kind: str = "AutoModel", dtype: torch.dtype 
             # The library would otherwise fetch code for a GPU from the hub, and run it.
             use_kernels=False,
             output_loading_info=True,
+            **head,
         )
     # The library would draw them at random. A pooler is a head, and is not used.
-    if missing := [name for name in found["missing_keys"] if not name.startswith("pooler.")]:
+    needed = f"{network.base_model_prefix}." if labels else ""
+    missing = [name.removeprefix(needed) for name in found["missing_keys"] if name.startswith(needed)]
+    if missing := [name for name in missing if not name.startswith("pooler.")]:
         raise RestyleError(f"Cannot load {start}: it lacks weights, such as {min(missing)}.")
     for module in network.modules():
         if isinstance(module, nn.Dropout):

@@ -16,7 +16,7 @@ TARGET, SOURCE = "corpus", "source"
 def configuration(
     files: list[str],
     method: str,
-    source: str,
+    source: str | None,
     seed: int,
     styles: list[str],
     reading: Mapping[str, Any],
@@ -30,13 +30,14 @@ def configuration(
     labels = {name: given.split(",") for name, given in map(_named, styles)}
     reading = {**reading, "styles": labels or None}
     corpora = {TARGET: {"train": _files(files), **reading}}
-    if Path(source).is_file():
+    if source and Path(source).is_file():
         corpora[SOURCE] = {"train": _files([source]), **reading}
         source = SOURCE
-    axes = {"methods": [method], "sources": [source], "targets": [TARGET], "fractions": [1], "seeds": [seed]}
-    if taken := {"studies", "variants", "exclude", "corpora", *axes} & settings.keys():
+    axes: dict[str, Any] = {"methods": [method], "targets": [TARGET], "fractions": [1], "seeds": [seed]}
+    axes |= {"sources": [source]} if source else {}
+    if taken := {"studies", "variants", "exclude", "corpora", "sources", *axes} & settings.keys():
         raise RestyleError(
-            f"{origin}: `{min(taken)}` is not for restyle train. Use its options, or restyle run."
+            f"{origin}: `{min(taken)}` is not for restyle train or judge. Use their options, or restyle run."
         )
     return {**settings, **axes, "corpora": corpora}
 

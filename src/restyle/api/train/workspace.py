@@ -4,17 +4,23 @@ import filecmp
 import os
 import shutil
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TypeVar
 
 from filelock import FileLock, Timeout
 
 from restyle.errors import RestyleError
+from restyle.storage.files import write_text
 
 # All that restyle writes while it trains is in this folder, so that it can leave any other file alone.
 OWN = ".restyle"
+# A folder opens as a model or a judge once it has one of these.
+RECORDS = ("model.json", "judge.json", "config.json")
+
+PlanT = TypeVar("PlanT")
 
 
 @dataclass(frozen=True)
@@ -38,9 +44,16 @@ class Workspace:
                 )
         self.out.mkdir(exist_ok=True)
         with tempfile.TemporaryDirectory(dir=self.out, prefix=".partial-") as partial:
-            for name in sorted(names, key=lambda name: name == Path("model.json")):
+            for name in sorted(names, key=lambda name: str(name) in RECORDS):
                 (self.out / name).parent.mkdir(parents=True, exist_ok=True)
                 Path(shutil.copy(model / name, partial)).replace(self.out / name)
+
+    def finish(self, model: Path) -> list[str]:
+        """Deliver it and clear up. Returns what the user should know of that."""
+        self.deliver(model)
+        return (
+            [] if self.clear() else [f"{self.work} is kept, since it holds files that restyle did not write."]
+        )
 
     def clear(self) -> bool:
         """Remove what restyle wrote in `work`, and say whether that was all of it."""
@@ -53,7 +66,7 @@ class Workspace:
 def check_free(out: Path) -> None:
     """Refuse a folder that holds anything, unless that came while its model was being trained."""
     place = out.resolve()
-    if place.is_file() or (place / "model.json").exists():
+    if place.is_file() or any((place / name).exists() for name in RECORDS):
         taken = True
     else:
         taken = place.is_dir() and any(place.iterdir()) and not _work_folder(place).is_dir()
@@ -96,3 +109,26 @@ def workspace(out: Path) -> Iterator[Workspace]:
         yield Workspace(place, work)
     finally:
         lock.release()
+
+
+@contextmanager
+def planned_workspace(
+    out: Path, plan: Callable[[], PlanT], table: str | None
+) -> Iterator[tuple[PlanT, Workspace]]:
+    """If `plan` refuses the work, nothing is left behind. It finds any `table` in `own_table(out)`."""
+    check_free(out)
+    if table is None:
+        planned = plan()
+        with workspace(out) as space:
+            yield planned, space
+        return
+    with workspace(out) as space:
+        write_text(own_table(out), table)
+        try:
+            planned = plan()
+        except RestyleError:
+            # The work of an earlier command is kept.
+            if not any(path.is_dir() for path in space.own.iterdir()):
+                space.clear()
+            raise
+        yield planned, space

@@ -1,11 +1,8 @@
 """Classifiers that only score: which style a sentence has, or which domain."""
 
-import logging
-from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from statistics import fmean
 from typing import Any, Self
 
 import torch
@@ -15,9 +12,10 @@ from restyle.data.corpus import Corpus, Dataset, Sentence, texts
 from restyle.data.subsets import stratified_order
 from restyle.data.vocabulary import Vocabulary
 from restyle.errors import RestyleError
+from restyle.metrics.judges.accuracy import examine, verdict
 from restyle.metrics.judges.lstm import LstmClassifier
 from restyle.metrics.judges.settings import JudgeSettings, LstmSettings
-from restyle.metrics.judges.suitability import lopsided, unknown_words
+from restyle.metrics.judges.suitability import unknown_words
 from restyle.networks.textcnn import TextCnn
 from restyle.storage.files import atomic, read_record, write_record
 from restyle.storage.fingerprints import fingerprint
@@ -25,15 +23,10 @@ from restyle.training.checkpoint import Checkpoint, identity
 from restyle.training.classifier import classifier_phase
 from restyle.training.hardware import Hardware
 from restyle.training.loop import train
-from restyle.training.phase import Check, Verdict
-from restyle.training.timing import is_timing_only
+from restyle.training.phase import Check
 from restyle.training.weights import fingerprint_of, load_weights, save_weights
 
-log = logging.getLogger(__name__)
-
 SPLITS = ("train", "dev", "test")
-# Below this mean accuracy over both labels, a judge that loses to the larger class is refused.
-USEFUL = 60
 
 
 def _network(vocabulary: Vocabulary, settings: JudgeSettings | LstmSettings) -> TextCnn | LstmClassifier:
@@ -77,18 +70,11 @@ class Judge:
                 found[place] = probability
         return found
 
-    def accuracy(self, corpus: Corpus) -> float:
-        found = self.probabilities(texts(corpus), [sentence.style for sentence in corpus])
-        return 100 * sum(probability > 0.5 for probability in found) / len(found)
-
-    def accuracy_by_label(self, corpus: Corpus) -> dict[str, float]:
-        """The accuracy on the sentences of each label that the corpus has."""
-        groups = {label: [each for each in corpus if each.style == label] for label in self.labels}
-        return {label: self.accuracy(group) for label, group in groups.items() if group}
-
 
 def style_task(dataset: Dataset) -> dict[str, Corpus]:
-    return {split: dataset.split(split) for split in SPLITS}
+    """A judge's folder lists its words, so what is private in a user's corpus is masked."""
+    task = {split: dataset.split(split) for split in SPLITS}
+    return task | {"train": dataset.for_training(task["train"])}
 
 
 def domain_task(source: Dataset, target: Dataset) -> dict[str, Corpus]:
@@ -118,33 +104,17 @@ def train_judge(
     torch.manual_seed(settings.seed)
     judge = Judge(_network(vocabulary, settings).to(hardware.device), vocabulary, labels)
 
-    def measure() -> Verdict:
-        accuracy = judge.accuracy(task["dev"])
-        return Verdict((accuracy,), {"dev_accuracy": accuracy})
-
     draw = Sampler(encode(pool, vocabulary, labels), settings.batch_size, settings.seed)
-    phase = classifier_phase(name, judge.network, draw, settings, Check(measure, settings.check_every))
+    check = Check(lambda: verdict(judge, task["dev"]), settings.check_every)
+    phase = classifier_phase(name, judge.network, draw, settings, check)
     checkpoint = Checkpoint(folder, identity(settings, task, fingerprint(__name__)))
     train(judge.network, [phase], hardware, settings.seed, checkpoint)
 
-    accuracy = {split: judge.accuracy(task[split]) for split in ("dev", "test")}
-    larger_class = 100 * max(Counter(sentence.style for sentence in task["dev"]).values()) / len(task["dev"])
-    # Training sees both labels equally often, so with a rare one a useful judge can lose to the larger class.
-    by_label = {split: judge.accuracy_by_label(task[split]) for split in ("dev", "test")}
-    if accuracy["dev"] <= larger_class and fmean(by_label["dev"].values()) < USEFUL and not is_timing_only():
-        raise RestyleError(
-            f"The {name} is right on {accuracy['dev']:.1f}% of dev, and always answering the larger class "
-            f"gives {larger_class:.1f}%. Its scores would mean nothing. Check that {' and '.join(labels)} "
-            "sentences differ and are labelled rightly, or give the judge more steps."
-        )
-    _report(name, accuracy, by_label)
     unknown, words = unknown_words(texts(task["dev"]), vocabulary.index)
     record = {
         "network": type(judge.network).__name__,
         "labels": labels,
-        "accuracy": accuracy,
-        "accuracy_by_label": by_label,
-        "larger_class": larger_class,
+        **examine(name, judge, task),
         "unknown_words": 100 * unknown / max(words, 1),
         "train_sentences": len(pool),
         "settings": settings.model_dump(mode="json"),
@@ -154,11 +124,3 @@ def train_judge(
         save_weights(judge.network, partial)
         write_record(partial / "judge.json", "judge", record)
     checkpoint.discard()
-
-
-def _report(name: str, accuracy: Mapping[str, float], by_label: Mapping[str, Mapping[str, float]]) -> None:
-    for split, labels in by_label.items():
-        each = ", ".join(f"{value:.1f}% of {label}" for label, value in labels.items())
-        log.info("The %s is right on %.1f%% of %s (%s).", name, accuracy[split], split, each)
-        if warning := lopsided(labels):
-            log.warning("Warning: on %s, the %s %s", split, name, warning)

@@ -27,7 +27,7 @@ def _load(kind: str, folder: Path) -> Any:
     if kind == "style" and (start := _on_the_hub(folder)):
         from restyle.metrics.judges.pretrained import PretrainedJudge
 
-        return PretrainedJudge(start)
+        return PretrainedJudge.load(start)
     from restyle.metrics.judges.classifier import Judge
 
     return Judge.load(folder)

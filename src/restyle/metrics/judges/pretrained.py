@@ -3,8 +3,10 @@
 from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
+from typing import Any, Self
 
 import torch
+from tqdm import tqdm
 
 from restyle.errors import RestyleError
 from restyle.metrics.success.form import plain_form
@@ -12,18 +14,23 @@ from restyle.networks.hub import load_network, load_tokeniser, of_equal_length
 from restyle.training.weights import fingerprint_of
 
 MAX_TOKENS = 256
+QUIET_SECONDS = 2
 
 
 class PretrainedJudge:
     """Its styles are its own labels. It reads the plain form, so casing and tokenisation do not move it."""
 
-    def __init__(self, start: str | Path) -> None:
-        self._network = load_network(start, "AutoModelForSequenceClassification").eval()
-        self._tokeniser = load_tokeniser(start)
-        self.labels = tuple(label for _, label in sorted(self._network.config.id2label.items()))
-        if len(self.labels) < 2:
-            raise RestyleError(f"{start} has one output, but a judge needs a label for each style.")
+    def __init__(self, network: Any, tokeniser: Any) -> None:
+        self._network, self._tokeniser = network, tokeniser
+        self.labels = tuple(label for _, label in sorted(network.config.id2label.items()))
         self._known = {"": [0.0] * len(self.labels)}
+
+    @classmethod
+    def load(cls, start: str | Path) -> Self:
+        judge = cls(load_network(start, "AutoModelForSequenceClassification").eval(), load_tokeniser(start))
+        if len(judge.labels) < 2:
+            raise RestyleError(f"{start} has one output, but a judge needs a label for each style.")
+        return judge
 
     @cached_property
     def fingerprint(self) -> str:
@@ -38,10 +45,16 @@ class PretrainedJudge:
             self._known[text][self.labels.index(label)] for text, label in zip(texts, labels, strict=True)
         ]
 
+    def encoded(self, texts: list[str]) -> list[list[int]]:
+        longest = min(MAX_TOKENS, getattr(self._network.config, "max_position_embeddings", MAX_TOKENS))
+        return self._tokeniser(texts, truncation=True, max_length=longest)["input_ids"]
+
     @torch.no_grad()
     def _learn(self, texts: list[str]) -> None:
-        longest = min(MAX_TOKENS, getattr(self._network.config, "max_position_embeddings", MAX_TOKENS))
-        numbers = self._tokeniser(texts, truncation=True, max_length=longest)["input_ids"]
-        for places, tokens in of_equal_length(numbers):
-            for place, row in zip(places, self._network(tokens).logits.softmax(1).tolist(), strict=True):
-                self._known[texts[place]] = row
+        with tqdm(
+            desc="style judge", total=len(texts), disable=None, leave=False, delay=QUIET_SECONDS
+        ) as bar:
+            for places, tokens in of_equal_length(self.encoded(texts)):
+                chances = self._network(tokens.to(self._network.device)).logits.softmax(1)
+                self._known |= zip((texts[place] for place in places), chances.tolist(), strict=True)
+                bar.update(len(places))

@@ -1,0 +1,90 @@
+"""`restyle judge`: a style judge from a user's corpus, trained in this process."""
+
+import json
+import sys
+from collections import Counter
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from restyle.api.train.arguments import TARGET, configuration, default_method
+from restyle.api.train.process import borrowed_process
+from restyle.api.train.workspace import Workspace, planned_workspace
+from restyle.data.corpus import Corpus, Dataset
+from restyle.data.prepare import prepare
+from restyle.experiment.experiment import Experiment
+from restyle.experiment.loading import load_experiment
+from restyle.installed import CONFIGS
+from restyle.planning.own_files import check_corpora
+from restyle.training.progress import one_bar
+
+# A judge must read whatever a system writes, so it learns from longer sentences than a method does.
+MAX_WORDS = 100
+
+
+def judge_configuration(
+    files: list[str],
+    styles: list[str],
+    reading: Mapping[str, Any],
+    settings: Mapping[str, Any],
+    origin: object,
+) -> dict[str, Any]:
+    """That of `restyle train`, of which only the corpus, `judges.style` and the device count."""
+    reading = {**reading, "max_words": reading.get("max_words") or MAX_WORDS}
+    method = default_method(paired=bool(reading.get("pairs")))
+    return configuration(files, method, None, 1, styles, reading, settings, origin)
+
+
+def train_style_judge(
+    config: Mapping[str, Any], out: Path, encoder: str | None, cores: int | None, table: str | None = None
+) -> str:
+    """Write the judge to `out`, and return what to tell the user. `table` is as for `train_one`."""
+
+    def plan() -> tuple[Experiment, str | None]:
+        from restyle.networks.hub import pinned
+
+        experiment = load_experiment(config, CONFIGS)
+        check_corpora(experiment, [TARGET])
+        return experiment, encoder and pinned(encoder)
+
+    with planned_workspace(out, plan, table) as ((experiment, start), space):
+        prepare(experiment.recipe(TARGET), space.own / TARGET)
+        dataset = Dataset(space.own / TARGET)
+        record = _train(experiment, dataset, start, space, cores)
+        lines = [f"Wrote {out}.", *_accuracies(record, dataset.split("test"))]
+        return "\n".join([*lines, *space.finish(space.own / "judge")])
+
+
+def _train(
+    experiment: Experiment, dataset: Dataset, start: str | None, space: Workspace, cores: int | None
+) -> dict[str, Any]:
+    # These load torch, which takes seconds.
+    from restyle.metrics.judges.classifier import style_task, train_judge
+    from restyle.metrics.judges.tuning import tune_judge, tuning_steps
+    from restyle.training.hardware import Hardware
+
+    settings, folder, task = experiment.judges.style, space.own / "judge", style_task(dataset)
+    sizes = Counter(sentence.style for sentence in task["train"])
+    material = " and ".join(f"{sizes[style]:,} {style}" for style in dataset.styles)
+    print(f"Training a judge of style on {material} sentences.", file=sys.stderr, flush=True)
+    steps = tuning_steps(len(task["train"]), settings) if start else settings.steps
+    with borrowed_process(experiment, cores) as threads, one_bar(steps):
+        hardware = Hardware.choose(experiment.device, "fp32", threads)
+        if start:
+            # It has its own vocabulary, so rare words need no mask.
+            task["train"] = dataset.without_addresses(dataset.split("train"))
+            tune_judge(start, task, settings, folder, hardware)
+        else:
+            train_judge("style judge", task, settings, folder, hardware)
+    return json.loads((folder / ("config.json" if start else "judge.json")).read_bytes())
+
+
+def _accuracies(record: Mapping[str, Any], test: Corpus) -> list[str]:
+    sizes = Counter(sentence.style for sentence in test)
+    return [
+        f"It is right on {record['accuracy']['test']:.1f}% of {len(test):,} held-out sentences:",
+        *(
+            f"  {style}: {percent:.1f}% of {sizes[style]:,}"
+            for style, percent in record["accuracy_by_label"]["test"].items()
+        ),
+    ]
