@@ -172,6 +172,30 @@ origins:
     files:
       outputs/bart_ye_0.0: sha256:89633322c49e4a12ddd06b735834d65c850033e4f28d93dba5049440e50402a3
       outputs/bart_ye_0.1: sha256:9c7d2cb661100ee0005be1153e48c420882266ec21d1bf49c77e7ebe9bc4bb89
+  cbd:
+    repository: sunlight-ym/CBD_style_transfer
+    commit: be5277d228b0de8ba1ca8cf0d775f88e201d5374
+    licence: none stated
+    credit: Ma, Chen, Mao and Li 2021
+    files:
+      outputs/yelp/CBD.0: sha256:d493783e5d1cac2a32b02bc6dbb69c1c3133c27dade38ffea06b8e6e7d1193b1
+      outputs/yelp/CBD.1: sha256:b9b3673d5af2dc42e64dcb8b7b995385c9f870c7be6a8ffa03b5c9cf6de3d730
+  lewis:
+    repository: machelreid/lewis
+    commit: 2e41d6d2087a1082ab3fcb18f84faa3198ec9711
+    licence: none stated
+    credit: Reid and Zhong 2021
+    files:
+      model_outputs/yelp/neg.out: sha256:7f6b16a4da9b0733d911c64c8fc723cd026d936abfb0f5d2665e758f9650dd1a
+      model_outputs/yelp/pos.out: sha256:d2eebda684457a0ce5a52ea83f69fa0d8de2840b11d6b1cfa6e70f651bd14252
+  style-transformer:
+    repository: fastnlp/style-transformer
+    commit: 5105cb58da8d121d1177d5a5ea38f7402df2b02b
+    licence: none stated
+    credit: Dai, Liang, Qiu and Huang 2019
+    files:
+      outputs/yelp/output.0.ours_multi: sha256:cbe84cedca887e70e55d724e9055ae46ff76e8864a8820d12a4b0d638db148a2
+      outputs/yelp/output.1.ours_multi: sha256:fb218851b017780f399417df079472180dc775f7f0174cc8fafa53c918c57e4a
   akshaya-raju:
     repository: AkshayaRaju/text_style_transfer_via_feature_transforms
     commit: c9e2715f2abcb544f26262cf386debc75b00ee37
@@ -389,6 +413,22 @@ datasets:
         parts:
           - {file: nast/outputs/YELP/stytrans_simple/neg2pos.txt, style: negative}
           - {file: nast/outputs/YELP/stytrans_simple/pos2neg.txt, style: positive}
+      - method: style-transformer
+        label: Style Transformer
+        parts:
+          - {file: style-transformer/outputs/yelp/output.0.ours_multi, style: negative}
+          - {file: style-transformer/outputs/yelp/output.1.ours_multi, style: positive}
+      - method: cbd
+        label: CBD
+        parts:
+          - {file: cbd/outputs/yelp/CBD.0, style: negative}
+          - {file: cbd/outputs/yelp/CBD.1, style: positive}
+      - method: lewis
+        label: LEWIS
+        # Its files are named after the wanted style, and some lines have punctuation joined to a word.
+        parts:
+          - {file: lewis/model_outputs/yelp/pos.out, style: negative, raw: true}
+          - {file: lewis/model_outputs/yelp/neg.out, style: positive, raw: true}
       - method: chatgpt
         label: ChatGPT
         lower: true

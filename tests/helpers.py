@@ -1,6 +1,7 @@
 import csv
 import os
 import shlex
+import shutil
 import subprocess
 import sys
 import tomllib
@@ -113,3 +114,16 @@ def installed_as(folder):
         forget()
         yield
     forget()
+
+
+def compile_latex(folder, body, bibtex=False):
+    """The log of the last pass. An error fails the test."""
+    if not shutil.which("pdflatex"):
+        pytest.skip("pdflatex is not installed")
+    preamble = r"\documentclass{article}\usepackage{booktabs,adjustbox}\begin{document}"
+    (folder / "paper.tex").write_text(f"{preamble}\n{body}\n\\end{{document}}\n")
+    latex = ["pdflatex", "-halt-on-error", "-interaction=nonstopmode", "-draftmode", "paper"]
+    for command in [latex, ["bibtex", "paper"], latex, latex] if bibtex else [latex]:
+        done = subprocess.run(command, cwd=folder, capture_output=True, text=True, errors="replace")
+        assert done.returncode == 0, done.stdout[-2000:]
+    return done.stdout

@@ -1,10 +1,11 @@
 import json
 import random
+import re
 from argparse import Namespace
 
 import pytest
 from grammar import STYLES, sentence, write_experiment
-from helpers import load_experiment
+from helpers import compile_latex, load_experiment, shipped
 from platformdirs import user_cache_path
 from sacrebleu import BLEU
 from sacrebleu.significance import PairedTest
@@ -13,11 +14,15 @@ from typer.testing import CliRunner
 from restyle import RestyleError
 from restyle.api.compare import cache
 from restyle.api.compare import shipped_test_set as field
+from restyle.api.compare.citations import papers_of
 from restyle.cli import app
+from restyle.cli.options import spread
+
+PUBLISHED = ["lewis", "controlgen", "chatgpt", "unheard-of", "tsst", "dast"]
 
 
 def compare(*arguments):
-    done = CliRunner().invoke(app, ["compare", *map(str, arguments)], catch_exceptions=False)
+    done = CliRunner().invoke(app, spread(["compare", *map(str, arguments)]), catch_exceptions=False)
     assert done.exit_code == 0, done.stderr
     return (json.loads(done.stdout) if "--json" in arguments else done.stdout), done.stderr
 
@@ -76,6 +81,7 @@ def test_latex_has_a_label_the_best_in_bold_a_mark_and_the_users_names_as_text(o
     [
         ([], "Give either --test-set"),
         (["--test-set", "yelp", "--sources", "x"], "Give either --test-set"),
+        (["--sources", "x", "--with", "tsst"], "Give either --test-set"),
         (["--test-set", "jelp"], "'jelp' is not one of yelp, amazon"),
         (["--test-set", "yelp", "--metric", "blue"], "'blue' is not one of s_acc"),
     ],
@@ -95,6 +101,18 @@ def known(tmp_path_factory):
     meals["published"] = [
         {"method": "human", "label": "Human", "is_reference": True, "parts": meals["references"]}
     ]
+    # In this order, each copies more of its sentences.
+    for place, name in enumerate(PUBLISHED):
+        parts = []
+        for style in STYLES:
+            given, wanted = (
+                (folder / f"my corpus/meals.{split}.{style}.txt").read_text().splitlines()
+                for split in ("test", "references")
+            )
+            path = write(folder / f"{name}.{style}", given[: 5 * place] + wanted[5 * place :])
+            parts.insert(0, {"path": str(path), "style": style})
+        fraction = 0.5 if name == "dast" else 1
+        meals["published"].insert(1, {"method": name, "label": name, "parts": parts, "fraction": fraction})
     sources, right = (
         [
             line
@@ -115,7 +133,7 @@ def test_the_order_is_found_or_told_and_the_judge_is_trained_once(known, tmp_pat
     files = {"plain": right, "swapped": right[40:] + right[:40], "beside": sorted(beside)}
     paths = [write(tmp_path / name, lines) for name, lines in files.items()]
     rows, said = compare(*paths, "--test-set", "meals", "--json")
-    assert [row["system"] for row in rows[3:]] == ["copy", "published:human"]
+    assert [row["system"] for row in rows[3:5]] == ["copy", "published:human"]
     assert [(row["hbleu"], row["s_acc"]) for row in rows[:3]] == [(100, 100)] * 3
     assert (rows[3]["s_acc"], rows[3]["self_bleu"]) == (0, 100)
     assert "swapped starts with the rewrites of the positive sentences" in said
@@ -124,6 +142,51 @@ def test_the_order_is_found_or_told_and_the_judge_is_trained_once(known, tmp_pat
     cache.train_text_cnn.__module__ = "restyle.stages.judges"
     assert compare(*paths, "--test-set", "meals", "--json")[0] == rows
     assert compare(paths[0], "--test-set", "meals", "--first", "positive", "--json")[0][0]["s_acc"] == 0
+
+
+def labels_in(table):
+    return [line.split("  ")[0] for line in table.split("\n\n")[1].splitlines()[2:]]
+
+
+def test_the_table_has_the_best_few_unless_others_are_chosen(known, tmp_path):
+    mine = [write(tmp_path / "mine", known[1]), "--name", "Ours", "--test-set", "meals"]
+    table, _ = compare(*mine)
+    assert labels_in(table) == [
+        "Ours",
+        "Copy of the input",
+        "Human, released (Li et al. 2018)",
+        "lewis, released (Reid and Zhong 2021)",
+        "controlgen, released (Hu et al. 2017; Li et al. 2019)",
+        "chatgpt, released (TSTBench)",
+        "unheard-of, released",
+    ]
+    assert "* Differs from Ours in" in table
+    assert len(labels_in(compare(*mine, "--with", "all")[0])) == len(compare(*mine, "--json")[0]) == 8
+    rows, _ = compare(*mine, "--with", "dast@50%", "published:tsst", "tsst", "--json")
+    assert [(row["system"], row["citation"]) for row in rows[1:]] == [
+        ("copy", None),
+        ("published:dast@50%", "Li et al. 2019"),
+        ("published:tsst", "Xiao et al. 2021"),
+    ]
+    with pytest.raises(RestyleError, match=r"'tst' is not one of all, copy, published:human, .*dast@50%"):
+        compare(*mine, "--with", "tst")
+
+
+def test_the_latex_compiles_with_its_citations(known, tmp_path):
+    name = r"50% of $5 & {my_\input} #1 ~^"
+    table, _ = compare(write(tmp_path / "mine", known[1]), "--name", name, "--test-set", "meals", "--latex")
+    ending = r"\bibliographystyle{plain}\bibliography{restyle-systems}"
+    log = compile_latex(tmp_path, table + table.replace("tab:meals", "tab:again") + ending, bibtex=True)
+    assert "undefined" not in log
+    cited = re.findall(r"bibitem\{restyle:(\w+)", (tmp_path / "paper.bbl").read_text())
+    assert sorted(cited) == ["hu2017", "li2018", "li2019", "reid2021", "tstbench"]
+
+
+def test_every_released_system_has_a_citation():
+    datasets = load_experiment(shipped("cpu")).datasets.values()
+    methods = {release.method for dataset in datasets for release in dataset.published}
+    assert {"cbd", "lewis", "style-transformer"} <= methods
+    assert [method for method in methods if not papers_of(f"published:{method}")] == []
 
 
 def test_half_a_test_set_is_refused_with_its_sizes(known, tmp_path):

@@ -1,4 +1,4 @@
-from helpers import ROOT
+from helpers import ROOT, compile_latex
 
 
 def rows(path):
@@ -16,3 +16,8 @@ def test_the_readme_repeats_rows_of_the_committed_tables():
     assert len(repeated) == 7
     for row in repeated:
         assert any(row.items() <= each.items() for each in committed), row
+
+
+def test_every_committed_table_compiles(tmp_path):
+    tables = [path.read_text() for path in sorted(ROOT.glob("results/reference/*/tables/*.tex"))]
+    assert "Missing character" not in compile_latex(tmp_path, "\\clearpage\n".join(tables))

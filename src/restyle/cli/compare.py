@@ -29,6 +29,17 @@ def compare(
             min=0, max=1, help="Add the systems trained on this share of the data. Default: 1 and 0.01."
         ),
     ] = None,
+    others: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--with",
+            metavar="SYSTEM ...",
+            help="The other rows, such as tsst or dast@1%, or all. Default: the best few published.",
+        ),
+    ] = None,
+    labels: Annotated[
+        list[str] | None, typer.Option("--name", metavar="LABEL ...", help="A label for each of your files.")
+    ] = None,
     sources: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Or the inputs of your own test set.")
     ] = None,
@@ -54,25 +65,30 @@ def compare(
     \b
     Examples:
       restyle compare mine.txt other.txt --test-set yelp
+      restyle compare mine.txt --name Ours --test-set yelp --with tsst lewis human --latex
       restyle compare mine.txt other.txt --sources in.txt --references ref0.txt ref1.txt --latex
     """
-    from restyle.api.compare.files import compare_files
+    from restyle.api.compare.files import compare_files, labelled
     from restyle.api.compare.table import check_metrics, render
     from restyle.api.score.request import Options, wanted_styles
 
     if as_json and latex:
         raise typer.BadParameter("Choose either --json or --latex.")
+    if labels and len(labels) != len(outputs):
+        raise typer.BadParameter(f"--name has {len(labels)} labels for {len(outputs)} files.")
     check_metrics(metric or [])
     entries = compare_files(
         outputs,
         test_set=test_set,
         first=first,
         fractions=fraction or [],
+        others=others or [],
         sources=sources,
         references=references or [],
         to=wanted_styles(to, to_file, encoding),
         encoding=encoding,
         options=Options(say, {"style": judge}, success, lowercase, tokenised, complete_references),
     )
-    text = render(entries, test_set, metric or [], "json" if as_json else "latex" if latex else "text")
+    form = "json" if as_json else "latex" if latex else "text"
+    text = render(labelled(entries, labels or []), test_set, metric or [], form, bool(others or fraction))
     typer.echo(text.encode(errors="surrogateescape"), nl=False)

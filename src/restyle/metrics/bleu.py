@@ -6,7 +6,6 @@ The libraries are imported when they are used, since planning reads every metric
 import math
 from collections.abc import Hashable, Mapping, Sequence
 from functools import cache
-from itertools import zip_longest
 from typing import Any
 
 import numpy as np
@@ -29,13 +28,12 @@ def of_each_output(references: Sequence[Sequence[str]]) -> list[list[str]]:
 
 def bleu(outputs: Sequence[str], references: Sequence[Sequence[str]]) -> float:
     """Corpus BLEU from 0 to 100, unsmoothed. `references` holds sets, each aligned with `outputs`."""
-    rows = [row for row in zip(outputs, of_each_output(references), strict=True) if row[1]]
-    if not rows:
-        return 0.0
-    # To sacrebleu, None is a reference that a sentence lacks.
-    sets = list(zip_longest(*(wanted for _, wanted in rows)))
+    sums = {name: sum(values) for name, values in bleu_counts(outputs, references).items()}
+    matches, ngrams = ([sums[f"{name}{order}"] for order in ORDERS] for name in ("matches", "ngrams"))
+    # Its corpus_score would hold the n-grams of all references at once.
+    found = _sacrebleu().compute_bleu(matches, ngrams, sums["length"], sums["reference_length"])
     # Rounding in its logarithms can put a perfect score just above 100.
-    return min(_sacrebleu().corpus_score([output for output, _ in rows], sets).score, 100.0)
+    return min(found.score, 100.0)
 
 
 def bleu_counts(outputs: Sequence[str], references: Sequence[Sequence[str]]) -> dict[str, list[int]]:

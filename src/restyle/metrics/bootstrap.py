@@ -6,12 +6,13 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 import numpy as np
+from numpy.typing import NDArray
 
 from restyle.metrics import metric
 from restyle.metrics.declaration import Array
 from restyle.metrics.means import columns_of, from_means
 
-SAMPLES = 2000
+SAMPLES, BLOCKS = 2000, 40
 
 Columns = Mapping[str, Array]
 
@@ -25,20 +26,28 @@ class System:
 
 
 @lru_cache(maxsize=4)
-def _weights(name: str, count: int) -> Array:
-    """Each item's share of each sample: (1 + SAMPLES, count). The first row is the data as they are."""
-    random = np.random.default_rng(zlib.crc32(name.encode()))
-    return np.vstack([np.ones(count), random.multinomial(count, np.full(count, 1 / count), SAMPLES)]) / count
+def _counts(name: str, count: int) -> NDArray[np.uint8]:
+    """How often each sample has each item: (1 + SAMPLES, count). The first row is the data as they are."""
+    random, chances = np.random.default_rng(zlib.crc32(name.encode())), np.full(count, 1 / count)
+    counts = np.ones((1 + SAMPLES, count), dtype=np.uint8)
+    for row in counts[1:]:
+        row[:] = random.multinomial(count, chances)
+    return counts
+
+
+def _means(name: str, table: Array) -> Array:
+    """From (items, columns) to (1 + SAMPLES, columns). Only a few samples at a time are held as floats."""
+    blocks = np.array_split(_counts(name, len(table)), BLOCKS)
+    return np.vstack([block @ table for block in blocks]) / len(table)
 
 
 def scores(name: str, system: System) -> Array:
     """The metric's mean over seeds: first of the data, then of each sample of sentences and seeds."""
-    columns = columns_of(name, system.seeds[0])
-    sentences = _weights(system.sentences, len(system.seeds[0][columns[0]]))
-    each = [
-        from_means(name, {column: sentences @ seed[column] for column in columns}) for seed in system.seeds
-    ]
-    return (np.column_stack(each) * _weights("seeds", len(each))).sum(1)
+    columns, each = columns_of(name, system.seeds[0]), []
+    for seed in system.seeds:
+        means = _means(system.sentences, np.column_stack([seed[column] for column in columns]).astype(float))
+        each.append(from_means(name, dict(zip(columns, means.T, strict=True))))
+    return (np.column_stack(each) * _counts("seeds", len(each))).mean(1)
 
 
 def p_value(first: Array, second: Array) -> float:

@@ -45,9 +45,23 @@ class Marked:
     bold: list[int]
 
 
-def _cell(cell: str | Marked, escape: Callable[[str], str], bold: str) -> str:
+@dataclass(frozen=True)
+class Cited:
+    text: str
+    citations: dict[str, str]
+    """Each in words, by its key for LaTeX."""
+
+
+Cell = str | Marked | Cited
+
+
+def _cell(cell: Cell, escape: Callable[[str], str], bold: str) -> str:
     if isinstance(cell, str):
         return escape(cell)
+    if isinstance(cell, Cited):
+        if escape is latex:
+            return rf"{latex(cell.text)}~\cite{{{','.join(cell.citations)}}}"
+        return escape(f"{cell.text} ({'; '.join(cell.citations.values())})")
     runs = groupby(enumerate(cell.words), lambda each: each[0] in cell.bold)
     return " ".join(
         (bold if marked else "%s") % escape(" ".join(word for _, word in run)) for marked, run in runs
@@ -58,7 +72,7 @@ def _cell(cell: str | Marked, escape: Callable[[str], str], bold: str) -> str:
 class Table:
     title: str
     header: list[str]
-    cells: Sequence[Sequence[str | Marked]]
+    cells: Sequence[Sequence[Cell]]
     numeric: list[bool]
     """Which columns are set flush right."""
     notes: list[str]

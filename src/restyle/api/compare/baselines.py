@@ -5,8 +5,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from restyle.api.compare.cache import Cache
+from restyle.api.compare.entries import ALL
 from restyle.data.corpus import Dataset
-from restyle.experiment.run import COPY, COPY_LABEL, Run, percent
+from restyle.errors import RestyleError
+from restyle.experiment.run import COPY, COPY_LABEL, PUBLISHED, Run, percent
 from restyle.experiment.study import run_of_release
 from restyle.methods import registration
 from restyle.planning.layout import Layout
@@ -35,11 +37,26 @@ def checkout() -> Path:
     return PACKAGE.parents[1] if (PACKAGE.parents[1] / "results/reference").is_dir() else Path.cwd()
 
 
-def baselines(cache: Cache, dataset: Dataset, fractions: Sequence[float]) -> Iterator[Baseline]:
+def _baselines(cache: Cache, dataset: Dataset, fractions: Sequence[float]) -> Iterator[Baseline]:
     yield Baseline(Run(method=COPY, target=cache.name), COPY_LABEL, requests(dataset)[0])
     for fraction in dict.fromkeys(fractions):
         yield from _released(cache, dataset, fraction)
         yield from _stored(cache, dataset, fraction)
+
+
+def chosen(
+    cache: Cache, dataset: Dataset, names: Sequence[str], fractions: Sequence[float]
+) -> list[Baseline]:
+    """Without names, all at these fractions. Otherwise the copy and those named, whatever their fraction."""
+    if not names or ALL in names:
+        return list(_baselines(cache, dataset, fractions))
+    releases, runs = cache.experiment.datasets[cache.name].published, cache.experiment.runs()
+    every = [*(each.fraction for each in releases), *(run.fraction or 1 for run in runs)]
+    known = {each.name: each for each in _baselines(cache, dataset, every)}
+    found = [next((key for key in (name, PUBLISHED + name) if key in known), name) for name in (COPY, *names)]
+    if unknown := [name for name in found if name not in known]:
+        raise RestyleError(f"--with: '{unknown[0]}' is not one of {ALL}, {', '.join(known)}.")
+    return [known[name] for name in dict.fromkeys(found)]
 
 
 def _label(label: str, fraction: float, origin: str) -> str:

@@ -14,6 +14,9 @@ from restyle.metrics.declaration import Array
 from restyle.metrics.scorer import Scorer, Scores, by_sentence
 from restyle.storage.fingerprints import fingerprint
 
+# For `--with`.
+ALL = "all"
+
 
 @dataclass(frozen=True)
 class Entry:
@@ -23,6 +26,8 @@ class Entry:
     columns: dict[str, Array]
     competes: bool = True
     """The copy and the human rewrites are there for scale, and are never the best."""
+    method: str = ""
+    """It is empty for the user's own systems."""
 
 
 def measure(

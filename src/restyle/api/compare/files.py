@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
-from restyle.api.compare.entries import Entry, measure
+from restyle.api.compare.entries import ALL, Entry, measure
 from restyle.api.score.inputs import Lines, read_file
 from restyle.api.score.request import Options, Ready, make_ready
 from restyle.errors import RestyleError
@@ -21,6 +21,7 @@ def compare_files(
     test_set: str | None,
     first: str | None,
     fractions: Sequence[float],
+    others: Sequence[str],
     sources: Path | None,
     references: Sequence[Path],
     to: str | Lines | None,
@@ -34,12 +35,12 @@ def compare_files(
     if test_set and not (sources or references or to or options.complete_references):
         from restyle.api.compare.shipped_test_set import on_shipped_test_set
 
-        return on_shipped_test_set(systems, test_set, first, fractions or FRACTIONS, options)
-    if sources and not (test_set or first or fractions):
+        return on_shipped_test_set(systems, test_set, first, fractions or FRACTIONS, others, options)
+    if sources and not (test_set or first or fractions or {*others} - {ALL, COPY}):
         inputs, *rewrites = (read_file(path, encoding) for path in (sources, *references))
         return _on_own_test_set(systems, inputs, rewrites, to, options)
     raise RestyleError(
-        "Give either --test-set, which may have --first and --fraction, "
+        "Give either --test-set, which may have --first, --fraction and --with, "
         "or --sources, which may have --references, --complete-references, --to and --to-file."
     )
 
@@ -56,3 +57,9 @@ def _on_own_test_set(
     scorer, scored = ready[0]
     copy = Ready(scorer, scorer.read(scored.sources, scored.sources, scored.references, scored.to))
     return [*entries, measure(COPY, COPY_LABEL, copy, competes=False)]
+
+
+def labelled(entries: Sequence[Entry], labels: Sequence[str]) -> list[Entry]:
+    """With these labels for the first."""
+    renamed = (replace(entry, label=label) for entry, label in zip(entries, labels, strict=False))
+    return [*renamed, *entries[len(labels) :]]

@@ -1,12 +1,13 @@
 """A user's systems beside the published ones, on a test set that restyle knows."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from tqdm import tqdm
 
-from restyle.api.compare.baselines import baselines, checkout
+from restyle.api.compare.baselines import checkout, chosen
 from restyle.api.compare.cache import Cache, shipped_experiment
 from restyle.api.compare.entries import Entry, measure
 from restyle.api.compare.order import in_test_order
@@ -23,7 +24,12 @@ from restyle.stages.outputs import requests
 
 
 def on_shipped_test_set(
-    systems: Sequence[Lines], test_set: str, first: str | None, fractions: Sequence[float], options: Options
+    systems: Sequence[Lines],
+    test_set: str,
+    first: str | None,
+    fractions: Sequence[float],
+    names: Sequence[str],
+    options: Options,
 ) -> list[Entry]:
     cache = Cache(shipped_experiment(), test_set, options.say)
     dataset, parts = cache.dataset(), cache.experiment.datasets[test_set].all_references
@@ -33,7 +39,7 @@ def on_shipped_test_set(
     texts = [tokenised_texts(each, Lines("the test set", sources), [], options) for each in ordered]
     with cache.inside(parts):
         all_references = reference_sets(parts, test)
-    others = list(baselines(cache, dataset, fractions))
+    others = chosen(cache, dataset, names, fractions)
     folders = {**options.judges, "style": options.judges.get("style") or cache.judge()}
     judges, to = open_user_judges(folders, Lines("the test set", to), sources, options.success, options.say)
 
@@ -56,7 +62,8 @@ def on_shipped_test_set(
             baseline.outputs, Scorer(theirs, options.lowercase, prepared=steps), baseline.is_reference
         )
         competes = baseline.run.method != COPY and not baseline.is_reference
-        entries.append(measure(baseline.name, baseline.label, ready, competes, cache.remembered))
+        entry = measure(baseline.name, baseline.label, ready, competes, cache.remembered)
+        entries.append(replace(entry, method=baseline.run.method))
     return entries
 
 

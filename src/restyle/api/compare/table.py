@@ -2,29 +2,36 @@
 
 import json
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from restyle.api.compare.citations import bibliography, papers_of
 from restyle.api.compare.entries import Entry
 from restyle.errors import RestyleError
-from restyle.experiment.run import COPY
+from restyle.experiment.run import COPY, PUBLISHED
 from restyle.metrics import bootstrap, metric
 from restyle.metrics.columns import metrics_in_order
 from restyle.metrics.means import columns_of
 from restyle.planning.tables import OWN_REFERENCES
-from restyle.reporting.render import Marked, Table
+from restyle.reporting.render import Cell, Cited, Marked, Table
 
 SHOWN = ("success", "s_acc", "hbleu", "bleu_all_references", "chrf", "g_score", "self_bleu")
 SIGNIFICANT = 0.05
+# Unless the user chooses, a table has so many published systems: the best in this metric.
+BEST_FEW, RANKED_BY = 4, "g_score"
 
 Record = dict[str, Any]
 
 
 def records(entries: Sequence[Entry], names: Sequence[str]) -> list[Record]:
     """A flat one for each system. What cannot be said is None, such as the first system's `_p`."""
-    found: list[Record] = [{"system": each.system, "label": each.label} for each in entries]
+    found: list[Record] = [
+        {"system": each.system, "label": each.label, "citation": "; ".join(_citations(each).values()) or None}
+        for each in entries
+    ]
     for name in names:
         samples = [
             bootstrap.scores(name, bootstrap.System("test", [each.columns]))
@@ -55,22 +62,47 @@ def check_metrics(names: Sequence[str]) -> None:
             raise RestyleError(f"--metric: '{name}' is not one of {', '.join(metrics_in_order())}.")
 
 
-def render(entries: Sequence[Entry], test_set: str | None, names: Sequence[str], form: str) -> str:
-    """`form` is `json`, `latex` or `text`. Without `names`, JSON has all metrics and a table `SHOWN`."""
+def render(
+    entries: Sequence[Entry], test_set: str | None, names: Sequence[str], form: str, is_chosen: bool
+) -> str:
+    """`form` is `json`, `latex` or `text`. Without `names`, JSON has all metrics and a table `SHOWN`.
+
+    A table has only a few of the other systems, unless the user has chosen them.
+    """
     if form == "json":
         return json.dumps(records(entries, names or metrics_in_order())) + "\n"
-    table = _table(
-        entries, test_set, names or [name for name in SHOWN if entries[0].scores.get(name) is not None], form
-    )
-    return table.as_latex() if form == "latex" else table.as_text()
+    shown = entries if is_chosen else _best_few(entries)
+    names = names or [name for name in SHOWN if entries[0].scores.get(name) is not None]
+    table = _table(shown, test_set, names, form)
+    if len(shown) < len(entries):
+        note = f"The published systems are the {BEST_FEW} with the best {metric(RANKED_BY).label}."
+        advice = f" --with all adds {len(entries) - len(shown)} more." if form == "text" else ""
+        table = replace(table, notes=[note + advice, *table.notes])
+    if form == "text":
+        return table.as_text()
+    return table.as_latex() + (bibliography() if any(map(_citations, shown)) else "")
+
+
+def _best_few(entries: Sequence[Entry]) -> list[Entry]:
+    """The user's systems and the yardsticks, and then the best published systems."""
+    published = [each for each in entries if each.competes and each.method.startswith(PUBLISHED)]
+    published.sort(key=lambda each: -float(each.scores[RANKED_BY] or 0))
+    return [*(each for each in entries if not (each.method and each.competes)), *published[:BEST_FEW]]
+
+
+def _citations(entry: Entry) -> dict[str, str]:
+    return {paper.key: paper.in_words() for paper in papers_of(entry.method)}
 
 
 def _table(entries: Sequence[Entry], test_set: str | None, names: Sequence[str], form: str) -> Table:
     found = records(entries, names)
     competing = [record for record, entry in zip(found, entries, strict=True) if entry.competes]
     best = {name: _best(name, competing) for name in names}
-    cells: list[list[str | Marked]] = [
-        [entry.label, *(_cell(record, name, best[name] if entry.competes else None) for name in names)]
+    cells: list[list[Cell]] = [
+        [
+            Cited(entry.label, cited) if (cited := _citations(entry)) else entry.label,
+            *(_cell(record, name, best[name] if entry.competes else None) for name in names),
+        ]
         for record, entry in zip(found, entries, strict=True)
     ]
     notes = [
