@@ -75,6 +75,7 @@ def open_page():
 
         def opened(path, width=1400):
             page = browser.new_page(viewport={"width": width, "height": 900})
+            page.set_default_timeout(15_000)
             page.on("pageerror", lambda error: problems.append(error))
             page.on("request", lambda request: request.url.startswith("http") and problems.append(request))
             page.goto(path.as_uri())

@@ -168,7 +168,7 @@ def test_the_table_has_the_best_few_unless_others_are_chosen(known, tmp_path):
         ("published:dast@50%", "Li et al. 2019"),
         ("published:tsst", "Xiao et al. 2021"),
     ]
-    with pytest.raises(RestyleError, match=r"'tst' is not one of all, copy, published:human, .*dast@50%"):
+    with pytest.raises(RestyleError, match=r"'tst' is not one of all, copy, published:human, .*lewis"):
         compare(*mine, "--with", "tst")
 
 

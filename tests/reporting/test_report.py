@@ -1,92 +1,39 @@
 """The report of a small hand-made experiment, in a real browser."""
 
-import pandas as pd
+import csv
+
 import pytest
 from helpers import ROOT
+from reporting.handmade import HISTORY, HISTORY_COLUMNS, PLAN, RECORD, SOURCES, write_page
 
-from restyle.experiment.run import Run
-from restyle.metrics.columns import score_columns
-from restyle.planning.plans import Plan, ReportPlan, Row, Section
-from restyle.reporting.collect import read_scores
 from restyle.reporting.html.glossary import definition
-from restyle.reporting.html.overview import training
+from restyle.reporting.html.training import Training, draw
 from restyle.reporting.plot_styles import PlotStyles
-from restyle.reporting.report import write_report
-from restyle.reporting.tables import study_table
 from restyle.storage.files import write_record, write_rows
-from restyle.storage.results import OUTPUT_COLUMNS
 
-SOURCES = ["i did n't like the soup .", "the tea was cold .", "a bad cake .", "we hated it ."]
-# Each system's outputs, the judge's verdicts and the G-scores.
-SYSTEMS = {
-    "copy": (SOURCES, [0, 0, 0, 0], [2, 3, 2, 3]),
-    "controlgen": (
-        ["i did best like the soup .", "the tea was cold .", "a best best cake .", "we ."],
-        [100, 0, 100, 0],
-        [30, 10, 20, 8],
-    ),
-    "dast": (
-        ["i did like the soup .", "the tea was hot .", "a good cake .", "we loved it ."],
-        [100] * 4,
-        [40, 20, 30, 18],
-    ),
-}
-RUNS = {name: Run(method=name, target="meals", fraction=None if name == "copy" else 1) for name in SYSTEMS}
-PLAN = Plan(
-    title="Three systems",
-    metrics=["s_acc", "g_score", "unchanged"],
-    curves=[],
-    rows=[Row(run=run) for run in RUNS.values()],
-    labels={"copy": "Copy of the input", "controlgen": "ControlGen", "dast": "DAST"},
-    data_labels={"meals": "Meals"},
-    styles={"meals": ("negative", "positive")},
-    paper_sizes={},
-    notes=[],
-    variants={"dast": ["short", "exact"]},
-)
-RECORD = {
-    "provenance": "trained",
-    "data": {},
-    "train_sentences": 9,
-    "target_sentences_read": 90,
-    "selection": {"reached_threshold": True},
-    "settings": {"selection": {"threshold": 90}},
-    "hardware": {"processor": "any", "precision": "fp32"},
-}
+A4 = 718
 
 
 @pytest.fixture(scope="module")
 def report(tmp_path_factory):
-    root, rows = tmp_path_factory.mktemp("report"), []
-    for name, (outputs, verdicts, scores) in SYSTEMS.items():
-        run = RUNS[name]
-        lines = zip(SOURCES, ["positive"] * 4, outputs, strict=True)
-        write_rows(root / run.name / "outputs.tsv", OUTPUT_COLUMNS, lines)
-        unchanged = [100 * (first == second) for first, second in zip(SOURCES, outputs, strict=True)]
-        sentences = pd.DataFrame({"s_acc": verdicts, "g_score": scores, "unchanged": unchanged})
-        sentences.assign(to="positive").to_csv(root / run.name / "sentences.csv", index=False)
-        write_record(root / run.name / "run.json", "run", RECORD | {"run": run.model_dump()})
-        about = {"run": run.name, "direction": "both", "self_bleu": 50, "format_version": 1}
-        rows.append(run.model_dump() | about | sentences.mean().to_dict())
-    pd.DataFrame(rows, columns=score_columns()).to_csv(root / "scores.csv", index=False)
-    study_table(PLAN, read_scores([root / "scores.csv"])).write(root / "main")
-    section = Section(
-        name="main",
-        files=[str(root / f"main.{suffix}") for suffix in ("md", "csv", "tex")],
-        metrics=PLAN.metrics,
-        entrants={RUNS[name].name: "both" for name in ("controlgen", "dast")},
+    return write_page(tmp_path_factory.mktemp("report"))
+
+
+@pytest.fixture(scope="module")
+def larger(tmp_path_factory):
+    return write_page(tmp_path_factory.mktemp("larger"), fractions=(1, 0.01), seeds=(1, 2, 3), repeats=30)
+
+
+def overflow(page):
+    """By how many pixels the page, a table or a figure is too wide."""
+    return page.evaluate(
+        "Math.max(...[...document.querySelectorAll('html, .wide')].map((e) => e.scrollWidth - e.clientWidth))"
     )
-    folders = {run.name: str(root / run.name) for run in RUNS.values()}
-    plan = ReportPlan(
-        plan=PLAN.model_copy(update={"metrics": ["s_acc", "hbleu", "self_bleu"]}),
-        scores=str(root / "scores.csv"),
-        folders=folders,
-        sections=[section],
-        shown=PLAN.metrics,
-        unranked=["copy"],
-    )
-    write_report(plan, root / "report.html")
-    return root / "report.html"
+
+
+def in_view(locator):
+    box = locator.bounding_box()
+    return 0 <= box["x"] <= locator.page.viewport_size["width"] - box["width"] and 0 <= box["y"] < 880
 
 
 def inputs_shown(page):
@@ -99,9 +46,9 @@ def test_it_opens_with_the_result_and_its_tables_sort_and_download(report, open_
     assert page.locator(".findings dd").all_inner_texts() == [
         "DAST leads in G-score with 27.0, which is 10.0 ahead of ControlGen. "
         "That is beyond noise (95% interval: 10.0 to 10.0).",
-        "Training with another seed could change the order.",
+        "Training with another seed could change the order. "
+        "There are no human rewrites, so the G-score's BLEU is against the input.",
     ]
-    assert page.evaluate("document.documentElement.scrollWidth") == 390
     assert page.locator("summary h3").all_inner_texts() == ["Three systems"]
     assert page.locator("td .best").all_inner_texts() == ["100.0", "27.0", "0.0"]
     assert "their mean" not in page.inner_text("main")
@@ -109,14 +56,14 @@ def test_it_opens_with_the_result_and_its_tables_sort_and_download(report, open_
     for _ in range(3):
         page.get_by_role("button", name="G-score").press("Enter")
         orders.append([name[:4] for name in page.locator("td.name").all_inner_texts()])
-    assert orders == [["DAST", "Cont", "Copy"], ["Copy", "Cont", "DAST"], ["Copy", "Cont", "DAST"]]
+    assert orders == [["Copy", "DAST", "Cont"], ["Copy", "Cont", "DAST"], ["Copy", "Cont", "DAST"]]
     for label, start in (
         ("LaTeX", (report.parent / "main.tex").read_bytes()),
         ("PNG", b"\x89PNG"),
         ("SVG", b"<?xml"),
     ):
         with page.expect_download() as download:
-            page.get_by_role("link", name=label).click()
+            page.get_by_role("link", name=label).first.click()
         assert download.value.path().read_bytes().startswith(start)
 
 
@@ -133,6 +80,7 @@ def test_outputs_are_compared_filtered_and_ordered(report, open_page):
     for name, lines in {
         "outputs in the wrong style": [1, 3],
         "unchanged outputs": [1],
+        "outputs that failed in any way": [1, 2, 3],
         "outputs with a word twice in a row": [2],
         "outputs that lost over half of their words": [3],
         "right style, where the other fails": [],
@@ -149,9 +97,22 @@ def test_outputs_are_compared_filtered_and_ordered(report, open_page):
 def test_search_reads_ordinary_writing_and_stays_in_step_with_back(report, open_page):
     page = open_page(report)
     search = page.get_by_label("Search")
-    for query, lines in {"didn't": [0], "DIDN\u2019T soup.": [0], "(": [], "love": [3], "tea": [1]}.items():
+    for query, lines in {
+        "didn't": [0],
+        "DIDN\u2019T soup.": [0],
+        "(": [],
+        "love": [],
+        "a": [2],
+        "soup the": [0],
+        '"soup the"': [],
+        '"the soup"': [0],
+        "\u201cwe loved": [3],
+        '""': [0, 1, 2, 3],
+        "tea": [1],
+    }.items():
         search.fill(query)
-        assert inputs_shown(page) == [SOURCES[line] for line in lines]
+        assert inputs_shown(page) == [SOURCES[line] for line in lines], query
+    assert page.locator("mark").all_inner_texts() == ["tea"] * 3
     page.get_by_role("link", name="Training").click()
     search.fill("cake")
     page.go_back()
@@ -159,6 +120,113 @@ def test_search_reads_ordinary_writing_and_stays_in_step_with_back(report, open_
     page.goto("about:blank")
     page.go_back()
     assert (search.input_value(), inputs_shown(page)) == ("tea", [SOURCES[1]])
+
+
+def test_the_main_table_fits_and_has_its_other_columns_on_request(larger, open_page):
+    page = open_page(larger, width=390)
+    shown = [text.removesuffix(" ↑") for text in page.locator("thead th:visible").all_inner_texts()]
+    assert shown == ["Method", "S-acc (paper)", "hBLEU (paper)", "G-score (paper)", "Success"]
+    assert page.locator(".group").all_inner_texts() == ["=Meals", "=Meals 100%", "=Meals 1%"]
+    assert page.locator("[data-warning='below threshold']").all_inner_texts() == ["ControlGen"]
+    assert overflow(page) == 0
+    page.get_by_label("All 16 columns").check()
+    assert page.locator("thead th:visible").count() == 16
+    # The heading of its group still tells each row's data.
+    page.locator(".section .wide").evaluate("(table) => table.scrollTo(9999, 0)")
+    page.locator(".group").last.evaluate("(row) => scrollBy(0, row.getBoundingClientRect().top - 100)")
+    assert in_view(page.locator(".group span").last)
+    assert in_view(page.locator("td.name").last)
+    page.set_viewport_size({"width": 1280, "height": 900})
+    assert overflow(page) == 0
+    page.set_viewport_size({"width": A4, "height": 900})
+    page.emulate_media(media="print")
+    assert overflow(page) == 0
+
+
+def test_copy_and_csv_have_the_table_as_it_is_shown(larger, open_page):
+    page = open_page(larger)
+    page.context.grant_permissions(["clipboard-read", "clipboard-write"])
+    page.get_by_role("button", name="G-score").click()
+    page.get_by_role("button", name="Copy", exact=True).click()
+    page.get_by_role("button", name="Copied").wait_for()
+    copied = [line.split("\t") for line in page.evaluate("navigator.clipboard.readText()").splitlines()]
+    with page.expect_download() as download:
+        page.get_by_role("link", name="CSV", exact=True).click()
+    assert list(csv.reader(download.value.path().read_text("utf-8-sig").splitlines())) == copied
+    assert copied[0] == [
+        "Data",
+        "Method",
+        "S-acc (paper)",
+        "hBLEU (paper)",
+        "G-score (paper)",
+        "Success",
+        "Remarks",
+    ]
+    scores = ["100.0 ± 0.0 (90.0)", "52.0 ± 1.0 (90.0)", "28.0 ± 1.0 (90.0)", "52.0 ± 1.0"]
+    assert copied[2] == ["'=Meals 100%", "DAST", *scores, ""]
+
+
+def test_methods_dashes_and_code_are_explained(larger, open_page):
+    page = open_page(larger)
+    assert page.locator("#methods dt").all_inner_texts() == ["Copy of the input", "ControlGen", "DAST"]
+    assert "a source that has the same styles" in page.inner_text("#methods")
+    page.get_by_label("All 16 columns").check()
+    text = page.inner_text("main")
+    assert "A dash means that there is no source" in text
+    assert "It needs the extra pretrained, and no <b>more</b>." in text
+    assert "`" not in text
+    assert "another seed" not in text
+    assert "their mean" in text
+    assert "Step 75 of the phase “style” was scored" in text
+    pictures = page.locator("img").evaluate_all("(all) => all.map((each) => atob(each.src.split(',')[1]))")
+    # A figure of style against content for each fraction, and one of training for each system too.
+    assert sorted("=Meals 1%<" in each for each in pictures) == [False] * 3 + [True] * 3
+    assert all("%<" in each for each in pictures)
+
+
+def test_a_system_is_never_beside_itself(report, open_page):
+    page = open_page(report)
+    page.select_option("[name=filter]", "outputs that differ from the other's")
+    page.select_option("[name=first]", label="ControlGen, 100%")
+    assert page.locator("[name=second] option:checked").inner_text() == "DAST, 100%"
+    assert "ControlGen" not in page.inner_text("[name=second]")
+    assert page.inner_text("#count") == "4 of 4 sentences"
+    page.select_option("[name=second]", label="No other system")
+    assert (page.input_value("[name=filter]"), page.inner_text("#count")) == (
+        "every output",
+        "4 of 4 sentences",
+    )
+    assert page.locator(".failed").all_inner_texts() == [
+        "unchanged, judged wrong in style",
+        "judged wrong in style",
+    ]
+
+
+def test_a_copied_rewrite_lacks_the_deleted_words(report, open_page):
+    page = open_page(report)
+    page.context.grant_permissions(["clipboard-read", "clipboard-write"])
+    page.locator("#sentences .sides p", has_text="loved").select_text()
+    page.keyboard.press("Control+c")
+    assert page.evaluate("navigator.clipboard.readText()").strip() == "we loved it ."
+
+
+def test_the_count_stays_in_view_and_going_back_keeps_the_place(larger, open_page):
+    page = open_page(larger, width=390)
+    page.get_by_text("What the columns mean").click()
+    for _ in range(2):
+        page.get_by_role("button", name="Show more").click()
+    sentence = page.locator("#sentences li").nth(50)
+    sentence.click()
+    assert in_view(page.locator("#count"))
+    before = sentence.bounding_box()
+    # Playwright would first scroll to where the link stood before it stuck.
+    page.mouse.click(*map(page.get_by_role("link", name="Result").bounding_box().get, "xy"))
+    assert not in_view(sentence)
+    page.go_back()
+    assert sentence.bounding_box() == before
+    page.goto("about:blank")
+    page.go_back()
+    assert sentence.bounding_box() == before
 
 
 @pytest.mark.parametrize(
@@ -179,15 +247,42 @@ def test_a_system_looks_the_same_whatever_else_a_figure_shows():
     assert forwards("published:dast").colour == plot_styles[1].colour
 
 
-def test_the_search_for_a_weight_is_not_drawn_as_steps(tmp_path):
-    rows = [("guide", 25, 0.5, "", "", ""), ("weight", 1, "", 60, 70, 0.7), ("weight", 2, "", 90, 60, 1.4)]
-    write_rows(
-        tmp_path / "history.tsv", ("phase", "step", "loss", "dev_s_acc", "dev_self_bleu", "weight"), rows
+def drawn(folder, rows, selection):
+    """What is said of a training, and the points of each named line of its dev scores."""
+    write_rows(folder / "history.tsv", HISTORY_COLUMNS, rows)
+    write_record(folder / "run.json", "run", RECORD | {"run": {}, "selection": selection})
+    training = Training.read(folder)
+    loss, dev = draw(training, "DAST").axes
+    lines = {line.get_label(): line.get_xydata().tolist() for line in dev.lines if len(line.get_xdata())}
+    return training.in_words(), lines, {each.get_text(): each.xy[0] for each in loss.texts}
+
+
+def test_a_curve_marks_the_checkpoint_the_threshold_and_the_phases(tmp_path):
+    said, lines, phases = drawn(tmp_path, HISTORY, RECORD["selection"])
+    assert said == (
+        "Step 75 of the phase “style” was scored, with a dev S-acc of 71.0 and a self-BLEU of 60.0. "
+        "Training went on to step 150, and ended at 88.0 and 40.0. The run reaches its threshold of 70."
     )
-    panels = training(PLAN, {RUNS["dast"]: tmp_path / "history.tsv"}).axes
-    drawn = {
-        (each.get_title(), each.get_xlabel()[:6]): [list(line.get_xdata()) for line in each.lines]
-        for each in panels
-    }
-    assert drawn["Dev S-acc", "Traini"] == []
-    assert drawn["Dev S-acc", "Weight"] == [[0.7, 1.4]]
+    assert lines["Scored"] == [[275, 71], [275, 60]]
+    assert lines["Dev S-acc"] == [[275, 71], [350, 88]]
+    assert lines["Threshold"] == [[0, 70], [1, 70]]
+    assert phases == {"reconstruction": 0, "style": 200}
+
+
+def test_the_search_for_a_weight_is_not_drawn_as_steps(tmp_path):
+    rows = [("guide", 25, 0.5, "", "", ""), ("weight", 1, "", 50, 70, 0.7), ("weight", 2, "", 60, 60, 1.4)]
+    chosen = {"reached_threshold": False, "step": 2, "dev_s_acc": 60, "dev_self_bleu": 60, "weight": 1.4}
+    said, lines, phases = drawn(tmp_path, rows, chosen)
+    assert (lines["Dev S-acc"], lines["Scored"][0]) == ([[0.7, 50], [1.4, 60]], [1.4, 60])
+    assert phases == {"guide": 0}
+    assert "1.4 was scored" in said
+    assert said.endswith("The run misses its threshold of 70.")
+
+
+def test_the_training_of_every_committed_run_can_be_told():
+    for path in ROOT.glob("results/reference/*/runs/*/history.tsv"):
+        training = Training.read(path.parent)
+        for phase, chosen in training.scored.items():
+            rows = training.history.query("phase == @phase and step == @chosen['step']")
+            assert rows["dev_s_acc"].item() == pytest.approx(chosen["dev_s_acc"], abs=1e-3), (path, phase)
+        assert training.scored, path

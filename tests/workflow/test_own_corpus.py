@@ -124,7 +124,7 @@ def test_the_report_stands_alone_and_keeps_text_as_text(folder, open_page):
     assert page.title() == "restyle: own"
     assert page.inner_text("#count") == "1 of 31 sentences"
     assert HOSTILE in page.locator("ins").all_inner_texts()
-    assert "Meals {x} & <i>$more$ 100%" in page.locator("td").all_inner_texts()
+    assert "Meals {x} & <i>$more$ 100%" in page.locator(".group").all_inner_texts()
     assert "Meals {x} & <i>$more$ 100%" in page.locator(".findings dt").all_inner_texts()
     assert "To fröhlich <b>:" in page.inner_text("#sentences")
-    assert page.evaluate("[...document.images].map((each) => each.naturalWidth > 99)") == [True, True]
+    assert set(page.evaluate("[...document.images].map((each) => each.naturalWidth > 99)")) == {True}

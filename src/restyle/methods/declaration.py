@@ -87,3 +87,5 @@ class Registration:
     """`module:function`. `restyle train` calls it with the settings first, so that it can refuse them."""
     keeps: str = ""
     """What a model's folder holds of the training text, beyond its words. Training says so."""
+    summary: str = ""
+    """How it works, in a sentence for the report."""

@@ -1,7 +1,6 @@
 """Scores against the share of target data: the DAST paper's Figure 2."""
 
 import math
-import textwrap
 
 import matplotlib as mpl
 import pandas as pd
@@ -14,7 +13,6 @@ from restyle.experiment.run import PUBLISHED, percent
 from restyle.planning.plans import Plan
 from restyle.reporting.collect import (
     has_several_sources,
-    pool_note,
     summarise_systems,
     system_label,
 )
@@ -42,9 +40,8 @@ def draw(plan: Plan, scores: pd.DataFrame) -> Figure:
     targets = list(dict.fromkeys(summary["target"]))
 
     width = max(3.3 * len(plan.curves), 8)
-    notes = textwrap.fill(" ".join([pool_note(plan, summary), *plan.notes]).strip(), int(19 * width))
     columns = int(width / max(1.8, 0.7 + 0.075 * max(map(len, labels.values()), default=0))) or 1
-    height = 3 * len(targets) + 0.9 + 0.13 * notes.count("\n") + 0.2 * (len(labels) // columns)
+    height = 3 * len(targets) + 0.7 + 0.2 * (len(labels) // columns)
     figure = Figure(figsize=(width, height), layout="constrained")
     for target, panels in zip(
         targets, figure.subplots(len(targets), len(plan.curves), squeeze=False), strict=True
@@ -64,7 +61,6 @@ def draw(plan: Plan, scores: pd.DataFrame) -> Figure:
     if (summary["runs"] == 0).any():
         legend.append(Line2D([], [], color="grey", marker="x", linestyle="", label="Missing run"))
     figure.legend(handles=legend, loc="outside upper center", ncols=columns, frameon=False)
-    figure.supxlabel(notes, fontsize=7, color="#444444")
     return figure
 
 

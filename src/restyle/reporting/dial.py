@@ -16,7 +16,7 @@ from restyle.reporting.plot_styles import PlotStyles
 def draw(plan: Plan, scores: pd.DataFrame) -> Figure:
     plan = plan.model_copy(update={"metrics": ["s_acc", "hbleu", "self_bleu"]})
     targets = summarise_systems(plan, scores).groupby("target", sort=False)
-    figure = Figure(figsize=(8, 4.2 * len(targets)), layout="constrained")
+    figure = Figure(figsize=(6.5, 4.8 * len(targets)), layout="constrained")
     for (target, rows), [panel] in zip(targets, figure.subplots(len(targets), squeeze=False), strict=True):
         content = "hbleu" if rows["hbleu"].notna().any() else "self_bleu"
         systems = rows.dropna(subset="s_acc").groupby(["method", "source", "fraction"], sort=False)
@@ -41,7 +41,6 @@ def draw(plan: Plan, scores: pd.DataFrame) -> Figure:
             panel.plot(points[content], points["s_acc"], form, color=shade, markerfacecolor=fill, label=label)
         panel.set(title=plan.data_labels[str(target)], xlabel=metrics.metric(content).label, ylabel="S-acc")
         if len(systems):
-            panel.legend(frameon=False, fontsize=8, loc="upper left", bbox_to_anchor=(1, 1))
+            panel.legend(frameon=False, fontsize=8, loc="upper center", bbox_to_anchor=(0.5, -0.15), ncols=2)
         tidy(panel)
-    figure.supxlabel("The numbers on a line are strengths.", fontsize=7, color="#444444")
     return figure

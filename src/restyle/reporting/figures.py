@@ -10,6 +10,8 @@ from restyle.storage.files import atomic
 
 # A label with two dollar signs is no formula.
 FIGURE_STYLE: Any = {"text.parse_math": False, "font.size": 10}
+# A figure of this width can be read on a phone, and several fit beside each other on a desk.
+PHONE_INCHES = 4.2
 DEV_LABELS = {"dev_s_acc": "Dev S-acc", "dev_self_bleu": "Dev self-BLEU"}
 
 

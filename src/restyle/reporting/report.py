@@ -3,15 +3,17 @@
 import base64
 import io
 import mimetypes
+import re
 from collections import defaultdict
 from collections.abc import Collection
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import matplotlib as mpl
 import pandas as pd
 from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup
 from matplotlib.figure import Figure
 
 from restyle.experiment.run import COPY, PUBLISHED, Run, percent
@@ -19,15 +21,24 @@ from restyle.metrics import metric
 from restyle.planning.plans import ReportPlan, Section
 from restyle.reporting.collect import read_scores, summarise, system_label
 from restyle.reporting.html.findings import Finding, findings
+from restyle.reporting.html.glossary import CAPTIONS, explained
 from restyle.reporting.html.grids import read_grid
 from restyle.reporting.html.outputs import MAX_SENTENCES, Sentences
-from restyle.reporting.html.overview import style_against_content, training
+from restyle.reporting.html.trade_off import style_against_content
+from restyle.reporting.html.training import Training, draw
 from restyle.storage.files import write_text
 from restyle.storage.results import HISTORY
 
 # A figure with more systems than this shows a method's variants only if it has no run of the method itself.
 CROWD = 12
-FORMATS = {".md": "Markdown", ".csv": "CSV", ".tex": "LaTeX", ".png": "PNG", ".pdf": "PDF", ".svg": "SVG"}
+FORMATS = {
+    ".md": "Markdown",
+    ".csv": "CSV of all values",
+    ".tex": "LaTeX",
+    ".png": "PNG",
+    ".pdf": "PDF",
+    ".svg": "SVG",
+}
 
 
 @dataclass(frozen=True)
@@ -47,16 +58,14 @@ class Picture:
     label: str
     files: list[Download]
     """The first is shown."""
-    notes: list[str] = field(default_factory=list)
+    notes: list[str]
 
 
-def _drawn(label: str, name: str, figure: Figure, notes: dict[str, Any]) -> Picture:
-    """The browser sets the text, since it has fonts for every script. The `notes` that apply are kept."""
+def _drawn(label: str, name: str, figure: Figure, notes: list[str]) -> Picture:
+    """The browser sets the text, since it has fonts for every script."""
     with mpl.rc_context({"svg.fonttype": "none", "svg.hashsalt": "restyle"}):
         figure.savefig(drawing := io.BytesIO(), format="svg", metadata={"Date": None})
-    return Picture(
-        label, [Download.of(f"{name}.svg", drawing.getvalue())], [note for note in notes if notes[note]]
-    )
+    return Picture(label, [Download.of(f"{name}.svg", drawing.getvalue())], notes)
 
 
 def _uncrowded(systems: Collection[tuple[str, str, str]]) -> set[tuple[str, str, str]]:
@@ -65,39 +74,48 @@ def _uncrowded(systems: Collection[tuple[str, str, str]]) -> set[tuple[str, str,
     return {each for each in systems if len(systems) <= CROWD or not each[1] or each[0] not in plain}
 
 
+def _data_label(report: ReportPlan, target: str, fraction: float | None) -> str:
+    return f"{report.plan.data_labels[target]} {percent(fraction or 1)}%"
+
+
 def _scatters(report: ReportPlan, summary: pd.DataFrame) -> list[Picture]:
-    pictures = []
-    for target, rows in summary[summary["runs"] > 0].groupby("target", sort=False):
+    pictures, summary = [], summary[summary["runs"] > 0]
+    for target, fraction in summary[["target", "fraction"]].dropna().drop_duplicates().to_numpy():
+        # The copy has no fraction, and is in each.
+        rows = summary[(summary["target"] == target) & (summary["fraction"].fillna(fraction) == fraction)]
         systems = list(zip(rows["method"], rows["variant"], rows["source"], strict=True))
         kept = _uncrowded(set(systems))
         rows = rows[[each in kept for each in systems]]
         notes = {
-            "Better is up and to the right.": True,
-            "A line joins one system's shares of the training data, and a larger mark had more.": (
-                rows["fraction"].nunique() > 1
-            ),
             "Hollow marks are outputs from elsewhere.": rows["method"].str.startswith(PUBLISHED).any(),
             "A system with several seeds is shown by their mean.": rows["runs"].max() > 1,
             "Variants are left out.": len(rows) < len(systems),
         }
-        figure, label = style_against_content(report.plan, rows), report.plan.data_labels[str(target)]
-        pictures.append(_drawn(label, f"style-and-content_{target}", figure, notes))
+        label = _data_label(report, target, fraction)
+        name = f"style-and-content_{target}_{percent(fraction)}pct"
+        figure = style_against_content(report.plan, rows, label)
+        pictures.append(_drawn(label, name, figure, [note for note in notes if notes[note]]))
     return pictures
 
 
-def _trainings(report: ReportPlan, runs: list[Run]) -> list[Picture]:
-    groups: dict[tuple[str, str], dict[Run, Path]] = defaultdict(dict)
+def _trainings(report: ReportPlan, runs: list[Run]) -> dict[str, list[Picture]]:
+    """By target and fraction."""
+    groups = defaultdict(list)
     for run in runs:
-        if (path := Path(report.folders[run.name]) / HISTORY).is_file():
-            groups[run.target, percent(run.fraction or 1)][run] = path
-    pictures = []
-    for (target, share), paths in groups.items():
-        kept = _uncrowded({(run.method, run.variant, run.source) for run in paths})
-        shown = {run: path for run, path in paths.items() if (run.method, run.variant, run.source) in kept}
-        label, figure = f"{report.plan.data_labels[target]} {share}%", training(report.plan, shown)
-        notes = {"Variants are left out.": len(shown) < len(paths)}
-        pictures.append(_drawn(label, f"training_{target}_{share}pct", figure, notes))
-    return pictures
+        if ((folder := Path(report.folders[run.name])) / HISTORY).is_file():
+            training, data = Training.read(folder), _data_label(report, run.target, run.fraction)
+            label = f"{system_label(report.plan, run.method, run.variant, run.source)}, {data}"
+            picture = _drawn(label, f"training_{run.name}", draw(training, label), [training.in_words()])
+            groups[data].append(picture)
+    return groups
+
+
+def _with_code(text: str) -> Markup:
+    """What stands between backticks is set as code."""
+    pieces = enumerate(re.split("`([^`]+)`", text))
+    return Markup().join(
+        Markup("<code>{}</code>").format(each) if place % 2 else each for place, each in pieces
+    )
 
 
 def _section(report: ReportPlan, section: Section) -> dict[str, Any]:
@@ -112,7 +130,10 @@ def _section(report: ReportPlan, section: Section) -> dict[str, Any]:
         "name": section.name,
         "grid": grid,
         "downloads": files.pop(""),
-        "pictures": [Picture(grid.title, own) for own in files.values()],
+        "pictures": [
+            Picture(grid.title, own, [CAPTIONS[stem.removeprefix(section.name)]])
+            for stem, own in files.items()
+        ],
         "findings": findings(report, section),
     }
 
@@ -154,9 +175,11 @@ def write_report(report: ReportPlan, destination: Path) -> None:
         loader=PackageLoader("restyle.reporting", "page"), autoescape=True, undefined=StrictUndefined
     )
     templates.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "ensure_ascii": False}
+    templates.filters["code"] = _with_code
     page = templates.get_template("report.html").render(
         title=report.plan.title,
         sections=sections,
+        methods=explained(report.plan.labels),
         deciding=[
             metric(name)
             for name in dict.fromkeys(name for each in sections[0]["findings"] for name in each.leads)

@@ -15,11 +15,6 @@ from restyle.reporting.figures import DEV_LABELS, FIGURE_STYLE, tidy
 from restyle.reporting.plot_styles import PlotStyles
 from restyle.storage.results import HISTORY
 
-NOTE = (
-    "Rewards are unweighted means over the references of 25 steps, also where a run does not use them.\n"
-    "Each run's style reward comes from its own discriminator. A dotted line is a model before any step."
-)
-
 
 def _histories(plan: Plan, folders: Sequence[Path]) -> pd.DataFrame:
     paths = {folder.name: folder / HISTORY for folder in folders if (folder / HISTORY).is_file()}
@@ -69,5 +64,4 @@ def draw(plan: Plan, folders: Sequence[Path]) -> Figure:
         panels[0].set_ylabel(f"{data}, {phase}")
     legend = [Line2D([], [], label=system, **line) for system, line in lines.items()]
     figure.legend(handles=legend, loc="outside upper center", ncols=len(titles) + 1, frameon=False)
-    figure.supxlabel(NOTE, fontsize=7, color="#444444")
     return figure

@@ -52,7 +52,8 @@ def chosen(
         return list(_baselines(cache, dataset, fractions))
     releases, runs = cache.experiment.datasets[cache.name].published, cache.experiment.runs()
     every = [*(each.fraction for each in releases), *(run.fraction or 1 for run in runs)]
-    known = {each.name: each for each in _baselines(cache, dataset, every)}
+    named = [each for each in every if any(name.endswith(f"@{percent(each)}%") for name in names)]
+    known = {each.name: each for each in _baselines(cache, dataset, [*fractions, 1, *named])}
     found = [next((key for key in (name, PUBLISHED + name) if key in known), name) for name in (COPY, *names)]
     if unknown := [name for name in found if name not in known]:
         raise RestyleError(f"--with: '{unknown[0]}' is not one of {ALL}, {', '.join(known)}.")

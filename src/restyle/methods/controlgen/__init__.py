@@ -6,6 +6,7 @@ from restyle.methods.shared.jobs import TARGET_CLASSIFIER
 
 REGISTRATION = Registration(
     label="ControlGen",
+    summary="An autoencoder that a style classifier steers, trained on the target alone (Hu et al. 2017).",
     implementation="restyle.methods.controlgen.method:ControlGen",
     settings=AutoencoderSettings,
     uses_source=False,

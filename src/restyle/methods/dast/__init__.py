@@ -6,6 +6,7 @@ from restyle.methods.shared.jobs import SOURCE_CLASSIFIER, TARGET_CLASSIFIER, WA
 
 REGISTRATION = Registration(
     label="DAST",
+    summary="ControlGen, trained together with a source that has the same styles (Li et al. 2019).",
     implementation="restyle.methods.dast.method:Dast",
     settings=DastSettings,
     uses_source=True,

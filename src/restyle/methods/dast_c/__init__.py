@@ -6,6 +6,7 @@ from restyle.methods.shared.jobs import TARGET_CLASSIFIER, WARM_START
 
 REGISTRATION = Registration(
     label="DAST-C",
+    summary="ControlGen that also learns to copy a source's unlabelled text (Li et al. 2019).",
     implementation="restyle.methods.dast_c.method:DastC",
     settings=PairedSettings,
     uses_source=True,

@@ -22,6 +22,7 @@ INFILLER = SharedJob(
 
 REGISTRATION = Registration(
     label="restyle",
+    summary="Our editor. It finds the words that carry the style, and replaces only those.",
     implementation="restyle.methods.editor.method:Editor",
     settings=EditorSettings,
     uses_source=True,

@@ -6,6 +6,7 @@ from restyle.methods.shared.jobs import SOURCE_CLASSIFIER, TARGET_CLASSIFIER, WA
 
 REGISTRATION = Registration(
     label="Finetune",
+    summary="ControlGen, trained first on the source and then on the target (Li et al. 2019).",
     implementation="restyle.methods.finetune.method:Finetune",
     settings=FinetuneSettings,
     uses_source=True,

@@ -5,6 +5,7 @@ from restyle.methods.prompted.settings import PromptedSettings
 
 REGISTRATION = Registration(
     label="Prompted",
+    summary="An instruction model is asked for each rewrite. Nothing is trained.",
     implementation="restyle.methods.prompted.method:Prompted",
     settings=PromptedSettings,
     uses_source=False,

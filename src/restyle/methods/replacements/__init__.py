@@ -5,6 +5,7 @@ from restyle.methods.settings import MethodSettings
 
 REGISTRATION = Registration(
     label="Replacements",
+    summary="A table of the words that the training pairs replace.",
     implementation="restyle.methods.replacements.method:Replacements",
     settings=MethodSettings,
     uses_source=False,

@@ -52,6 +52,7 @@ PAIRED_WRITER = SharedJob(
 
 REGISTRATION = Registration(
     label="Rewriter",
+    summary="A pretrained model, tuned on pairs that are given or that our editor makes.",
     implementation="restyle.methods.rewriter.method:Rewriter",
     settings=RewriterSettings,
     uses_source=True,

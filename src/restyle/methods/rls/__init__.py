@@ -49,6 +49,7 @@ GENERATOR = SharedJob(
 
 REGISTRATION = Registration(
     label="RLS",
+    summary="A generator that learns from rewards for style, meaning and fluency (Gong et al. 2019).",
     implementation="restyle.methods.rls.method:Rls",
     settings=RlsSettings,
     uses_source=False,

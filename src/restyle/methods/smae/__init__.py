@@ -6,6 +6,7 @@ from restyle.methods.smae.settings import SmaeSettings
 
 REGISTRATION = Registration(
     label="SMAE",
+    summary="It drops the words of style, and writes from a memory of the new one (Zhang et al. 2018).",
     implementation="restyle.methods.smae.method:Smae",
     settings=SmaeSettings,
     uses_source=False,

@@ -11,8 +11,8 @@ from restyle.metrics.success.heads import shipped
 from restyle.metrics.success.models import is_sentiment
 
 UNCALIBRATED = (
-    "For a style other than sentiment, the style judge's own probability stands for p_style, "
-    "so p_style and success are uncalibrated."
+    "For a style other than sentiment, success is uncalibrated, since the style judge's own probability "
+    "stands for `p_style`, the chance that a person finds the style right."
 )
 
 

@@ -84,6 +84,8 @@ def _finding(
     if copy.has(names[0]) and _ranked(names[0], [ranked[0], copy])[0] is copy:
         leads[names[0]] += " Copying the input scores better still."
     cautions = _cautions(report, ranked[0], ranked[1]) if len(ranked) > 1 else []
+    if "g_score" in names and ranked[0].runs[0].target not in report.plan.data:
+        cautions.append("There are no human rewrites, so the G-score's BLEU is against the input.")
     return Finding(data, leads, cautions, [each.runs[0] for each in ranked[:2]])
 
 

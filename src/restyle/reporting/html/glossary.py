@@ -1,5 +1,7 @@
-"""What each column of the workflow's tables means. A metric's column is explained by its declaration."""
+"""What the report's columns, systems and figures mean. Metrics and methods explain themselves."""
 
+from restyle.experiment.run import COPY, PUBLISHED
+from restyle.methods import registration
 from restyle.metrics import metric, metric_names
 
 _EVERYWHERE = {
@@ -66,6 +68,16 @@ _BY_TABLE: dict[str | None, dict[str, str]] = {
 }
 _PAPER = " (paper)"
 
+# Of a study's figures, by what follows the study's name in their files' names.
+CAPTIONS = {
+    "": "Scores by the share of the training data. The table's notes apply here too.",
+    "_dial": "Style against content. The numbers on a line are strengths.",
+    "_confidence": "Predicted success as the outputs of which a model is least sure are dropped.",
+    "_rewards": "Rewards are unweighted means over the references of 25 steps, also where a run does not use "
+    "them. Each run's style reward comes from its own discriminator. "
+    "A dotted line is a model before any step.",
+}
+
 
 def metric_of(header: str) -> str | None:
     by_label = {metric(name).label: name for name in metric_names()}
@@ -80,3 +92,16 @@ def definition(table: str | None, header: str) -> str:
     else:
         text = (_EVERYWHERE | _BY_TABLE.get(table, {}))[name.rpartition(": ")[2]]
     return text if name == header else f"{text} The paper's figure is in parentheses."
+
+
+def explained(labels: dict[str, str]) -> dict[str, str]:
+    """From the methods' labels by their names, to their explanations by their labels."""
+    found = {}
+    for method, label in labels.items():
+        if method == COPY:
+            found[label] = "It changes nothing, and shows what that alone scores."
+        elif method.startswith(PUBLISHED):
+            found[f"…, {label.rpartition(', ')[2]}"] = "Outputs that were made elsewhere, and scored here."
+        elif summary := registration(method).summary:
+            found[label] = summary
+    return found

@@ -26,9 +26,12 @@ function setControls(state) {
   offer("data", index.targets.map(({ name, label }) => [name, label]), state.data);
   const { name, systems, first } = chosenTarget();
   offer("first", systems, state.first ?? first[0]);
-  offer("second", [["", "No other system"], [ALL, "All the others"], ...systems], state.second ?? first[1]);
+  const others = systems.filter(([system]) => system !== field("first").value);
+  const second = state.second === field("first").value ? others[0]?.[0] : state.second;
+  offer("second", [["", "No other system"], ...(others.length ? [[ALL, "All the others"]] : []), ...others], second ?? first[1]);
   offer("to", [["", "Either style"], ...[...new Set(inputsOf(name).to)].map((style) => [style, style])], state.to);
-  offer("filter", Object.keys(FILTERS).map((label) => [label, label]), state.filter);
+  const filters = Object.keys(FILTERS).filter((label) => field("second").value || !(label in COMPARISONS));
+  offer("filter", filters.map((label) => [label, label]), state.filter);
   const scored = outputsOf(name, field("first").value)[0].scores;
   const orders = index.metrics.filter(([metric]) => metric in scored).flatMap(([metric, label]) => [
     [`1 ${metric}`, `Lowest ${label} first`],
@@ -41,20 +44,37 @@ function setControls(state) {
 
 const currentState = () => Object.fromEntries(new FormData(form));
 
-function outputView(label, output) {
-  const words = output.parts.flatMap(([kind, own]) => [element(kind, {}, own.join(" ")), " "]);
-  const verdict = output.passed ? "judged right in style" : "judged wrong in style";
+const marked = (tokens, hits) =>
+  tokens.flatMap((token, place) => [" ", hits[place] ? element("mark", {}, token) : token]).slice(1);
+
+const searched = (text, search) => marked(wordsOf(text), search.hits(wordsOf(text)));
+
+// Deleted words and the space after them cannot be selected, so that a copy has the rewrite alone.
+function changesView(output, search) {
+  const hits = search.hits(output.words);
+  return output.parts.flatMap(([kind, own]) =>
+    kind === "del"
+      ? [element("span", { className: "deleted" }, element(kind, {}, own.join(" ")), " ")]
+      : [element(kind, {}, ...marked(own, hits.splice(0, own.length))), " "],
+  );
+}
+
+function outputView(label, output, search) {
+  const words = changesView(output, search);
+  const verdict = `${isUnchanged(output) ? "unchanged, " : ""}judged ${output.passed ? "right" : "wrong"} in style`;
+  const className = output.passed && !isUnchanged(output) ? "" : "failed";
   const scores = index.metrics
     .filter(([metric]) => metric in output.scores)
     .flatMap(([metric, name, title]) => [" · ", element("span", { title }, `${name}\u00a0${output.scores[metric]}`)]);
-  const about = [element("b", {}, label), ": ", element("span", { className: output.passed ? "" : "failed" }, verdict)];
+  const about = [element("b", {}, label), ": ", element("span", { className }, verdict)];
   return element("div", {}, element("p", { dir: "auto" }, ...words), element("p", { className: "note" }, ...about, ...scores));
 }
 
-function sentenceView(inputs, line, systems) {
-  const given = [element("p", { dir: "auto" }, element("b", {}, `To ${inputs.to[line]}: `), inputs.sources[line])];
-  if (inputs.human) given.push(element("p", { className: "note", dir: "auto" }, `Human rewrite: ${inputs.human[line]}`));
-  const sides = systems.map(({ label, outputs }) => outputView(label, outputs[line]));
+function sentenceView(inputs, line, systems, search) {
+  const given = [element("p", { dir: "auto" }, element("b", {}, `To ${inputs.to[line]}: `), ...searched(inputs.sources[line], search))];
+  const human = inputs.human ? ["Human rewrite: ", ...searched(inputs.human[line], search)] : [];
+  if (human.length) given.push(element("p", { className: "note", dir: "auto" }, ...human));
+  const sides = systems.map(({ label, outputs }) => outputView(label, outputs[line], search));
   return element("li", {}, element("div", { className: "input" }, ...given), element("div", { className: "sides" }, ...sides));
 }
 
@@ -89,14 +109,14 @@ function chosenSystems(state) {
 
 function draw() {
   const state = currentState();
-  const [inputs, systems, matches] = [inputsOf(state.data), chosenSystems(state), searchFor(state.search)];
+  const [inputs, systems, search] = [inputsOf(state.data), chosenSystems(state), searchFor(state.search)];
   const inDirection = [...inputs.sources.keys()].filter((line) => !state.to || inputs.to[line] === state.to);
   const [system, kind, word] = JSON.parse(state.word || "[]");
   const lines = inDirection.filter((line) => {
     const [output, ...others] = systems.map(({ outputs }) => outputs[line]);
     const texts = [inputs.sources[line], inputs.human?.[line] ?? "", output.text, ...others.map((other) => other.text)];
     const hasTheWord = !word || outputsOf(state.data, system)[line][kind].has(word);
-    return hasTheWord && FILTERS[state.filter](output, others) && (!state.search || texts.some(matches));
+    return hasTheWord && FILTERS[state.filter](output, others) && (!state.search || texts.some(search.matches));
   });
   if (state.order) {
     const [sign, metric] = state.order.split(" ");
@@ -105,21 +125,15 @@ function draw() {
   }
   const shown = pages * Math.max(Math.ceil(PAGE / systems.length), 2);
   byId("habits").replaceChildren(...systems.slice(0, 2).map((each) => habitView(each, inDirection)));
-  byId("sentences").replaceChildren(...lines.slice(0, shown).map((line) => sentenceView(inputs, line, systems)));
+  byId("sentences").replaceChildren(...lines.slice(0, shown).map((line) => sentenceView(inputs, line, systems, search)));
   byId("count").textContent = `${lines.length} of ${inputs.sources.length} sentences${word ? `, with “${word}” ${kind}` : ""}`;
   byId("more").hidden = lines.length <= shown;
-  history.replaceState(state, "");
+  rememberPlace();
 }
 
 function restart() {
   pages = 1;
   draw();
-}
-
-// Each entry of the browser's history holds the controls' values, so Back brings them and their results back together.
-function restore() {
-  setControls(history.state ?? currentState());
-  restart();
 }
 
 if (index.targets.length) {
@@ -128,15 +142,13 @@ if (index.targets.length) {
     const { data, filter, search, ...rest } = currentState();
     if (target.name === "data") setControls({ data, filter, search });
     if (["first", "second", "to"].includes(target.name)) field("word").value = "";
-    if (target.name === "first") setControls({ ...rest, data, filter, search, word: "" });
+    if (["first", "second"].includes(target.name)) setControls({ ...rest, data, filter, search, word: "" });
     restart();
   };
   byId("more").onclick = () => {
     pages += 1;
     draw();
   };
-  addEventListener("popstate", restore);
-  addEventListener("pageshow", restore);
 } else {
   form.hidden = true;
 }

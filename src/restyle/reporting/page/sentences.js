@@ -55,35 +55,30 @@ function commonest(outputs, kind, count) {
   return [...counts].sort((first, second) => second[1] - first[1]).slice(0, count);
 }
 
-// Each takes the system's output, and those of the systems beside it.
-const FILTERS = {
-  "every output": () => true,
+const isUnchanged = (output) => output.text === output.source.join(" ");
+
+const FAILURES = {
   "outputs in the wrong style": (output) => !output.passed,
-  "unchanged outputs": (output) => output.text === output.source.join(" "),
+  "unchanged outputs": isUnchanged,
   "outputs that lost over half of their words": (output) =>
     output.deleted.size > new Set(output.source.filter(isWord)).size / 2,
   "outputs that were cut by a third": (output) => output.words.length <= (2 / 3) * output.source.length,
-  "outputs that only add words": (output) => output.inserted.size > 0 && output.deleted.size === 0,
   "outputs with a word twice in a row": (output) =>
     output.words.some((word, place) => isWord(word) && word === output.words[place + 1]),
   "outputs with an unknown word": (output) => output.words.includes("<unk>"),
+};
+
+// Each takes the system's output, and those of the systems beside it.
+const COMPARISONS = {
   "right style, where the other fails": (output, others) => output.passed && others.some((other) => !other.passed),
   "wrong style, where the other passes": (output, others) => !output.passed && others.some((other) => other.passed),
   "outputs that differ from the other's": (output, others) => others.some((other) => other.text !== output.text),
 };
 
-// The text is tokenised, so a term is also found if whole tokens spell it, as "did n't" spells "didn't".
-function searchFor(query) {
-  const terms = folded(query).split(/\s+/).filter(Boolean);
-  const patterns = terms.map((term) => {
-    const characters = [...term].map((each) => `\\u{${each.codePointAt(0).toString(16)}}`);
-    return new RegExp(`${characters.join("")}|(?:^| )${characters.join(" ?")}(?: |$)`, "u");
-  });
-  // Many systems write the same, so each text is searched once.
-  const found = new Map();
-  return (text) => {
-    if (!found.has(text)) found.set(text, patterns.every((pattern) => pattern.test(folded(text))));
-    return found.get(text);
-  };
-}
-
+const FILTERS = {
+  "every output": () => true,
+  "outputs that failed in any way": (output) => Object.values(FAILURES).some((fails) => fails(output)),
+  ...FAILURES,
+  "outputs that only add words": (output) => output.inserted.size > 0 && output.deleted.size === 0,
+  ...COMPARISONS,
+};

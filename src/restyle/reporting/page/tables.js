@@ -1,4 +1,4 @@
-// Sorting tables, and saving figures.
+// Sorting, copying and saving tables.
 
 function figureIn(cell) {
   return parseFloat(cell.textContent.replaceAll(",", ""));
@@ -14,8 +14,11 @@ function comparing(column, isNumeric, sign) {
   };
 }
 
-for (const table of document.querySelectorAll("table.sortable")) {
-  const rows = [...table.tBodies[0].rows];
+const dataRows = (part) => [...part.querySelectorAll("tr:not(.group)")];
+
+// Rows are sorted within each corpus and fraction, since only those compare.
+function makeSortable(table) {
+  const groups = [...table.tBodies].map((body) => [body, dataRows(body)]);
   const headings = [...table.tHead.rows[0].cells];
   for (const heading of headings) {
     // The first press puts the best first, the second turns that round, and the third undoes both.
@@ -23,30 +26,38 @@ for (const table of document.querySelectorAll("table.sortable")) {
     heading.querySelector("button").onclick = () => {
       const order = orders[orders.indexOf(heading.getAttribute("aria-sort")) + 1];
       for (const each of headings) each.removeAttribute("aria-sort");
-      const sorted = [...rows];
-      if (order) {
-        heading.setAttribute("aria-sort", order);
-        sorted.sort(comparing(heading.cellIndex, heading.classList.contains("number"), order === "ascending" ? 1 : -1));
-      }
-      table.tBodies[0].replaceChildren(...sorted);
+      if (order) heading.setAttribute("aria-sort", order);
+      const compare = comparing(heading.cellIndex, heading.classList.contains("number"), order === "ascending" ? 1 : -1);
+      for (const [body, rows] of groups) body.append(...(order ? [...rows].sort(compare) : rows));
     };
   }
 }
 
-function asPng(image) {
-  const canvas = document.createElement("canvas");
-  [canvas.width, canvas.height] = [2 * image.naturalWidth, 2 * image.naturalHeight];
-  canvas.getContext("2d").drawImage(image, 0, 0, canvas.width, canvas.height);
-  return canvas.toDataURL();
+// The columns that are shown, in the order that the rows have now. What a group's heading or a warning says gets its column back.
+function shownCells(section) {
+  const table = section.querySelector("table");
+  const kept = ["Data", "To", ...(table.querySelector("[data-warning]") ? ["Remarks"] : [])];
+  const headings = [...table.tHead.rows[0].cells].filter((each) => each.offsetParent || kept.includes(each.dataset.text));
+  const textOf = (cell) => cell.dataset.text ?? cell.textContent.replace(/\s+/g, " ");
+  return dataRows(table).map((row) => headings.map(({ cellIndex }) => textOf(row.cells[cellIndex])));
 }
 
-// The page holds each picture once, so its link gets the address only when it is used.
-for (const link of document.querySelectorAll("a[data-shown]")) {
-  const image = link.closest("figure").querySelector("img");
-  link.onclick = () => void (link.href = image.src);
-  if (link.download.endsWith(".svg")) {
-    const other = Object.assign(link.cloneNode(), { textContent: "PNG", download: link.download.replace(/svg$/, "png") });
-    other.onclick = () => void (other.href = asPng(image));
-    link.after(" ", other);
-  }
+// A spreadsheet would run a cell that starts like a formula.
+const inert = (text) => (/^([=@]|[+-](?![\d.,\s±()[\]-]*$))/.test(text) ? `'${text}` : text);
+
+function delimited(rows, separator) {
+  const quoted = (text) => (text.includes('"') || text.includes(separator) ? `"${text.replaceAll('"', '""')}"` : text);
+  return rows.map((row) => `${row.map(inert).map(quoted).join(separator)}\n`).join("");
+}
+
+for (const section of document.querySelectorAll(".section")) {
+  makeSortable(section.querySelector("table"));
+  const [button, link] = [section.querySelector(".copy"), section.querySelector("a.shown")];
+  button.onclick = async () => {
+    await navigator.clipboard.writeText(delimited(shownCells(section), "\t"));
+    button.textContent = "Copied";
+  };
+  button.onblur = () => void (button.textContent = "Copy");
+  // Excel reads UTF-8 only after a byte order mark.
+  link.onclick = () => void (link.href = `data:text/csv,${encodeURIComponent(`\ufeff${delimited(shownCells(section), ",")}`)}`);
 }
