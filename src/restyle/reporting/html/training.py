@@ -84,8 +84,12 @@ def draw(training: Training, title: str) -> Figure:
         dev.plot([place] * 2, [chosen[column] for column in DEV_LABELS], "o", label="Scored", **RING)
     dev.axhline(training.threshold, color=COLOURS[0], linestyle="--", linewidth=1, label="Threshold")
     loss.set(title=title, ylabel="Loss", xlabel="" if tried.empty else "Training step")
-    loss.set_yscale("symlog", linthresh=1)
-    loss.yaxis.set_major_formatter("{x:.3g}")
+    if steps["loss"].min() > 0:
+        loss.set_yscale("log")
+        loss.yaxis.set_major_formatter("{x:g}")
+        loss.yaxis.set_minor_formatter("")
+    # It leaves room for the phases' names.
+    loss.margins(y=0.25)
     dev.set(xlabel="Training step" if tried.empty else "Weight of style", ylabel="Dev", ylim=(-4, 106))
     for panel in (loss, dev):
         tidy(panel)
