@@ -14,7 +14,10 @@ def every_method(config, folder):
     """The configuration needs the target `meals`. The pretrained models are tiny ones with random weights."""
     rows = "".join(f"the soup {n} was bad .\tThe soup {n} was good.\n" for n in range(150))
     (folder / "menu.tsv").write_text(f"negative\tpositive\n{rows}")
-    groups = [{"methods": [name for name in method_names() if name not in NEEDING_THE_EXTRA]}]
+    groups = [
+        {"methods": [name for name in method_names() if name not in (*NEEDING_THE_EXTRA, "replacements")]},
+        {"methods": ["replacements"], "targets": ["menu"]},
+    ]
     training, overrides = ANY_EDIT | {"selection": {"sentences": 8}}, list(config.get("overrides", []))
     if PRETRAINED.installed():
         groups += [

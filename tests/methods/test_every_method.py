@@ -125,6 +125,8 @@ def filler(tmp_path_factory):
 def untrained(classifiers, stages, filler):
     def make(name, device, seed=1, **changes):
         """A method and its material."""
+        if name == "rls":
+            pytest.importorskip("ot", reason="RLS needs the library POT")
         torch.manual_seed(seed)
         vocabulary, settings = vocabulary_of(name), settings_of(name, **changes)
         target = encode(MEALS, vocabulary, STYLES)
