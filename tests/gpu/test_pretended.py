@@ -48,7 +48,7 @@ def test_a_method_trains_resumes_and_transfers(runner, method):
         hardware = json.loads((folder / "run.json").read_text())["hardware"]
         assert (hardware["device"], hardware["recurrent_precision"]) == ("cuda", "tf32")
         assert len(read_csv(folder / "outputs.tsv", "\t")) >= 12
-    assert runner.resumed or method in ("prompted", "word-list")
+    assert runner.resumed or method in ("prompted", "word-list", "replacements")
 
 
 @needs_extra
