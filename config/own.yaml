@@ -149,6 +149,8 @@ overrides:
   - {when: {method: [restyle, rewriter]}, set: {vocabulary: {size: 12000, min_count: 1}}}
   # Otherwise it likes to end on a word such as "today", after which a gap is sure to close.
   - {when: {method: [restyle, rewriter]}, set: {restyle: {search: {padding: 2}}}}
+  # On an easy corpus a lower weight reaches the threshold too, but leaves short, plain sentences unchanged.
+  - {when: {method: restyle, variant: ""}, set: {restyle: {weights: [1.4, 1.7, 2, 2.4, 3, 4, 6]}}}
 
 variant_settings:
   pretrained: {restyle: {pretrained: {}}, selection: {threshold: 75}}

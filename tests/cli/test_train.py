@@ -12,6 +12,7 @@ from pathlib import Path
 import pytest
 import torch
 from grammar import CLASSIFIER, STYLES, TRAINING, sentence, write_domain
+from helpers import ROOT
 from typer.testing import CliRunner
 
 import restyle
@@ -214,3 +215,28 @@ def test_the_last_line_says_what_dev_shows_and_what_would_work(dev, has_pairs, q
     }
     lines = warnings(record, has_pairs, quick)
     assert re.search(said, lines[-1]) if said else not lines
+
+
+def test_a_quick_editor_changes_the_adjective_of_plain_praise_and_adds_nothing(tmp_path):
+    table = ROOT / "tests/cases/plain-reviews.csv"
+    small = {"restyle": {"source": False, "filler": {"steps": 150}}}
+    (tmp_path / "small.json").write_text(json.dumps({"training": small}))
+    options = [
+        "--text-column",
+        "review",
+        "--label-column",
+        "mood",
+        "--source",
+        table,
+        "--quick",
+        "--cores",
+        1,
+    ]
+    assert "Wrote" in train(table, *options, "--configfile", tmp_path / "small.json", "--out", tmp_path / "m")
+    starts = ["The room was", "Our room is very", "This soup is", "Their tea seemed really"]
+    sentences = [f"{start} {adjective}." for start in starts for adjective in ("good", "lovely", "great")]
+    for given, rewrite in zip(
+        sentences, load(tmp_path / "m").transfer(sentences, to="negative"), strict=True
+    ):
+        start, _, adjective = rewrite.rpartition(" ")
+        assert (start, adjective in ("poor.", "bad.", "awful.")) == (given.rpartition(" ")[0], True)
