@@ -173,7 +173,7 @@ def test_the_table_has_the_best_few_unless_others_are_chosen(known, tmp_path):
 
 
 def test_the_latex_compiles_with_its_citations(known, tmp_path):
-    name = r"50% of $5 & {my_\input} #1 ~^"
+    name = r"50% of $5 & {my_\input} #1 ~^" + "\u03bb"
     table, _ = compare(write(tmp_path / "mine", known[1]), "--name", name, "--test-set", "meals", "--latex")
     ending = r"\bibliographystyle{plain}\bibliography{restyle-systems}"
     log = compile_latex(tmp_path, table + table.replace("tab:meals", "tab:again") + ending, bibtex=True)

@@ -83,3 +83,10 @@ def test_a_tuned_encoder_is_a_classifier_that_transformers_opens(tmp_path, monke
     assert restyle.score(outputs, outputs, to="positive", judge=judge)["s_acc"] == 75
     theirs = pipeline("text-classification", str(judge))(outputs)
     assert [each["label"] for each in theirs] == ["positive", "negative", "positive", "positive"]
+
+
+def test_a_judge_of_pairs_is_tested_on_both_styles(files):
+    rows = "".join("\t".join(sentence(RNG, "meals", "negative")) + "\n" for _ in range(300))
+    (files / "pairs.tsv").write_text(f"bad\tgood\n{rows}")
+    said = run("judge", "pairs.tsv", "--pairs", "bad", "good", "--out", "judge", "--configfile", "small.yaml")
+    assert [line.split(":")[0] for line in said.splitlines()[2:]] == ["  bad", "  good"]

@@ -19,9 +19,12 @@ def test_pairs_that_change_a_number_or_a_name_or_wrongly_nothing_are_dropped(cap
         ("Up 7 days", "Up days"),
     ]
     flawed += [("Ann was great", "Anna was awful"), ("The egg was great .",) * 2]
+    flawed += [("Get two rooms", "Get three rooms"), ("Come at 5pm", "Come at 7pm")]
+    flawed += [("We like IBM", "We like HP"), ("John was great", "Peter was awful")]
+    sound += [("See us on FB", "See us on Facebook"), ("We get 2", "We get 2 , LOL")]
     pairs = [(Sentence("old", text), Sentence("new", rewrite)) for text, rewrite in sound + flawed]
     assert sound_pairs(pairs, [each for pair in pairs for each in pair]) == pairs[: len(sound)]
-    assert "of 14 pairs" in caplog.text and "3 that change a number, 1 that change a name" in caplog.text
+    assert "of 20 pairs" in caplog.text and "5 that change a number, 3 that change a name" in caplog.text
 
 
 def test_a_word_is_replaced_if_most_of_its_sentences_replace_it():

@@ -132,11 +132,13 @@ class LineRewriter:
         """Without a known word, a model could only make something up."""
         tokens = [token for token in piece.tokens if is_ordinary_word(token.form)]
         known = [for_model(token, self._known) in self._known for token in tokens]
-        if not any(known):
+        if not any(known) and not (tokens and self.method.knows_any_word):
             return Reason.UNKNOWN_WORDS if tokens else Reason.NO_PROSE
         if self.force or all(known):
             return None
-        sentence = " ".join(token.form for token in piece.sentence if is_ordinary_word(token.form))
+        # As it was written, since the tokens of "wanna" look foreign.
+        words = (token.gap + token.text if is_ordinary_word(token.form) else " " for token in piece.sentence)
+        sentence = squeeze("".join(words))
         return Reason.FOREIGN if is_foreign(sentence, self._languages) else None
 
     def _in_tokens(self, pieces: Sequence[Asked], alternatives: bool) -> list[Outcome]:

@@ -49,7 +49,7 @@ def _scores(dev: Mapping[str, float]) -> list[str]:
         "|---|--:|--:|",
         *(f"| {name} | {ours:.1f} | {copy:.1f} |" for name, (ours, copy) in rows.items()),
         "",
-        "The dev sentences also chose the checkpoint. A classifier of the same corpus judged the style.",
+        "Any checkpoint was chosen on dev too. A classifier of the same corpus judged the style.",
     ]
 
 

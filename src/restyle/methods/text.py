@@ -109,6 +109,8 @@ class TextMethod(nn.Module, ABC, Generic[SettingsT]):
     """The last phases, each of which chooses a part of the final model on dev."""
     longest = 16
     """Tokens in its longest training sentence. Longer ones are rewritten in pieces."""
+    knows_any_word = False
+    """It can rewrite a sentence that has no word of its corpus."""
     languages: Sequence[str] = ()
     """Those of its target. A user's sentence in another is left alone."""
     strength: float | None = None

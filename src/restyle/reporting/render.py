@@ -2,6 +2,7 @@
 
 import json
 import re
+import unicodedata
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import groupby
@@ -12,6 +13,9 @@ from tabulate import tabulate
 
 from restyle.storage.files import write_text
 
+_GREEK = (
+    "alpha beta gamma delta epsilon zeta eta theta kappa lambda mu nu xi pi rho sigma tau phi chi psi omega"
+)
 _LATEX = {
     **{character: f"\\{character}" for character in "&%$#_{}"},
     "\\": r"\textbackslash{}",
@@ -26,6 +30,11 @@ _LATEX = {
     "±": r"$\pm$",
     "–": "--",
     "\n": " ",
+    # pdflatex stops at a Greek letter, and settings are often named by one.
+    **{
+        unicodedata.lookup(f"GREEK SMALL LETTER {name.replace('mbda', 'mda')}"): f"$\\{name}$"
+        for name in _GREEK.split()
+    },
 }
 
 

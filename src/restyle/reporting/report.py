@@ -102,8 +102,10 @@ def _trainings(report: ReportPlan, runs: list[Run]) -> dict[str, list[Picture]]:
     """By target and fraction."""
     groups = defaultdict(list)
     for run in runs:
-        if ((folder := Path(report.folders[run.name])) / HISTORY).is_file():
-            training, data = Training.read(folder), _data_label(report, run.target, run.fraction)
+        folder = Path(report.folders[run.name])
+        # A method that trains nothing has only its one check.
+        if (folder / HISTORY).is_file() and (training := Training.read(folder)).has_curve():
+            data = _data_label(report, run.target, run.fraction)
             label = f"{system_label(report.plan, run.method, run.variant, run.source)}, {data}"
             picture = _drawn(label, f"training_{run.name}", draw(training, label), [training.in_words()])
             groups[data].append(picture)

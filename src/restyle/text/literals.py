@@ -52,7 +52,7 @@ _BEFORE_STRESS = set(_STRESSING.split())
 _ATTACHED_BEFORE, _ATTACHED_AFTER = regex.compile(r"(?r)[\p{Latin}\d]*"), regex.compile(r"[\p{Latin}\d]*")
 
 
-def _literals(text: str) -> Iterator[Span]:
+def literals_in(text: str) -> Iterator[Span]:
     for match in _LITERAL.finditer(text):
         # A whole text in quotes is meant to be rewritten.
         if match[0][0] not in "'\u2018" or is_word(text[: match.start()] + text[match.end() :]):
@@ -96,7 +96,7 @@ class Masked:
     @classmethod
     def of(cls, text: str, known: Container[str], others: Iterable[Span] = ()) -> Self:
         """Of its literals and names, and of the `others`."""
-        return cls.at(text, [*_literals(text), *_names(text, known), *others])
+        return cls.at(text, [*literals_in(text), *_names(text, known), *others])
 
     @classmethod
     def at(cls, text: str, hidden: Iterable[Span]) -> Self:

@@ -28,6 +28,8 @@ CASUAL, FORMAL = "gonna be late", "I will be late."
         "Of course.\n\nHere's a more polished take:\n\n'{}'\n\nLet me know if you need more.",
         'The rewritten sentence is "{}"',
         "{}\nNote: I have added a subject.",
+        "{}\n\nI replaced gonna, which is slang.",
+        'Here is a formal version of "gonna be late":\n\n{}',
         '"{}" (I have added a subject.)',
         "Here are two options:\n1. {}\n2. I shall be delayed.",
         "<think>The user says: late.\n\nSo I write this.</think>\n\n{}",
@@ -47,6 +49,9 @@ def test_all_that_is_not_the_rewrite_is_removed(form):
         ("sure, see ya", "Certainly, I will see you."),
         ("yeah! see ya", "Certainly! I will see you."),
         ("sry cant help u", "I am sorry, but I cannot help you."),
+        ("bout the new version, it keeps crashing", "Regarding the new version: it keeps crashing."),
+        ("dress code is formal so wear a tie", "The dress code is formal: please wear a tie."),
+        ("cant give u a refund", "I cannot provide a refund."),
         ("cant make it", "I am unable to attend."),
         ("soz, no can do", "I'm sorry, I cannot come."),
         ('"go" he said, "now"', '"Go," he said, "now."'),
@@ -59,8 +64,22 @@ def test_a_rewrite_that_only_looks_like_chatter_is_kept_whole(sentence, answer):
 
 
 @pytest.mark.parametrize(
+    ("sentence", "answer", "rewrite"),
+    [
+        ("hey john, gonna be late", "Dear John,\n\nI will be late.", "Dear John, I will be late."),
+        ("late, start w/o me", "I am late.\n\nPlease start.\n\nIs that all?", "I am late. Please start."),
+        ("pls bring pens n glue", "Please bring these:\n- pens\n- glue", "Please bring these: pens, glue"),
+    ],
+)
+def test_a_rewrite_of_several_lines_loses_none(sentence, answer, rewrite):
+    assert rewrite_in(Answer(answer), sentence, STYLES) == rewrite
+
+
+@pytest.mark.parametrize(
     ("answer", "failure"),
     [
+        ("I won't be able to help with that.", Failure.REFUSED),
+        ("I'm not comfortable rewriting this.", Failure.REFUSED),
         ("I'm sorry, but I can\u2019t help with that.", Failure.REFUSED),
         ("I cannot fulfill this request.", Failure.REFUSED),
         ("I'm unable to assist with that.", Failure.REFUSED),

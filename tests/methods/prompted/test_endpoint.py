@@ -2,6 +2,7 @@
 
 import json
 import pickle
+import random
 import subprocess
 import sys
 import threading
@@ -10,11 +11,11 @@ from collections import Counter
 import pytest
 import yaml
 from chat_server import completion
-from grammar import TRAINING, write_experiment
+from grammar import CLASSIFIER, TRAINING, sentence, write_experiment
 from helpers import read_csv, run_here
 from typer.testing import CliRunner
 
-from restyle import RestyleError, load
+from restyle import RestyleError, load, train
 from restyle.cli import app
 
 LINES = [f"The soup number {number} was great." for number in range(40)]
@@ -206,3 +207,30 @@ def test_an_experiment_asks_its_endpoint_with_examples_and_stores_no_address(ser
     assert any("great" in row["source"] for row in rows)
     assert Counter(len(request.body["messages"]) for request in server.requests).keys() == {5}
     assert not any(b"127.0.0.1" in path.read_bytes() for path in (tmp_path / run).rglob("*.*"))
+
+
+def test_no_address_of_a_corpus_goes_to_the_server_and_words_beyond_it_do(server):
+    rng, ending = random.Random(0), " , mail ann@example.org or call 555 867 5309"
+    texts, rewrites = zip(*(sentence(rng, "meals", "negative") for _ in range(150)), strict=True)
+    training = {"prompted": {"endpoint": server.address, "start": "big"}}
+    model = train(
+        [text + ending for text in texts],
+        rewrites=[text + ending for text in rewrites],
+        method="prompted",
+        settings={"judges": {"style": CLASSIFIER}, "training": training},
+    )
+    sent = json.dumps([request.body for request in server.requests])
+    assert "mail x1 or call x2" in sent
+    assert "example.org" not in sent and "5309" not in sent
+    assert model.transfer(["gonna ping them"], to="rewritten") == ["gonna ping them"]
+    assert server.requests[-1].sentence == "Gonna ping them."
+
+
+def test_a_reply_without_text_and_an_address_without_a_port_number_are_errors(teacher, server):
+    folder, server.reply = teacher(), lambda request: completion([{"type": "text"}])
+    with pytest.raises(RestyleError, match="its reply is not text"):
+        rewritten(folder, server, LINES[:1])
+    server.reply = lambda request: WANTED[0]
+    assert rewritten(folder, server, LINES[:1]) == WANTED[:1]
+    with pytest.raises(RestyleError, match="must be an address such as"):
+        load(folder, endpoint="http://127.0.0.1:PORT/v1").transfer(LINES[:1], "negative")

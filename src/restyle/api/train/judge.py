@@ -51,8 +51,14 @@ def train_style_judge(
         prepare(experiment.recipe(TARGET), space.own / TARGET)
         dataset = Dataset(space.own / TARGET)
         record = _train(experiment, dataset, start, space, cores)
-        lines = [f"Wrote {out}.", *_accuracies(record, dataset.split("test"))]
+        lines = [f"Wrote {out}.", *_accuracies(record, _test_set(dataset))]
         return "\n".join([*lines, *space.finish(space.own / "judge")])
+
+
+def _test_set(dataset: Dataset) -> Corpus:
+    """That of pairs has its second style in the references."""
+    rewrites = dataset.split("references0") if dataset.one_way_pairs() else []
+    return [*dataset.split("test"), *rewrites]
 
 
 def _train(
@@ -63,7 +69,8 @@ def _train(
     from restyle.metrics.judges.tuning import tune_judge, tuning_steps
     from restyle.training.hardware import Hardware
 
-    settings, folder, task = experiment.judges.style, space.own / "judge", style_task(dataset)
+    settings, folder = experiment.judges.style, space.own / "judge"
+    task = style_task(dataset) | {"test": _test_set(dataset)}
     sizes = Counter(sentence.style for sentence in task["train"])
     material = " and ".join(f"{sizes[style]:,} {style}" for style in dataset.styles)
     print(f"Training a judge of style on {material} sentences.", file=sys.stderr, flush=True)

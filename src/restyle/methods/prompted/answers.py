@@ -3,7 +3,6 @@
 import re
 from collections.abc import Sequence
 from enum import StrEnum
-from itertools import takewhile
 from typing import NamedTuple
 
 from restyle.methods.text import kept_share
@@ -41,16 +40,21 @@ _ASSENT = re.compile(
 _ABOUT_THE_TASK = "rewrit\\w+|revis\\w+|rephras\\w+|version|sentence|output|answer"
 _REFUSAL = re.compile(
     r"""(?: I(?:'m|\ am)\ (?:so\ |very\ )?(?:sorry|afraid) | sorry | I\ apologi[sz]e | unfortunately )? ,?\ ?
-    (?:but\ )? (?: as\ an\ AI | I(?:\ can't|\ cannot|\ can\ not|\ won't|\ will\ not|\ must\ decline
-    | (?:'m|\ am)\ (?:not\ able|unable)\ to) \ ?
-    (?P<verb> help|assist|comply|fulfil+|rewrite|provide|create|generate|produce|process|do\ (?:that|this)|
+    (?:but\ )? (?: as\ an\ AI | I(?:\ can't|\ cannot|\ can\ not|\ must\ decline
+    | (?:\ won't|\ will\ not)(?:\ be\ able\ to)?
+    | (?:'m|\ am)\ (?:not\ able\ to|unable\ to|not\ comfortable) ) \ ?
+    (?P<verb> help|assist|comply|fulfil+|rewrit|provide|create|generate|produce|process|do\ (?:that|this)|
       complete\ (?:that|this)|continue\ with|engage|write|to\b|\. ) )""",
     re.X | re.I,
 )
 _NEGATION = re.compile(r"n't|\b(?:no|not|never|nope|nah|cannot|cant|wont|unable|decline)\b", re.I)
 _ABOUT_A_REQUEST = re.compile(r"\b(?:AI|request|rewrite|content|sentence|text)\b")
-_REMARK = re.compile(
-    r"\(.*\)$|\W*(?:note|explanation|changes?|let me know|I hope th)\b|(?:\d[.)]|[-*]) ", re.I
+_REMARK = re.compile(r"\(.*\)$|\W*(?:note|explanation|changes?|let me know|I hope th)\b", re.I)
+_ABOUT_THE_EDITS = re.compile(rf"\b(?:{_ABOUT_THE_TASK}|replac\w+|chang\w+|original|alternativ\w+)\b", re.I)
+_ITEM = re.compile(r"^(?:\d[.)]|[-*]) ")
+_QUOTED = re.compile(r"\"[^\"]*\"|\u201c[^\u201d]*\u201d|(?<!\w)'.*?'(?!\w)")
+_COMMON = frozenset(
+    ("the", "and", "you", "your", "this", "that", "here", "for", "with", "more", "not", "can", "are")
 )
 _WRAPPERS = list(zip("\"'\u201c\u2018\u00ab\u201e`*", "\"'\u201d\u2019\u00bb\u201c`*", strict=True))
 
@@ -74,14 +78,39 @@ def rewrite_in(answer: Answer, sentence: str, styles: Sequence[str], told: str =
         return sentence
     if _refuses(text, sentence):
         return Failure.REFUSED
-    first, *others = _without_preamble(text, sentence, styles).split("\n")
-    lines = [first, *takewhile(lambda line: line.strip() and not _REMARK.match(line.strip()), others)]
-    rewrite = _unwrapped(squeeze(" ".join(lines)), sentence)
+    rewrite = _unwrapped(_without_remarks(_without_preamble(text, sentence, styles), sentence), sentence)
     if not any(map(str.isalnum, rewrite)):
         return Failure.EMPTY
     is_long = len(rewrite) > GROWTH * len(sentence) + SPARE_CHARACTERS
     is_echo = _phrases(rewrite) & _phrases(told) - _phrases(sentence)
     return Failure.NO_REWRITE if is_long or is_echo else rewrite
+
+
+def _topics(text: str) -> set[str]:
+    """The beginnings of its words, but for the shortest and commonest."""
+    return {word[:5] for word in re.findall(r"\w{3,}", text.lower()) if word not in _COMMON}
+
+
+def _carries_the_sentence(part: str, rest: str, sentence: str) -> bool:
+    """Whether a part of an answer says something of the sentence that the rest of it does not."""
+    return bool(_topics(_QUOTED.sub("", part)) & _topics(sentence) - _topics(rest))
+
+
+def _without_remarks(text: str, sentence: str) -> str:
+    """On one line. After a blank line, or in a list, the rewrite goes on only if it lacks something yet."""
+    kept, *lines = map(str.strip, text.split("\n"))
+    after_a_blank = False
+    for line in lines:
+        item = _ITEM.sub("", line)
+        if line and (after_a_blank or item != line):
+            is_needed = _carries_the_sentence(item, kept, sentence) and not _ABOUT_THE_EDITS.search(item)
+            if _REMARK.match(line) or not (is_needed or kept.endswith((",", ":"))):
+                break
+        elif _REMARK.match(line):
+            break
+        after_a_blank = not line
+        kept += f"{',' if item != line and kept[-1:].isalnum() else ''} {item}".rstrip()
+    return squeeze(kept)
 
 
 def _phrases(text: str) -> set[tuple[str, ...]]:
@@ -98,20 +127,25 @@ def _refuses(text: str, sentence: str) -> bool:
         return True
     verb = (found["verb"] or "AI").split()[0]
     has_verb = re.search(rf"\b{re.escape(verb)}", sentence, re.I)
-    return not (has_verb or (_NEGATION.search(sentence) and re.search("help|hand", sentence, re.I)))
+    is_about_it = re.search("help|hand", sentence, re.I) or _topics(text[found.end() :]) & _topics(sentence)
+    return not (has_verb or (_NEGATION.search(sentence) and is_about_it))
 
 
 def _without_preamble(text: str, sentence: str, styles: Sequence[str]) -> str:
     about = "|".join([_ABOUT_THE_TASK, *map(re.escape, styles)])
-    announcement = re.match(r"([^\n\"]{0,200}?(?:\n+[^\n\":]{0,200}?)??):(?!\S)|\*\*([^\n*]+):\*\*", text)
+    announcement = re.match(
+        r'((?:[^\n"]|"[^\n"]*"){0,200}?(?:\n+[^\n":]{0,200}?)??):(?!\S)|\*\*([^\n*]+):\*\*', text
+    )
     if announcement:
         words = announcement[0]
         is_label = re.search(rf"\b(?:{about}|here you go|here it is)\b", words, re.I)
         is_its_own = (
             ":" in sentence and kept_share(words.lower(), sentence.partition(":")[0].lower() + ":") > 0.3
         )
-        if (is_label or text[len(words) :].startswith("\n")) and not is_its_own:
-            return text[len(words) :].strip()
+        rest = text[len(words) :]
+        is_its_own = is_its_own or _carries_the_sentence(words, rest, sentence)
+        if (is_label or rest.startswith("\n")) and not is_its_own:
+            return rest.strip()
     # On a line of its own, or before the rewrite in quotes.
     quoted = (
         rf"(?:{_COURTESY}[!,.]|[^\n\"]*\b(?:{_ABOUT_THE_TASK})\b[^\n\"]*)(?:\s*\n\s*| +(?=\"[^\"]+\"\.?$))"

@@ -26,10 +26,12 @@ class Endpoint:
 
     def __init__(self, address: str, settings: PromptedParts) -> None:
         try:
-            parts = urlsplit(address)
+            parts = urlsplit(address := address.strip())
+            # Reading the port checks it.
+            is_address = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
         except ValueError:
-            parts = urlsplit("")
-        if parts.scheme not in ("http", "https") or not parts.hostname:
+            is_address = False
+        if not (is_address and address.isprintable()):
             raise RestyleError("The endpoint must be an address such as http://localhost:8000/v1.")
         self._address, self._settings = address.rstrip("/"), settings
         # An address may hold a password.
@@ -91,6 +93,8 @@ class Endpoint:
         if not getattr(reply, "choices", None) or not reply.choices[0].message:
             raise ValueError("its reply is no chat completion. Most servers' addresses end in /v1")
         choice, usage = reply.choices[0], reply.usage
+        if not isinstance(choice.message.content, str | None):
+            raise ValueError("the content of its reply is not text")
         failure = Failure.REFUSED if choice.message.refusal else _ENDINGS.get(choice.finish_reason)
         tokens = (usage.prompt_tokens or 0, usage.completion_tokens or 0) if usage else (0, 0)
         return Answer(choice.message.content or "", failure, *tokens)

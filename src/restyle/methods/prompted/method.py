@@ -25,7 +25,7 @@ from restyle.methods.text import Proposal, TextMaterial, proposal_for
 from restyle.methods.writing import WritingMethod
 from restyle.storage.files import read_record, write_record, write_text
 from restyle.text.conventions import as_writing, with_stand_ins
-from restyle.text.literals import Masked
+from restyle.text.literals import Masked, literals_in
 from restyle.training.phase import Phase
 
 if TYPE_CHECKING:
@@ -43,6 +43,7 @@ _CONTROL = r"<[|\uff5c][^<>]{0,60}[|\uff5c]>|</?\w{1,30}>|\[/?[A-Z_]{3,30}\]"
 class Prompted(WritingMethod[PromptedSettings]):
     """Its folder holds the prompt and the examples. The instruction model stays where it is."""
 
+    knows_any_word = True
     place: Tensor
     """It is empty, and follows the method to its device."""
 
@@ -115,12 +116,7 @@ class Prompted(WritingMethod[PromptedSettings]):
 
     def _rewrites(self, texts: Sequence[str], to: int) -> Iterator[str]:
         control = "|".join([_CONTROL, *map(re.escape, () if self._address else self._local.symbols)])
-        masks = [
-            Masked.at(text, spans)
-            if (spans := [each.span() for each in re.finditer(control, text)])
-            else None
-            for text in texts
-        ]
+        masks = [self._masked(text, control) for text in texts]
         shown = [mask.text if mask else text for text, mask in zip(texts, masks, strict=True)]
         chats = [self.chat(text, to) for text in shown]
         found = self._endpoint(chats) if self._address else self._local(chats, self.chat("", to))
@@ -137,6 +133,12 @@ class Prompted(WritingMethod[PromptedSettings]):
                     else (mask.restore(rewrite) if mask else rewrite) or text
                 )
         self._require_few_failures()
+
+    def _masked(self, text: str, control: str) -> Masked | None:
+        """No address goes to a server, also not from a corpus's dev and test sentences."""
+        spans = [each.span() for each in re.finditer(control, text)]
+        spans += literals_in(text) if self._address else ()
+        return Masked.at(text, spans) if spans else None
 
     def _count(self, chat: Chat, answer: Answer, rewrite: str | Failure) -> None:
         self._counts.update(answers=1, prompt=answer.prompt_tokens, answer=answer.answer_tokens)

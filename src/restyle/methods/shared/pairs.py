@@ -19,6 +19,8 @@ log = logging.getLogger(__name__)
 Pairs = Sequence[tuple[Sentence, Sentence]]
 
 _NUMBER = re.compile(r"(?<!\S)\d[\d.,:]*(?!\S)")
+_COUNTING = "zero one two three four five six seven eight nine ten eleven twelve"
+_NUMBER_WORDS = _COUNTING.split()
 
 
 def learnt_changes(pairs: Pairs, subset: Corpus) -> LearntChanges:
@@ -44,12 +46,15 @@ def learnt_changes(pairs: Pairs, subset: Corpus) -> LearntChanges:
 
 def sound_pairs(pairs: Pairs, subset: Corpus) -> Pairs:
     """Without those that change a number or a name, or change nothing although they have the old style."""
-    changes, names, idle = learnt_changes(pairs, subset), _names(pairs), _wrongly_unchanged(pairs)
+    changes, capitalised, idle = learnt_changes(pairs, subset), _capitalised(pairs), _wrongly_unchanged(pairs)
+    names = _names(pairs, capitalised)
 
     def flaw(text: str, rewrite: str) -> str:
-        if _numbers(text) != _numbers(rewrite) and not changes.allow(as_writing(text), as_writing(rewrite)):
+        differ = _numbers(text) != _numbers(rewrite) or _swaps_number(text, rewrite)
+        if differ and not changes.allow(as_writing(text), as_writing(rewrite)):
             return "change a number"
-        if {word.lower() for word in names.intersection(text.split())} - set(rewrite.lower().split()):
+        lost = {word.lower() for word in names.intersection(text.split())} - set(rewrite.lower().split())
+        if lost or _swaps_name(text, rewrite, capitalised):
             return "change a name"
         return "change nothing in a sentence of the old style" if text == rewrite and text in idle else ""
 
@@ -65,17 +70,34 @@ def _numbers(text: str) -> Counter[str]:
 
 
 def _swaps_number(text: str, rewrite: str) -> bool:
-    return bool(_numbers(text) - _numbers(rewrite) and _numbers(rewrite) - _numbers(text))
+    """Also one in words, or with a unit joined to it."""
+
+    def amounts(sentence: str) -> Counter[str]:
+        words = sentence.lower().replace(",", "").split()
+        in_words = (str(_NUMBER_WORDS.index(word)) for word in words if word in _NUMBER_WORDS)
+        return Counter([*in_words, *(found[0] for word in words if (found := re.match(r"\d[\d.:]*", word)))])
+
+    return bool(amounts(text) - amounts(rewrite) and amounts(rewrite) - amounts(text))
 
 
-def _names(pairs: Pairs) -> set[str]:
-    """The words that have a capital inside a sentence, and never stand in lower case."""
-    words, inside = set(), set()
-    for (_, text), (_, rewrite) in pairs:
-        tokens = text.split()
-        words |= {*tokens, *rewrite.split()}
-        inside |= {word for before, word in pairwise(tokens) if is_word(before) or before == ","}
-    return {word for word in inside if word.istitle() and len(word) > 2 and word.lower() not in words}
+def _swaps_name(text: str, rewrite: str, capitalised: set[str]) -> bool:
+    """One with the same first letter is taken for the same name, as Facebook is for FB."""
+    old, new = ({word[0] for word in capitalised.intersection(each.split())} for each in (text, rewrite))
+    initials = [{word[0].upper() for word in each.split()} for each in (text, rewrite)]
+    return bool(old - initials[1] and new - initials[0])
+
+
+def _capitalised(pairs: Pairs) -> set[str]:
+    """The words that start with a capital, and never stand in lower case."""
+    words = {word for pair in pairs for _, text in pair for word in text.split()}
+    return {word for word in words if word[0].isupper() and len(word) > 1 and word.lower() not in words}
+
+
+def _names(pairs: Pairs, capitalised: set[str]) -> set[str]:
+    """Those of these words that stand inside a sentence, and have no further capital."""
+    neighbours = (each for (_, text), _ in pairs for each in pairwise(text.split()))
+    inside = {word for before, word in neighbours if is_word(before) or before == ","}
+    return {word for word in inside & capitalised if word.istitle() and len(word) > 2}
 
 
 def _wrongly_unchanged(pairs: Pairs) -> set[str]:

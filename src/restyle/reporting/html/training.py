@@ -42,6 +42,9 @@ class Training:
         """Without the weights of style that were tried on dev after training."""
         return self.history[self.history["weight"].isna() & (self.history["phase"] != END)]
 
+    def has_curve(self) -> bool:
+        return bool((self.history["phase"] != END).any())
+
     def in_words(self) -> str:
         verb = "reaches" if self.reached else "misses"
         said = [self._choice(phase, chosen) for phase, chosen in self.scored.items()]

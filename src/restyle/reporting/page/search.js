@@ -3,9 +3,9 @@
 const UNSPACED = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}]/u;
 const escaped = (text) => [...text].map((each) => `\\u{${each.codePointAt(0).toString(16)}}`).join("");
 
-// The tokeniser may have put a space wherever a piece ends, as in "did n't".
+// The tokeniser may have put a space wherever a piece ends, as in "did n't" and "gon na".
 function patternFor(term) {
-  const pieces = term.match(/[\p{L}\p{N}]+?(?=n't)|[\p{L}\p{N}]+|\S/gu);
+  const pieces = term.match(/[\p{L}\p{N}]+?(?=n't)|can(?=not)|[gw][oa]n(?=na)|got(?=ta)|[gl][ie]m(?=me)|[\p{L}\p{N}]+|\S/gu);
   const hasEdge = (character) => isWord(character) && !UNSPACED.test(character);
   const before = hasEdge([...term].at(0)) ? "(?<![\\p{L}\\p{N}])" : "";
   const after = hasEdge([...term].at(-1)) ? "(?![\\p{L}\\p{N}])" : "";
