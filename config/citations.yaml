@@ -1,4 +1,5 @@
 # What `restyle compare` cites for the released outputs of datasets.yaml. An entry without a year is a web page.
+# They have not been checked against the publishers' records, and have no page numbers.
 shen2017:
   systems: [crossalign]
   authors: [Tianxiao Shen, Tao Lei, Regina Barzilay, Tommi Jaakkola]

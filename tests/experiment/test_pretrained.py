@@ -69,7 +69,7 @@ def test_without_the_extra_train_stops_before_any_work(without_extra, tmp_path):
     (table := tmp_path / "mine.csv").write_text("text,label\nfine,a\npoor,b\n")
     (settings := tmp_path / "mine.yaml").write_text("training: {restyle: {pretrained: {}}}")
     with pytest.raises(RestyleError, match="pip install --upgrade transformers"):
-        train([str(table)], out=tmp_path / "model", configfile=settings)
+        train(files=[str(table)], out=tmp_path / "model", configfile=settings)
     with pytest.raises(RestyleError, match="pip install --upgrade transformers"):
-        train([str(table)], out=tmp_path / "model", pairs=("text", "label"))
+        train(files=[str(table)], out=tmp_path / "model", pairs=("text", "label"))
     assert set(tmp_path.iterdir()) == {table, settings}

@@ -38,7 +38,7 @@ EDITS = {
     ),
     "a stage's command": (
         "cli/stages/outputs.py",
-        "(model, Dataset(data), out, device, threads)",
+        "(model, Dataset(data), out, device, threads, endpoint)",
         "(model, None, out)",
         TRANSFERS,
     ),

@@ -29,7 +29,7 @@ FORMATS = {
     "readings": 1,
     "writer-files": 1,
     "learnt-changes": 1,
-    "replacements": 1,
+    "word-tables": 1,
     "prompt": 1,
     # Any other record is a shared job's, and has the name of that job.
     "shared job": 1,

@@ -77,7 +77,7 @@ class _LearntChanges(BaseModel, extra="forbid"):
     only_respells: bool = False
 
 
-class _Replacements(BaseModel):
+class _WordTables(BaseModel):
     tables: dict[str, dict[str, str]]
     changes: _LearntChanges
 
@@ -98,7 +98,7 @@ SHAPES: dict[str, type[BaseModel]] = {
     "predictions": _Predictions,
     "writer-files": _WriterFiles,
     "learnt-changes": _LearntChanges,
-    "replacements": _Replacements,
+    "word-tables": _WordTables,
     "prompt": _Prompt,
     "shared job": _Shared,
 }

@@ -74,10 +74,8 @@ class Replacements(WritingMethod[MethodSettings]):
         return found
 
     def write_weights(self, folder: Path) -> None:
-        write_record(
-            folder / TABLES, "replacements", {"tables": self.tables, "changes": asdict(self.changes)}
-        )
+        write_record(folder / TABLES, "word-tables", {"tables": self.tables, "changes": asdict(self.changes)})
 
     def read_weights(self, folder: Path) -> None:
-        record = read_record(folder / TABLES, "replacements")
+        record = read_record(folder / TABLES, "word-tables")
         self.tables, self.changes = record["tables"], LearntChanges(**record["changes"])
