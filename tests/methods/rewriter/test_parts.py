@@ -88,7 +88,10 @@ def test_a_writer_keeps_to_the_corpuss_pieces_and_its_own_input_whatever_is_in_i
     writer = StoredWriter(stored)
     digits = writer.tokeniser.convert_tokens_to_ids(list("0123456789"))
     prompts = [[0, *[digit] * (1 + place % 2), 2] for place, digit in enumerate(digits)]
-    for search in (open_search(writer, CPU), Generating(writer, CPU)):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(torch, "get_num_threads", lambda: 3)
+        threaded = open_search(writer, CPU)
+    for search in (open_search(writer, CPU), threaded, Generating(writer, CPU)):
         together = search(prompts, 4)
         assert any(each.pieces for hypotheses in together for each in hypotheses)
         for prompt, hypotheses in zip(prompts, together, strict=True):

@@ -2,6 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from itertools import chain
 from typing import NamedTuple
 
 import torch
@@ -24,17 +26,22 @@ Search = Callable[[Sequence[list[int]], int], list[list[Hypothesis]]]
 
 
 def _by_length(
-    writer: StoredWriter, search: Search, prompts: Sequence[list[int]], width: int
+    writer: StoredWriter, search: Search, prompts: Sequence[list[int]], width: int, threads: int = 1
 ) -> list[list[Hypothesis]]:
-    """Only prompts of one length are searched together, since padding would move the rounding."""
-    found: dict[int, list[Hypothesis]] = {}
+    """Only prompts of one length are searched together, since padding would move the rounding.
+
+    Such batches are too small to share among threads, so each thread takes whole ones, the longest first.
+    """
     groups, size = defaultdict(list), max(HYPOTHESES // width, 1)
-    for place, prompt in enumerate(prompts):
+    for place, prompt in sorted(enumerate(prompts), key=lambda each: -len(each[1])):
         groups[len(prompt)].append(place)
-    for group in groups.values():
-        for start in range(0, len(group), size):
-            places = group[start : start + size]
-            found |= dict(zip(places, search([prompts[place] for place in places], width), strict=True))
+    batches = [
+        group[start : start + size] for group in groups.values() for start in range(0, len(group), size)
+    ]
+    with ThreadPoolExecutor(threads) as pool:
+        mapping = pool.map if threads > 1 else map
+        results = mapping(lambda places: search([prompts[place] for place in places], width), batches)
+        found = dict(zip(chain(*batches), chain(*results), strict=True))
     return [
         [each for each in found[place] if writer.may_write(each.pieces, prompt)]
         for place, prompt in enumerate(prompts)
@@ -48,16 +55,18 @@ class Compiled:
         self._writer, folder = writer, writer.folder / COMPILED
         # A writer that was stored without handicaps has a map of allowed pieces, which a batch would share.
         self._has_a_map = (folder / "vmap.txt").is_file()
+        self._threads = torch.get_num_threads()
         try:
             self._translator = ctranslate2_library().Translator(
-                str(folder), compute_type="int8", intra_threads=torch.get_num_threads()
+                str(folder), compute_type="int8", inter_threads=self._threads, intra_threads=1
             )
         except (RuntimeError, ValueError) as error:
             raise RestyleError(f"{folder} is damaged: {error}") from error
 
     def __call__(self, prompts: Sequence[list[int]], width: int) -> list[list[Hypothesis]]:
         batches = [[prompt] for prompt in prompts] if self._has_a_map else [prompts]
-        return [each for batch in batches for each in _by_length(self._writer, self._search, batch, width)]
+        found = (_by_length(self._writer, self._search, batch, width, self._threads) for batch in batches)
+        return list(chain(*found))
 
     def _search(self, prompts: Sequence[list[int]], width: int) -> list[list[Hypothesis]]:
         tokeniser = self._writer.tokeniser
