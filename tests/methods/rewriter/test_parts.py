@@ -88,9 +88,12 @@ def test_a_writer_keeps_to_the_corpuss_pieces_and_its_own_input_whatever_is_in_i
     writer = StoredWriter(stored)
     digits = writer.tokeniser.convert_tokens_to_ids(list("0123456789"))
     prompts = [[0, *[digit] * (1 + place % 2), 2] for place, digit in enumerate(digits)]
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(torch, "get_num_threads", lambda: 3)
+    torch.set_num_threads(3)
+    try:
         threaded = open_search(writer, CPU)
+        assert torch.get_num_threads() == 3
+    finally:
+        torch.set_num_threads(1)
     for search in (open_search(writer, CPU), threaded, Generating(writer, CPU)):
         together = search(prompts, 4)
         assert any(each.pieces for hypotheses in together for each in hypotheses)

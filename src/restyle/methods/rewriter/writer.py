@@ -62,6 +62,8 @@ class Compiled:
             )
         except (RuntimeError, ValueError) as error:
             raise RestyleError(f"{folder} is damaged: {error}") from error
+        # It has also set the threads of OpenMP, which PyTorch shares.
+        torch.set_num_threads(self._threads)
 
     def __call__(self, prompts: Sequence[list[int]], width: int) -> list[list[Hypothesis]]:
         batches = [[prompt] for prompt in prompts] if self._has_a_map else [prompts]
