@@ -15,11 +15,14 @@ from restyle.data.prepare import prepare
 from restyle.experiment.experiment import Experiment
 from restyle.experiment.loading import load_experiment
 from restyle.installed import CONFIGS
+from restyle.metrics.judges.settings import JudgeSettings
 from restyle.planning.own_files import check_corpora
 from restyle.training.progress import one_bar
 
 # A judge must read whatever a system writes, so it learns from longer sentences than a method does.
 MAX_WORDS = 100
+# A small corpus is soon learnt by heart. So the TextCNN makes only so many passes, or else so many steps.
+PASSES, LEAST_STEPS = 15, 400
 
 
 def judge_configuration(
@@ -50,9 +53,15 @@ def train_style_judge(
     with planned_workspace(out, plan, table) as ((experiment, start), space):
         prepare(experiment.recipe(TARGET), space.own / TARGET)
         dataset = Dataset(space.own / TARGET)
-        record = _train(experiment, dataset, start, space, cores)
+        has_steps = "steps" in config.get("judges", {}).get("style", {})
+        record = _train(experiment, dataset, start, space, cores, has_steps)
         lines = [f"Wrote {out}.", *_accuracies(record, _test_set(dataset))]
         return "\n".join([*lines, *space.finish(space.own / "judge")])
+
+
+def _shortened(settings: JudgeSettings, sentences: int) -> JudgeSettings:
+    steps = min(max(PASSES * sentences // settings.batch_size, LEAST_STEPS), settings.steps)
+    return settings.model_copy(update={"steps": steps, "check_every": max(steps // 4, 1)})
 
 
 def _test_set(dataset: Dataset) -> Corpus:
@@ -62,7 +71,12 @@ def _test_set(dataset: Dataset) -> Corpus:
 
 
 def _train(
-    experiment: Experiment, dataset: Dataset, start: str | None, space: Workspace, cores: int | None
+    experiment: Experiment,
+    dataset: Dataset,
+    start: str | None,
+    space: Workspace,
+    cores: int | None,
+    has_steps: bool,
 ) -> dict[str, Any]:
     # These load torch, which takes seconds.
     from restyle.metrics.judges.classifier import style_task, train_judge
@@ -74,6 +88,8 @@ def _train(
     sizes = Counter(sentence.style for sentence in task["train"])
     material = " and ".join(f"{sizes[style]:,} {style}" for style in dataset.styles)
     print(f"Training a judge of style on {material} sentences.", file=sys.stderr, flush=True)
+    if not (start or has_steps):
+        settings = _shortened(settings, len(task["train"]))
     steps = tuning_steps(len(task["train"]), settings) if start else settings.steps
     with borrowed_process(experiment, cores) as threads, one_bar(steps):
         hardware = Hardware.choose(experiment.device, "fp32", threads)
