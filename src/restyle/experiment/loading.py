@@ -17,9 +17,9 @@ from restyle.settings import merge
 # A configuration that has all these keys is laid over nothing.
 WHOLE = {"name", "studies", "methods", "targets", "fractions"}
 # A whole entry replaces the registry's, so that a name that the registry gains later changes no one's corpus.
+WHOLE_ENTRY = {name for name, field in DatasetEntry.model_fields.items() if field.is_required()}
 # Pairs are for pretrained models, which do not garble a long sentence.
 MAX_WORDS_OF_PAIRS = 100
-WHOLE_ENTRY = {name for name, field in DatasetEntry.model_fields.items() if field.is_required()}
 
 
 def load_experiment(config: Mapping[str, Any], folder: Path) -> Experiment:

@@ -77,7 +77,8 @@ def _swaps_number(text: str, rewrite: str) -> bool:
         in_words = (str(_NUMBER_WORDS.index(word)) for word in words if word in _NUMBER_WORDS)
         return Counter([*in_words, *(found[0] for word in words if (found := re.match(r"\d[\d.:]*", word)))])
 
-    return bool(amounts(text) - amounts(rewrite) and amounts(rewrite) - amounts(text))
+    old, new = amounts(text), amounts(rewrite)
+    return bool(old - new and new - old)
 
 
 def _swaps_name(text: str, rewrite: str, capitalised: set[str]) -> bool:

@@ -58,11 +58,14 @@ def read_grid(name: str, path: Path, unranked: Collection[str] = ()) -> Grid:
         columns.append(Column(heading, meaning, is_numeric, better, best, heading not in first))
     groups: dict[str, list[int]] = defaultdict(list)
     for place, record in enumerate(records):
-        about = [record[key] for key in GROUPING if of_a_study and record.get(key)]
-        groups[", to ".join(about)].append(place)
+        groups[_group_of(record) if of_a_study else ""].append(place)
     remarks = (record.get("Remarks", "").split(", ") for record in records)
     warnings = [", ".join(each for each in own if each != "taken over") for own in remarks]
     return Grid(table["title"], columns, rows, table["notes"], table["summary"], groups, warnings)
+
+
+def _group_of(record: dict[str, str]) -> str:
+    return ", to ".join(record[key] for key in GROUPING if record.get(key))
 
 
 def _first_shown(records: list[dict[str, str]], header: list[str]) -> list[str]:
@@ -76,10 +79,10 @@ def _first_shown(records: list[dict[str, str]], header: list[str]) -> list[str]:
 
 
 def _best(records: list[dict[str, str]], heading: str, better: str, unranked: Collection[str]) -> set[int]:
-    groups: dict[tuple[str, str], dict[int, float]] = defaultdict(dict)
+    groups: dict[str, dict[int, float]] = defaultdict(dict)
     for place, record in enumerate(records):
         if (figure := _FIGURE.match(record[heading])) and record["Method"] not in unranked:
-            groups[record["Data"], record.get("To", "")][place] = float(figure[0])
+            groups[_group_of(record)][place] = float(figure[0])
     best = set()
     for values in groups.values():
         if len(set(values.values())) > 1:
