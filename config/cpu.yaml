@@ -211,7 +211,7 @@ studies:
     metrics: *our-metrics
     dial: true
 
-agreement: [yelp, amazon]
+agreement: [yelp, amazon, paradetox]
 
 surveys:
   dast-yelp:

@@ -265,6 +265,32 @@ origins:
     files:
       v1/src/RoCS-MT.src.raw-manseg.en: sha256:81bee2b42ec2f56311b5ef0d12087d3514732d5dba0acf526e9ca79278c8ac53
       v1/src/RoCS-MT.src.norm-manseg.en: sha256:c29713ebebac71702e1bdd4ebf2e76cdf3bee4c2c6a67dc50efaecd1b1e98a2f
+  textdetox:
+    repository: textdetox/textdetox_clef_2024
+    commit: 344924b14e6297742700002b796162c85d20e193
+    licence: none stated
+    credit: ratings collected by Dementieva et al. 2024
+    files:
+      human_evaluation_results/SomethingAwful/English.tsv: sha256:5f1d5b8090229dc7797337f369d97e504a697d3e6ef6558367f05a7f84de0dc9
+      human_evaluation_results/Team Iron Autobots/English.tsv: sha256:b8bc0d686fc606a63c5b1f3329d6e22cb3c126b6ef79a4124a3b1e1384a354b7
+      human_evaluation_results/Team MarSan_AI/English.tsv: sha256:be2a767c633ae6cb4d9f3d34df79e8f4fcaa05b3399a4eef876b2a1fe48a4398
+      human_evaluation_results/Team NLPunks/English.tsv: sha256:37585a4947584f361ab3dac56d70bdd2ba718e0028e31d509c181a175aac527c
+      human_evaluation_results/Team cake/English.tsv: sha256:9cda5248be96fc37e2dc8d05003eb989ef3e97fb3b60192255def3286e2e51d6
+      human_evaluation_results/Team nlp_enjoyers/English.tsv: sha256:bf25bdc466ed3c98ab961ea8545772645f26021444524c4a0806597b9c56c6d3
+      human_evaluation_results/Team_SINAI/English.tsv: sha256:ea1d2aa2790ffd8c83fb83c03f71fba9c64d9680a6854a71166e136fa005f44c
+      human_evaluation_results/Team_Team_1/English.tsv: sha256:b63a0082382410be12a9a7b0e619e1c09979fc673d75a79d2feb123d6fc155b8
+      human_evaluation_results/VitalyProtasov/English.tsv: sha256:b6af748b0dcfa7d30c66b22f17fb5b32127278627cccdad245e5f5dbc08d4546
+      human_evaluation_results/ZhongyuLuo/English.tsv: sha256:800ac2c174108d78cafcf7240558580c366ff377d8f88056ed1aa32a5cd50d21
+      human_evaluation_results/adugeen/English.tsv: sha256:d5373005a5139165919ffa17db13e7194f2f517b60d0115afe9e994e84d0b36c
+      human_evaluation_results/backtranslation_baseline/English.tsv: sha256:936e0ea015140a873562448f9d7b8736bd3c3f283461347a9e1325c9b7c31894
+      human_evaluation_results/delete_baseline/English.tsv: sha256:619f06b6259adc98fbf3e3d17038935dc078398de154ee2fb4cf0b7342a9e1dc
+      human_evaluation_results/dkenco/English.tsv: sha256:c44be8c8a039841a4f37dafb130cc37de14642ab246dc72d8ccbcc1c3c3a5b8b
+      human_evaluation_results/erehulka/English.tsv: sha256:6580b1b69c1eaf415eeb6c3bc09693e7069492ec6572ac79432899f95254eba9
+      human_evaluation_results/gleb.shnshn/English.tsv: sha256:863da4b35b5b541c5550ad6029d94b7a62e03bd73219e209da307257c3db93ae
+      human_evaluation_results/mkrisnai/English.tsv: sha256:726215977d9b07d517a535de0af111da8039bc75268207443307863a68e90be9
+      human_evaluation_results/mt5_baseline/English.tsv: sha256:985232e6f8ce35819cc20e159fc31612e917758b4e721fb7c7d3d2899c6632ae
+      human_evaluation_results/nikita.sushko/English.tsv: sha256:e4b20d711839db8889e67bb8ee97a7894b6c8a86298eea27c447b6a2a97af231
+      human_evaluation_results/taimoor_khan/English.tsv: sha256:ed5851078b85dd53b45c6bdec4ba1b8c0c56c486c6a72ecf9d0ef22666384cd4
   vader:
     package: vaderSentiment==3.3.2
     licence: MIT
@@ -346,6 +372,7 @@ datasets:
       - {file: dualrl/references/yelp/reference3.1, style: positive, number: 3}
     ratings:
       part: {file: li/evaluation/human_ratings/ratings-yelp.csv}
+      note: &raters The ratings of Yelp and Amazon are by crowd workers, one for each output, from Li et al. 2018 (CC BY-SA 4.0).
       human: Human rewrites
       systems:
         Human rewrites:
@@ -624,6 +651,7 @@ datasets:
       - {file: li/data/amazon/reference.1, style: positive, column: 1, raw: true}
     ratings:
       part: {file: li/evaluation/human_ratings/ratings-amazon.csv}
+      note: *raters
       human: Human rewrites
       systems:
         Human rewrites:
@@ -915,6 +943,34 @@ datasets:
           - {<<: *paradetox, style: neutral, own: {columns: [neutral3, toxic]}}
     dev: 500
     test: 1000
+    ratings:
+      title: TextDetox
+      note: >-
+        TextDetox's ratings are by crowd workers, from Dementieva et al. 2024. Only the 50 sources count on which no
+        feature was chosen. The style judge is ParaDetox's.
+      # The sources are numbered as they stand in the first system's file.
+      second_half: true
+      systems:
+        SomethingAwful: [{file: textdetox/human_evaluation_results/SomethingAwful/English.tsv}]
+        Team Iron Autobots: [{file: textdetox/human_evaluation_results/Team Iron Autobots/English.tsv}]
+        Team MarSan_AI: [{file: textdetox/human_evaluation_results/Team MarSan_AI/English.tsv}]
+        Team NLPunks: [{file: textdetox/human_evaluation_results/Team NLPunks/English.tsv}]
+        Team cake: [{file: textdetox/human_evaluation_results/Team cake/English.tsv}]
+        Team nlp_enjoyers: [{file: textdetox/human_evaluation_results/Team nlp_enjoyers/English.tsv}]
+        Team_SINAI: [{file: textdetox/human_evaluation_results/Team_SINAI/English.tsv}]
+        Team_Team_1: [{file: textdetox/human_evaluation_results/Team_Team_1/English.tsv}]
+        VitalyProtasov: [{file: textdetox/human_evaluation_results/VitalyProtasov/English.tsv}]
+        ZhongyuLuo: [{file: textdetox/human_evaluation_results/ZhongyuLuo/English.tsv}]
+        adugeen: [{file: textdetox/human_evaluation_results/adugeen/English.tsv}]
+        backtranslation_baseline: [{file: textdetox/human_evaluation_results/backtranslation_baseline/English.tsv}]
+        delete_baseline: [{file: textdetox/human_evaluation_results/delete_baseline/English.tsv}]
+        dkenco: [{file: textdetox/human_evaluation_results/dkenco/English.tsv}]
+        erehulka: [{file: textdetox/human_evaluation_results/erehulka/English.tsv}]
+        gleb.shnshn: [{file: textdetox/human_evaluation_results/gleb.shnshn/English.tsv}]
+        mkrisnai: [{file: textdetox/human_evaluation_results/mkrisnai/English.tsv}]
+        mt5_baseline: [{file: textdetox/human_evaluation_results/mt5_baseline/English.tsv}]
+        nikita.sushko: [{file: textdetox/human_evaluation_results/nikita.sushko/English.tsv}]
+        taimoor_khan: [{file: textdetox/human_evaluation_results/taimoor_khan/English.tsv}]
 
   rocs:
     label: RoCS-MT

@@ -124,14 +124,15 @@ def teach_instruction_model(folder, answers, steps=150):
     return str(folder)
 
 
-def write_classifier(folder, labels):
+def write_classifier(folder, labels, name="classifier"):
     """With the encoder's tokeniser, so `write_models` must have written into this folder."""
     import transformers as t
 
-    config = t.BertConfig.from_pretrained(folder / "encoder", id2label=dict(enumerate(labels)))
-    t.BertForSequenceClassification(config).save_pretrained(folder / "classifier")
-    t.AutoTokenizer.from_pretrained(folder / "encoder").save_pretrained(folder / "classifier")
-    return folder / "classifier"
+    names = {"id2label": dict(enumerate(labels)), "label2id": {each: n for n, each in enumerate(labels)}}
+    config = t.BertConfig.from_pretrained(folder / "encoder", **names)
+    t.BertForSequenceClassification(config).save_pretrained(folder / name)
+    t.AutoTokenizer.from_pretrained(folder / "encoder").save_pretrained(folder / name)
+    return folder / name
 
 
 @contextmanager
@@ -139,11 +140,13 @@ def tiny_success_models(folder):
     """In this process, `success` reads with tiny models in place of its own."""
     write_models(folder)
     write_classifier(folder, ["NEGATIVE", "POSITIVE"])
+    write_classifier(folder, ["contradiction", "entailment", "neutral"], "entailment")
     with pytest.MonkeyPatch.context() as patch:
         for role, name in {
             "sentiment": "classifier",
             "encoder": "encoder",
             "language_model": "decoder",
+            "entailment": "entailment",
         }.items():
             patch.setitem(MODELS, role, str(folder / name))
         yield

@@ -14,6 +14,7 @@ import restyle
 from restyle.cli import app
 from restyle.extras import Extra
 from restyle.metrics.success import reader
+from restyle.metrics.success.features import features
 from restyle.metrics.success.models import MODELS
 
 SOURCES = ["the soup was bad .", "i did n't like the tea !", "the soup was bad .", "dull fish ."]
@@ -127,4 +128,16 @@ def test_another_style_comes_from_any_classifier_and_is_called_uncalibrated(mode
     wanted = next(each["score"] for each in theirs if each["label"] == "formal")
     assert float(read_csv(tmp_path / "lines.csv")[0]["p_style"]) == pytest.approx(100 * wanted, abs=1e-3)
     assert "uncalibrated" in said
-    assert "success-style:uncalibrated" in scores["signature"]
+    assert "success-style:uncalibrated|success-content:entailment" in scores["signature"]
+
+
+@needs_extra
+def test_entailment_is_read_as_its_library_reads_a_pair(models):
+    import transformers
+
+    network = transformers.AutoModelForSequenceClassification.from_pretrained(MODELS["entailment"])
+    tokens = transformers.AutoTokenizer.from_pretrained(MODELS["entailment"])("Bad tea.", "Tea.")["input_ids"]
+    wanted = pytest.approx(network(torch.tensor([tokens])).logits.softmax(1)[0, 1].logit().item(), abs=1e-4)
+    found = features(reader.Reader(), ["tea", "bad tea"], ["bad tea", "tea"], ["a", "a"], entailment=True)
+    assert found["follows_from_source"][0] == found["implies_source"][1] == wanted
+    assert found["follows_from_source"][1] != wanted

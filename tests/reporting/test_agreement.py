@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 import pytest
 from helpers import ROOT, read_csv
 from scipy.stats import spearmanr
@@ -14,16 +15,18 @@ def test_the_correlation_and_the_auc_are_the_libraries_even_with_ties():
     ratings = random.integers(1, 6, size=(80, 1)).astype(float)
     scores = np.round(ratings + random.normal(0, 2, (80, 2)))
     good = ratings[:, 0] >= 4
-    found = measures(scores, ratings, good[:, None].astype(float))
+    systems = np.arange(80) % 8
+    found = measures(scores, ratings, good[:, None].astype(float), np.eye(8)[systems])
     for column, each in enumerate(scores.T):
-        auc = roc_auc_score(good, each)
-        assert found[:, column, 0] == pytest.approx([spearmanr(each, ratings[:, 0]).statistic, auc])
+        means = pd.DataFrame({"ours": each, "theirs": ratings[:, 0]}).groupby(systems).mean()
+        wanted = [spearmanr(each, ratings[:, 0])[0], roc_auc_score(good, each), spearmanr(means)[0]]
+        assert found[:, column, 0] == pytest.approx(wanted)
 
 
 def test_repeating_a_sources_rows_does_not_narrow_the_interval():
     random = np.random.default_rng(0)
     scores, ratings = random.normal(size=(2, 40, 1))
-    tables = (scores, ratings, (ratings > 0).astype(float), np.arange(40))
+    tables = (np.arange(40), scores, ratings, (ratings > 0).astype(float), np.eye(2)[np.arange(40) % 2])
     repeated = (np.repeat(table, 4, axis=0) for table in tables)
     assert with_intervals(*repeated) == pytest.approx(with_intervals(*tables))
 

@@ -51,6 +51,25 @@ def write_ratings(folder):
     return {"part": {"path": str(folder / "ratings.csv")}, "systems": systems, "human": "Human"}
 
 
+def write_textdetox(folder):
+    """Each system's own file. Its sources are in no data set, and the second file has them backwards."""
+    systems, columns = {}, ["toxic_sentence", "neutral_sentence", "fluency_score", "content_score"]
+    for name, order, output, rated in (
+        ("Team A", range(12), '{}\n"indeed"', (1, 1, 1)),
+        ("b", range(11, -1, -1), "hello", (0, 0, 0.5)),
+    ):
+        sources = [f"the soup number {number} was bad" for number in order]
+        with (folder / name).open("w", newline="") as file:
+            rows = [[source, output.format(source), *rated] for source in sources]
+            csv.writer(file, delimiter="\t").writerows([[*columns, "toxic_pairwise_score"], *rows])
+        systems[name] = [{"path": str(folder / name)}]
+    return {"title": "TextDetox", "systems": systems, "second_half": True}
+
+
+def renamed(parts, names):
+    return [part | {"style": names[part["style"]]} for part in parts]
+
+
 @pytest.fixture(scope="module")
 def project(tmp_path_factory):
     """The folder and its configuration."""
@@ -63,8 +82,21 @@ def project(tmp_path_factory):
         {"method": "human", "label": "Human", "is_reference": True, "parts": meals["references"]}
     ]
     metrics = ["s_acc", "hbleu", "bleu_all_references", "success"]
-    studies = {"main": {"title": "T", "published": "all", "metrics": metrics}}
-    config = write_experiment(folder, methods=[], datasets=datasets, studies=studies, agreement=["meals"])
+    names = dict(zip(STYLES, ("rude", "polite"), strict=True))
+    datasets["manners"] = {
+        "label": "Manners",
+        "styles": list(names.values()),
+        "pools": {"all": {"parts": renamed(next(iter(meals["pools"].values()))["parts"], names)}},
+        **{split: renamed(meals[split], names) for split in ("dev", "test")},
+        "ratings": write_textdetox(folder),
+    }
+    studies = {
+        "main": {"title": "T", "published": "all", "metrics": metrics},
+        "other": {"title": "T", "targets": ["manners"], "metrics": ["s_acc"]},
+    }
+    config = write_experiment(
+        folder, methods=[], datasets=datasets, studies=studies, agreement=["meals", "manners"]
+    )
     with tiny_success_models(folder):
         run_here(folder, "reference", "fit_success")
         yield folder, config
@@ -84,11 +116,35 @@ def test_agreement_finds_what_the_generated_raters_go_by(project):
     assert float(rows["hbleu", "success"]["auc"]) == float(rows["unchanged", "style"]["auc"]) == 1
     assert float(rows["s_acc", "success"]["auc"]) == pytest.approx(0.75, abs=0.03)
     assert float(rows["success", "success"]["auc"]) > 0.9
-    people = {row["system"]: float(row["people"]) for row in read_csv(tables / "agreement_systems.csv")}
+    systems = read_csv(tables / "agreement_systems.csv")
+    people = {row["system"]: float(row["people"]) for row in systems if row["people"]}
     assert people == {"Human": 100, "Right": 100, "Idle": 0, "Backward": 0}
     assert len(read_csv(tables / "agreement_unrated.csv")) == 2
     fitted = json.loads((project[0] / "results/tiny/coefficients.json").read_text())
     assert fitted["questions"]["p_style"]["weights"]["copied"] < 0
+    assert list(fitted["meaning"]["weights"]) == ["follows_from_source", "implies_source"]
+
+
+def test_ratings_in_textdetoxs_format_are_scored_by_sentence_and_by_system(project):
+    folder, config = project
+    ratings = load_experiment(config).datasets["manners"].ratings
+    rated = read_ratings(ratings, Dataset(folder / "results/tiny/data/manners"))
+    assert {(each.sentence, each.source) for each in rated} == {
+        (number, f"the soup number {number} was bad") for number in range(1, 12, 2)
+    }
+    assert (rated[0].output[-9:], rated[-1].answers) == (
+        '\n"indeed"',
+        {"style": 3, "content": 1, "grammar": 1},
+    )
+    tables = folder / "results/reference/tiny/tables"
+    rows = {(row["metric"], row["question"]): row for row in read_csv(tables / "agreement.csv")}
+    overlap = rows["self_bleu", "content"]
+    assert [float(overlap[f"textdetox_{name}"]) for name in ("auc", "by_system")] == pytest.approx([1, 1])
+    assert 0 <= float(rows["p_content", "content"]["textdetox_auc"]) <= 1
+    assert rows["hbleu", "content"]["textdetox_auc"] == ""
+    systems = {row["system"]: row for row in read_csv(tables / "agreement_systems.csv")}
+    assert [float(systems[name]["textdetox_people"]) for name in ("Team A", "b")] == [100, 0]
+    assert 0 <= float(systems["b"]["textdetox_predicted"]) < 100
 
 
 def test_stored_predictions_are_taken_over_and_without_them_or_the_extra_the_columns_are_empty(
@@ -99,7 +155,7 @@ def test_stored_predictions_are_taken_over_and_without_them_or_the_extra_the_col
     monkeypatch.setattr(Extra, "installed", lambda self: False)
     stored = Predictions(Jobs(load_experiment(config | {"take_over": True})))
     assert (stored.taken_over, stored.warnings) == (
-        ["copy_meals", "published.human_meals_100pct", "rated.meals"],
+        ["copy_meals", "published.human_meals_100pct", "rated.meals", "rated.manners"],
         [],
     )
     without = Predictions(Jobs(load_experiment(config)))
@@ -126,4 +182,4 @@ def test_a_damaged_file_of_ratings_is_explained(project, tmp_path, old, new, mes
     ratings = load_experiment(config).datasets["meals"].ratings
     ratings = ratings.model_copy(update={"part": ratings.part.model_copy(update={"path": path})})
     with pytest.raises(RestyleError, match=message):
-        read_ratings(ratings, Dataset(folder / "results/tiny/data/meals").split("test"))
+        read_ratings(ratings, Dataset(folder / "results/tiny/data/meals"))

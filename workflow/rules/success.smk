@@ -34,7 +34,7 @@ rule predict_success:
         **READING,
     params:
         folder=lambda w: AT.run(w.run),
-        coefficients=lambda w: success_fingerprint(),
+        coefficients=lambda w: PREDICTIONS.fingerprint(w.run),
         code=stage_code("predict"),
     shell:
         stage(

@@ -156,16 +156,24 @@ class Release(Strict):
 
 
 class Ratings(Strict):
-    """People's ratings of some systems' outputs, in the format of Li et al. 2018."""
+    """People's ratings of some systems' outputs."""
 
-    part: Part
+    part: Part | None = None
+    """Those of test sentences, in the format of Li et al. 2018. Empty: they are in the systems' files."""
     systems: dict[Title, tuple[Part, ...]]
-    """Each rated system's files, with a source and its output on each line."""
-    human: Title
+    """Each rated system's files. With `part`, a line has a source and its output. Otherwise they are tables
+    in TextDetox's format, with sources of their own."""
+    human: Title | None = None
     """The one of those whose rewrites people wrote."""
+    title: Title | None = None
+    """What the tables call them. Empty: the data set's label."""
+    note: str = ""
+    """Who gave them. It is printed under every table that uses them."""
+    second_half: bool = False
+    """Only every second source counts, because the features of `success` were chosen on the others."""
 
     def parts(self) -> list[Part]:
-        return [self.part, *(part for parts in self.systems.values() for part in parts)]
+        return [*filter(None, [self.part]), *(part for parts in self.systems.values() for part in parts)]
 
 
 class RewriteFiles(Strict):

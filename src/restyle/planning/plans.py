@@ -123,7 +123,8 @@ class RatedSet(Strict):
     label: str
     scores: str
     """The file with a row for each rating."""
-    human: str
+    human: str | None
+    note: str
 
 
 class AgreementPlan(Strict):

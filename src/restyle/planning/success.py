@@ -4,7 +4,7 @@ from pathlib import Path
 
 from restyle.extras import PRETRAINED
 from restyle.metrics import metric
-from restyle.metrics.success.heads import fingerprint
+from restyle.metrics.success.heads import fingerprint, fingerprint_for
 from restyle.metrics.success.stored import Stored
 from restyle.planning.jobs import Jobs
 from restyle.planning.plans import AgreementPlan, RatedSet
@@ -30,9 +30,9 @@ class Predictions:
         rows = dict.fromkeys(name for study in showing for name in jobs.available(study))
         rated = [rated_name(target) for target in self.rated_targets]
         self.taken_over = [
-            name for name in rows if self._is_stored(name) and self._is_kept(name, with_heads=True)
+            name for name in rows if self._is_stored(name) and self._is_kept(name, self.fingerprint(name))
         ]
-        self.taken_over += [name for name in rated if self._is_kept(name, with_heads=False)]
+        self.taken_over += [name for name in rated if self._is_kept(name, fingerprint(with_heads=False))]
         others = [name for name in (*rows, *rated) if name not in self.taken_over]
         self.made = others if PRETRAINED.installed() else []
         self.warnings = (
@@ -44,9 +44,12 @@ class Predictions:
         release = self._jobs.releases.get(name)
         return not release.own if release else self._jobs.routes[name] in ("take-over", "copy")
 
-    def _is_kept(self, name: str, with_heads: bool) -> bool:
+    def _is_kept(self, name: str, wanted: str) -> bool:
         folder = Path(self._jobs.layout.kept_predictions(name))
-        return self._jobs.experiment.take_over and bool(Stored.current(folder, fingerprint(with_heads)))
+        return self._jobs.experiment.take_over and bool(Stored.current(folder, wanted))
+
+    def fingerprint(self, name: str) -> str:
+        return fingerprint_for(self._jobs.experiment.datasets[self._jobs.rows[name].target].styles)
 
     def folders(self) -> list[str]:
         return [self._jobs.layout.predictions(name) for name in (*self.taken_over, *self.made)]
@@ -67,15 +70,20 @@ class Predictions:
         layout, sets = self._jobs.layout, []
         for target in self.rated_targets:
             entry = self._jobs.experiment.datasets[target]
-            assert entry.ratings
+            ratings = entry.ratings
+            assert ratings
             sets.append(
                 RatedSet(
-                    name=target, label=entry.label, scores=layout.rated(target), human=entry.ratings.human
+                    name=ratings.title.lower() if ratings.title else target,
+                    label=ratings.title or entry.label,
+                    scores=layout.rated(target),
+                    human=ratings.human,
+                    note=ratings.note,
                 )
             )
-        rows = [
-            name
-            for name, run in self._jobs.rows.items()
-            if run.target == sets[0].name and self.input_of(name)
-        ]
+        first = self.rated_targets[0]
+        rows = [name for name, run in self._jobs.rows.items() if run.target == first and self.input_of(name)]
+        # Only ratings of test sentences leave some of those unrated.
+        if not (first_ratings := self._jobs.experiment.datasets[first].ratings) or not first_ratings.part:
+            rows = []
         return AgreementPlan(sets=sets, systems={name: layout.run(name, "sentences.csv") for name in rows})

@@ -29,10 +29,11 @@ def read_test_set(reader: Reader, dataset: Dataset, folder: Path) -> None:
 
 def predict_run(reader: Reader, run: Path, dataset: Dataset, folder: Path) -> None:
     texts = (read_outputs(run, dataset), *requests(dataset))
-    store(folder, Predictor(reader).predict(*texts), fingerprint(), checksum(*texts))
+    predictor = Predictor(dataset.styles, reader)
+    store(folder, predictor.predict(*texts), predictor.fingerprint, checksum(*texts))
 
 
 def read_rated_outputs(reader: Reader, ratings: Ratings, dataset: Dataset, folder: Path) -> None:
     """Features are kept in place of predictions, so that heads can be fitted to them."""
     _, texts = rated_texts(ratings, dataset)
-    store(folder, features(reader, *texts), fingerprint(with_heads=False), checksum(*texts))
+    store(folder, features(reader, *texts, entailment=True), fingerprint(with_heads=False), checksum(*texts))

@@ -1,12 +1,14 @@
 import numpy as np
 import pytest
+from helpers import ROOT
 from scipy.optimize import minimize
 from scipy.special import expit
 
 from restyle.methods.editor.critic_settings import PretrainedSettings
-from restyle.metrics.success.fitting import FEATURES, fit, held_out, logistic
-from restyle.metrics.success.heads import Head, Heads, shipped
+from restyle.metrics.success.fitting import FEATURES, MEANING, fit, fit_meaning, held_out, logistic
+from restyle.metrics.success.heads import Head, Heads, fingerprint_for, shipped
 from restyle.metrics.success.models import MODELS
+from restyle.metrics.success.stored import Stored
 
 
 def ratings(count=600):
@@ -52,6 +54,19 @@ def test_a_held_out_prediction_ignores_the_ratings_of_its_source_and_of_unseen_r
     ]
     assert list(after[28:32]) == list(before[28:32])
     assert after[32] != before[32]
+
+
+def test_meaning_is_fitted_where_the_sentiment_stayed():
+    rated = ratings()
+    stayed = rated["style"] <= 2
+    signal = np.where(stayed, 1, -1) * rated["content"]
+    head = fit_meaning(rated | dict.fromkeys(MEANING, signal))
+    assert min(head.weights.values()) > 0
+
+
+def test_sentiment_keeps_the_signature_of_its_stored_predictions():
+    stored = Stored.load(ROOT / "results/reference/cpu/predictions/copy_yelp")
+    assert fingerprint_for(["Positive"]) == stored.fingerprint != fingerprint_for(["formal"])
 
 
 def test_success_by_hand():

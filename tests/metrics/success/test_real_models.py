@@ -1,4 +1,4 @@
-"""What `success` says with its own models. They are 1.3 GB, so these tests run only on request."""
+"""What `success` says with its own models. They are 1.6 GB, so these tests run only on request."""
 
 import os
 import random
@@ -50,7 +50,9 @@ def success():
     kinds = SPOILT | FORMS
     outputs = [make(*pair) for make in kinds.values() for pair in PAIRS]
     sources = [source for source, _ in PAIRS] * len(kinds)
-    scored = Scorer({"success": Predictor()}).read(outputs, sources, to=["positive"] * len(outputs))
+    scored = Scorer({"success": Predictor(["positive"])}).read(
+        outputs, sources, to=["positive"] * len(outputs)
+    )
     found = iter(of_each_sentence(scored)["success"])
     return {kind: [next(found) for _ in PAIRS] for kind in kinds}
 
@@ -63,3 +65,35 @@ def test_a_good_rewrite_scores_high_whatever_its_form(success):
 @pytest.mark.parametrize("kind", SPOILT)
 def test_nonsense_scores_low(success, kind):
     assert max(success[kind]) < 12
+
+
+class KeywordJudge:
+    labels = ("with", "without")
+
+    def __init__(self, keywords):
+        self.keywords = keywords
+
+    def probabilities(self, sentences, labels):
+        has = [any(word in sentence for word in self.keywords) for sentence in sentences]
+        return [float(each == (label == "with")) for each, label in zip(has, labels, strict=True)]
+
+
+def content(source, outputs, keywords):
+    from restyle.metrics.success.predictor import Predictor
+
+    judges = {"success": Predictor(["with"]), "style": KeywordJudge(keywords)}
+    scored = Scorer(judges).read(outputs, [source] * len(outputs), to=["with"] * len(outputs))
+    return of_each_sentence(scored)["p_content"]
+
+
+def test_for_another_style_a_free_paraphrase_keeps_the_content_and_a_changed_fact_loses_it():
+    outputs = ["Unfortunately, I am unable to attend on Monday.", "I can make it on Monday, sorry."]
+    outputs.append("I can't make it on Friday, sorry.")
+    free, *changed = content("i can't make it on monday, sorry", outputs, ["unfortunately"])
+    assert free > 70
+    assert max(changed) < 45
+
+
+def test_sentiment_under_other_names_may_contradict_its_source():
+    praise = ["great", "loved", "excellent", "friendly", "highly", "delicious"]
+    assert content(PAIRS[0][0], [PAIRS[0][1]], praise)[0] > 60

@@ -56,7 +56,7 @@ def open_predictor(styles: Sequence[str], say: Say) -> Any:
     say(PREDICTED)
     if not is_sentiment(styles):
         say(f"Warning: {UNCALIBRATED}")
-    return Predictor()
+    return Predictor(styles)
 
 
 def _where(to: str | Lines | None, number: int) -> str:

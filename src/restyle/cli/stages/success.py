@@ -65,7 +65,7 @@ def score_rated(
 
 @app.command()
 def agreement(out: Out) -> None:
-    """Write how far each metric agrees with people as OUT.*, OUT_systems.* and OUT_unrated.*."""
+    """Write how far each metric agrees with people as OUT.*, and its other tables as OUT_*.*."""
     from restyle.planning.plans import AgreementPlan
     from restyle.reporting.agreement.tables import write_agreement
 

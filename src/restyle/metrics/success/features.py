@@ -8,20 +8,9 @@ from sacrebleu import CHRF
 
 from restyle.metrics.declaration import Array
 from restyle.metrics.success.form import plain_form
-from restyle.metrics.success.models import SIGNS, is_sentiment
-from restyle.metrics.success.reader import Reader
+from restyle.metrics.success.models import OPPOSITES, SIGNS, is_sentiment
+from restyle.metrics.success.reader import BETWEEN, Reader
 
-# The direction of sentiment among the embeddings leads from each second sentence to its first.
-OPPOSITES = (
-    ("It was great.", "It was terrible."),
-    ("I loved it.", "I hated it."),
-    ("This is excellent.", "This is awful."),
-    ("The staff were friendly and helpful.", "The staff were rude and useless."),
-    ("I highly recommend it.", "I do not recommend it."),
-    ("It works perfectly.", "It does not work."),
-    ("The food was delicious.", "The food was disgusting."),
-    ("I am very happy with it.", "I am very disappointed with it."),
-)
 # An output that is this much less probable than its source, in nats, is as bad as any.
 WORST_LOSS = 30
 # Two sentences that share only these are not about the same thing for that.
@@ -43,7 +32,7 @@ def read_sources(reader: Reader, sources: Sequence[str]) -> None:
 
 
 def features(
-    reader: Reader, outputs: Sequence[str], sources: Sequence[str], to: Sequence[str]
+    reader: Reader, outputs: Sequence[str], sources: Sequence[str], to: Sequence[str], entailment: bool
 ) -> dict[str, Array]:
     """A value of each feature for each output. Those of sentiment are there only if that is the style.
 
@@ -61,6 +50,8 @@ def features(
     )
     if signs is not None:
         found["sentiment"] = signs * reader.read("sentiment", ours)[:, 0]
+    if entailment:
+        found |= _of_entailment(reader, ours, theirs)
     return {"written": written.astype(float)} | {
         name: np.where(written, each, 0) for name, each in found.items()
     }
@@ -94,6 +85,13 @@ def _of_meaning(
     if signs is not None:
         found |= {"polarity": signs * (ours @ axis), "source_polarity": signs * (theirs @ axis)}
     return found
+
+
+def _of_entailment(reader: Reader, outputs: Sequence[str], sources: Sequence[str]) -> dict[str, Array]:
+    """The first is low if the output adds something, and the second if it loses something."""
+    pairs = [*zip(sources, outputs, strict=True), *zip(outputs, sources, strict=True)]
+    forwards, backwards = np.split(reader.read("entailment", list(map(BETWEEN.join, pairs)))[:, 0], 2)
+    return {"follows_from_source": forwards, "implies_source": backwards}
 
 
 def _of_fluency(reader: Reader, outputs: Sequence[str], sources: Sequence[str]) -> dict[str, Array]:

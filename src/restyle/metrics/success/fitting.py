@@ -13,7 +13,6 @@ from restyle.metrics.success.heads import Columns, Head, Heads, logarithms
 
 Mask = NDArray[np.bool_]
 
-# Only the style's head knows of sentiment, so that the other two serve any style.
 FEATURES = {
     "style": ("sentiment", "polarity", "source_polarity", "copied", "cosine"),
     "content": ("cosine_without_sentiment", "overlap", "probability_lost", "copied", "log_length"),
@@ -22,6 +21,9 @@ FEATURES = {
         *("probability_lost", "log_length", "repetition"),
     ),
 }
+MEANING = ("follows_from_source", "implies_source")
+# An output with at most this rating for style still has its source's sentiment.
+SAME_SENTIMENT = 2
 FOLDS = 5
 # Penalties on the squared weights of standardised features.
 LINEAR_PENALTY, LOGISTIC_PENALTY = 10, 3
@@ -36,10 +38,17 @@ def successes(rated: Columns) -> Mask:
 def fit(rated: Columns) -> Heads:
     """`rated` has a column for each feature, and for each question one of ratings from 1 to 5."""
     rated = _rows(rated, rated["written"] > 0)
-    questions = {f"p_{question}": _head(rated, question) for question in FEATURES}
+    questions = {f"p_{question}": _head(rated, question, names) for question, names in FEATURES.items()}
     logs = logarithms({name: 100 * head(rated) for name, head in questions.items()})
     intercept, weights = logistic(np.column_stack(list(logs.values())), successes(rated))
     return Heads(questions, _rounded(intercept, list(logs), weights))
+
+
+def fit_meaning(rated: Columns) -> Head:
+    """From the outputs that kept their source's sentiment, since any other rightly contradicts it."""
+    return _head(
+        _rows(rated, (rated["written"] > 0) & (rated["style"] <= SAME_SENTIMENT)), "content", MEANING
+    )
 
 
 def predict(heads: Heads, features: Columns) -> dict[str, Array]:
@@ -63,13 +72,13 @@ def _rows(columns: Columns, chosen: Mask) -> dict[str, Array]:
     return {name: values[chosen] for name, values in columns.items()}
 
 
-def _head(rated: Columns, question: str) -> Head:
+def _head(rated: Columns, question: str, names: Sequence[str]) -> Head:
     """The whole scale tells more than whether a rating is good. So it is fitted, and then calibrated."""
-    table = np.column_stack([rated[name] for name in FEATURES[question]])
+    table = np.column_stack([rated[name] for name in names])
     scaler = StandardScaler().fit(table)
     weights = Ridge(LINEAR_PENALTY).fit(scaler.transform(table), rated[question]).coef_ / scaler.scale_
     intercept, [slope] = logistic((table @ weights)[:, None], rated[question] >= GOOD)
-    return _rounded(intercept, FEATURES[question], slope * weights)
+    return _rounded(intercept, names, slope * weights)
 
 
 def logistic(table: Array, outcomes: Mask) -> tuple[float, Array]:

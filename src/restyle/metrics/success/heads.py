@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import asdict, dataclass
 from functools import cache
 from pathlib import Path
@@ -11,7 +11,7 @@ from typing import Self
 import numpy as np
 
 from restyle.metrics.declaration import Array
-from restyle.metrics.success.models import FEATURE_VERSION, MODELS
+from restyle.metrics.success.models import FEATURE_VERSION, MODELS, is_sentiment
 from restyle.storage.files import read_record, write_record
 
 SHIPPED = Path(__file__).with_name("coefficients.json")
@@ -42,13 +42,16 @@ class Heads:
     """For `p_style`, `p_content` and `p_grammar`."""
     success: Head
     """It reads their logarithms. Their product would be too low, as a rater's three answers go together."""
+    meaning: Head | None = None
+    """For `p_content` where the style is no opinion, so that all that is said must stay."""
 
     def answers(self, features: Columns) -> dict[str, Array]:
         """From 0 to 100, for each question whose features are there."""
         limits = _limits(features)
+        heads = self.questions | ({"p_meaning": self.meaning} if self.meaning else {})
         return {
             name: 100 * head(features) * features["written"] * limits.get(name, 1)
-            for name, head in self.questions.items()
+            for name, head in heads.items()
             if head.weights.keys() <= features.keys()
         }
 
@@ -63,9 +66,8 @@ class Heads:
     @classmethod
     def load(cls, path: Path) -> Self:
         record = read_record(path, "coefficients")
-        return cls(
-            {name: Head(**head) for name, head in record["questions"].items()}, Head(**record["success"])
-        )
+        questions = {name: Head(**head) for name, head in record["questions"].items()}
+        return cls(questions, Head(**record["success"]), Head(**record["meaning"]))
 
 
 def _limits(features: Columns) -> dict[str, Array]:
@@ -76,7 +78,7 @@ def _limits(features: Columns) -> dict[str, Array]:
     related = np.interp(features["cosine_without_sentiment"], UNRELATED, (0, 1))
     allowed = np.maximum(features["source_repetition"], USUAL_REPETITION)
     return {
-        "p_content": np.maximum(related, features["shares_a_word"]),
+        **dict.fromkeys(("p_content", "p_meaning"), np.maximum(related, features["shares_a_word"])),
         "p_grammar": np.interp(features["repetition"] - allowed, (0, WORST_EXCESS), (1, 0)),
     }
 
@@ -90,11 +92,24 @@ def shipped() -> Heads:
     return Heads.load(SHIPPED)
 
 
-def fingerprint(with_heads: bool = True) -> str:
+def predictions(features: Columns) -> dict[str, Array]:
+    """`similarity`, and the answer of each shipped head whose features are there."""
+    return {"similarity": np.clip(features["cosine"], 0, 1), **shipped().answers(features)}
+
+
+def fingerprint(entailment: bool = True, with_heads: bool = True) -> str:
     """A hash of all that a prediction depends on. Features do not depend on the heads."""
+    models, heads = dict(MODELS), asdict(shipped())
+    if not entailment:
+        del models["entailment"], heads["meaning"]
     parts = [
         FEATURE_VERSION,
-        MODELS,
-        [asdict(shipped()), UNRELATED, USUAL_REPETITION, WORST_EXCESS] if with_heads else None,
+        models,
+        [heads, UNRELATED, USUAL_REPETITION, WORST_EXCESS] if with_heads else None,
     ]
     return hashlib.sha256(json.dumps(parts).encode()).hexdigest()[:8]
+
+
+def fingerprint_for(styles: Iterable[str]) -> str:
+    """That of predictions for these styles. Sentiment needs no entailment."""
+    return fingerprint(entailment=not is_sentiment(styles))

@@ -2,14 +2,18 @@
 
 from collections.abc import Mapping, Sequence
 from functools import partial
+from statistics import fmean
 
 import numpy as np
 
 from restyle.metrics.declaration import Metric, Scored
 from restyle.metrics.judged import probabilities
 from restyle.metrics.success.heads import shipped
-from restyle.metrics.success.models import is_sentiment
+from restyle.metrics.success.models import OPPOSITES, is_sentiment
+from restyle.text.tokens import in_tokens
 
+# A judge goes by sentiment if a style's probability differs by more than this between opposite opinions.
+OPINIONS_APART = 0.5
 UNCALIBRATED = (
     "For a style other than sentiment, success is uncalibrated, since the style judge's own probability "
     "stands for `p_style`, the chance that a person finds the style right."
@@ -32,13 +36,40 @@ def _style(scored: Scored) -> Sequence[float]:
     return [100 * each for each in probabilities(scored, "style", scored.to)]
 
 
+def _are_opinions(scored: Scored) -> bool:
+    """Whether the styles are sentiments, under any names. A good rewrite then contradicts its source."""
+    if is_sentiment(scored.to):
+        return True
+    judge, sides = (
+        scored.judges["style"],
+        [list(map(in_tokens, side)) for side in zip(*OPPOSITES, strict=True)],
+    )
+    means = (
+        [fmean(judge.probabilities(side, [label] * len(side))) for side in sides] for label in judge.labels
+    )
+    return any(abs(positive - negative) > OPINIONS_APART for positive, negative in means)
+
+
+def _content(scored: Scored) -> Sequence[float]:
+    return _predicted("p_content" if _are_opinions(scored) else "p_meaning", scored)
+
+
 def _success(scored: Scored) -> Sequence[float]:
-    answers = {name: np.array(_predicted(name, scored)) for name in ("p_content", "p_grammar")}
-    return shipped().accepted(answers | {"p_style": np.array(_style(scored))}).tolist()
+    answers = {
+        "p_style": _style(scored),
+        "p_content": _content(scored),
+        "p_grammar": _predicted("p_grammar", scored),
+    }
+    return shipped().accepted({name: np.array(values) for name, values in answers.items()}).tolist()
 
 
 def _calibration(scored: Scored) -> Mapping[str, str]:
-    return {} if is_sentiment(scored.to) else {"success-style": "uncalibrated"}
+    if is_sentiment(scored.to):
+        return {}
+    return {
+        "success-style": "uncalibrated",
+        "success-content": "topic" if _are_opinions(scored) else "entailment",
+    }
 
 
 def _chance(what: str) -> str:
@@ -56,9 +87,7 @@ SIMILARITY = Metric(
     decimals=3,
 )
 STYLE = Metric("P(style)", _chance("the wanted style"), of_sentences=_style, needs=("success",))
-CONTENT = Metric(
-    "P(content)", _chance("content"), of_sentences=partial(_predicted, "p_content"), needs=("success",)
-)
+CONTENT = Metric("P(content)", _chance("content"), of_sentences=_content, needs=("success",))
 GRAMMAR = Metric(
     "P(grammar)", _chance("grammar"), of_sentences=partial(_predicted, "p_grammar"), needs=("success",)
 )

@@ -3,20 +3,23 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-import numpy as np
-
 from restyle.metrics.declaration import Array
 from restyle.metrics.success.features import features
-from restyle.metrics.success.heads import fingerprint, shipped
+from restyle.metrics.success.heads import fingerprint_for, predictions
+from restyle.metrics.success.models import is_sentiment
 from restyle.metrics.success.reader import Reader
 
 
 @dataclass(frozen=True)
 class Predictor:
+    styles: Sequence[str]
+    """Those that it will be asked about."""
     reader: Reader = field(default_factory=Reader)
-    fingerprint: str = field(default_factory=fingerprint)
+
+    @property
+    def fingerprint(self) -> str:
+        return fingerprint_for(self.styles)
 
     def predict(self, outputs: Sequence[str], sources: Sequence[str], to: Sequence[str]) -> dict[str, Array]:
-        """`similarity`, `p_content` and `p_grammar` of each output, and for sentiment `p_style`."""
-        found = features(self.reader, outputs, sources, to)
-        return {"similarity": np.clip(found["cosine"], 0, 1), **shipped().answers(found)}
+        """For sentiment they include `p_style`, and for other styles `p_meaning`."""
+        return predictions(features(self.reader, outputs, sources, to, entailment=not is_sentiment(to)))

@@ -1,4 +1,4 @@
-"""What the pretrained models make of single sentences. Each sentence is read once."""
+"""What the pretrained models make of sentences, and of pairs of them. Each is read once."""
 
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -20,6 +20,8 @@ MAX_TOKENS = 128
 # GPT-2 numbers its tokens roughly from common to rare, so by Zipf's law a token's probability without any
 # context is about proportional to 1 / (its number + this).
 ZIPF_OFFSET = 10
+# It joins a premise to its hypothesis. No text in the plain form has it.
+BETWEEN = "\t"
 
 
 def _log_odds(network: Any, tokens: Tensor) -> Tensor:
@@ -44,10 +46,18 @@ def _fluency(network: Any, tokens: Tensor) -> Tensor:
     return torch.stack([chances.sum(1), lifts.mean(1), lifts.clamp(max=0).sum(1)], 1)
 
 
+def _entailment(network: Any, tokens: Tensor) -> Tensor:
+    """The log odds that the first of two sentences entails the second: (batch, 1)."""
+    logits = network(tokens).logits
+    is_wanted = torch.arange(logits.shape[1]) == network.config.label2id["entailment"]
+    return logits[:, is_wanted] - logits[:, ~is_wanted].logsumexp(1, keepdim=True)
+
+
 _READINGS: dict[str, tuple[str, Callable[[Any, Tensor], Tensor]]] = {
     "sentiment": ("AutoModelForSequenceClassification", _log_odds),
     "encoder": ("AutoModel", _embedding),
     "language_model": ("AutoModelForCausalLM", _fluency),
+    "entailment": ("AutoModelForSequenceClassification", _entailment),
 }
 
 
@@ -68,8 +78,9 @@ class Reader:
     def _learn(self, model: str, texts: list[str]) -> None:
         kind, reading = _READINGS[model]
         network = load_network(MODELS[model], kind).eval()
-        longest = min(MAX_TOKENS, network.config.max_position_embeddings)
-        numbers = load_tokeniser(MODELS[model])(texts, truncation=True, max_length=longest)["input_ids"]
+        sides = [list(side) for side in zip(*(text.split(BETWEEN) for text in texts), strict=True)]
+        longest = min(len(sides) * MAX_TOKENS, network.config.max_position_embeddings)
+        numbers = load_tokeniser(MODELS[model])(*sides, truncation=True, max_length=longest)["input_ids"]
         with tqdm(desc=f"success: {model}", total=len(texts), disable=None, leave=False) as bar:
             for places, tokens in of_equal_length(numbers):
                 for place, row in zip(places, reading(network, tokens).numpy(), strict=True):

@@ -1,6 +1,6 @@
 """The rated outputs of one data set, with every metric's score and with held-out predictions."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Self
 
@@ -33,21 +33,23 @@ class RatedOutputs:
     def names(self) -> list[str]:
         return list(dict.fromkeys(name for each in self.systems for name in each))
 
-    def shares(self, system: str) -> Array:
+    def shares(self, system: str | None) -> Array:
         """How far each rating counts for the system. Those that wrote the same output share its ratings."""
         return np.array([(system in each) / len(each) for each in self.systems])
 
-    def scores(self, fitted_to: Self) -> dict[str, Array]:
-        """Each metric's scores by its name. No prediction comes from a fit that saw the output's source."""
+    def scores(self, fitted_to: Self, without: str | None = None) -> dict[str, Array]:
+        """Each metric's scores by its name. No prediction comes from a fit that saw the output's source.
+
+        `without` names a system whose outputs the fit may not see either.
+        """
         found = {
             name.removeprefix("metric:"): each for name, each in self.columns.items() if "metric:" in name
         }
         if self.has_features and fitted_to.has_features:
-            found |= {"similarity": self.columns["cosine"], **self.predictions(fitted_to)}
+            found |= {"similarity": self.columns["cosine"], **self._predictions(fitted_to, without)}
         return found
 
-    def predictions(self, fitted_to: Self, without: str = "") -> dict[str, Array]:
-        """`without` names a system whose outputs the fit may not see either."""
+    def _predictions(self, fitted_to: Self, without: str | None) -> dict[str, Array]:
         unseen: Mask = fitted_to.shares(without) > 0
         if fitted_to is self:
             return fitting.held_out(self.columns, unseen)
@@ -58,5 +60,5 @@ class RatedOutputs:
 def fit_coefficients(path: Path, destination: Path) -> None:
     rated = RatedOutputs.read(path)
     if not rated.has_features:
-        raise RestyleError(f"{path} has no features to fit. {PRETRAINED.advice()}")
-    fitting.fit(rated.columns).save(destination)
+        raise RestyleError(f"{path} has no features of sentiment to fit. {PRETRAINED.advice()}")
+    replace(fitting.fit(rated.columns), meaning=fitting.fit_meaning(rated.columns)).save(destination)

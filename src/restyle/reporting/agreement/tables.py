@@ -1,6 +1,6 @@
-"""The three tables of agreement: by metric, by rated system, and on the sentences that nobody rated."""
+"""The tables of agreement: by metric, on content alone, by rated system, and on unrated sentences."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -12,21 +12,27 @@ from restyle.metrics import metric
 from restyle.metrics.success.fitting import FOLDS, successes
 from restyle.planning.plans import AgreementPlan, RatedSet
 from restyle.reporting.agreement.rated import RatedOutputs
-from restyle.reporting.agreement.statistics import with_intervals
+from restyle.reporting.agreement.statistics import MEASURES, with_intervals
 from restyle.reporting.render import Table
 
-CREDIT = (
-    "The ratings are by crowd workers, one for each output, from Li et al. 2018 (CC BY-SA 4.0). "
-    f"A success is an output rated at least {GOOD} of 5 for style, content and grammar."
+SUCCESS = (
+    f"A success is an output rated at least {GOOD} of 5 for style, content and grammar. "
+    "A rating from 0 to 1 is stretched to that scale."
 )
-MEASURES = [f"{measure}{end}" for measure in ("spearman", "auc") for end in ("", "_low", "_high")]
+INTERVALS = (
+    "In brackets: 95% intervals from a bootstrap of source sentences. Only machines' outputs count. "
+    "A metric of which less is better is turned round. BLEU is smoothed."
+)
+COLUMNS = [f"{measure}{end}" for measure in MEASURES for end in ("", "_low", "_high")]
 
 Sets = Sequence[tuple[RatedSet, RatedOutputs]]
 
 
 def write_agreement(plan: AgreementPlan, stem: Path) -> None:
     sets = [(each, RatedOutputs.read(Path(each.scores))) for each in plan.sets]
-    metric_table(sets).write(stem)
+    frames = [_agreements(rated, each.human, sets[0][1]) for each, rated in sets]
+    metric_table(sets, frames).write(stem)
+    content_table(sets, frames).write(Path(f"{stem}_content"))
     system_table(sets).write(Path(f"{stem}_systems"))
     unrated_table(plan, sets[0][1]).write(Path(f"{stem}_unrated"))
 
@@ -36,7 +42,7 @@ def _prefixes(sets: Sets) -> list[str]:
     return ["", *(f"{each.name}_" for each, _ in sets[1:])]
 
 
-def _agreements(rated: RatedOutputs, human: str, fitted_to: RatedOutputs) -> pd.DataFrame:
+def _agreements(rated: RatedOutputs, human: str | None, fitted_to: RatedOutputs) -> pd.DataFrame:
     """A row for each metric and question. A metric of which less is better is turned round."""
     signs = {"higher": 1, "lower": -1}
     scores = {
@@ -50,19 +56,39 @@ def _agreements(rated: RatedOutputs, human: str, fitted_to: RatedOutputs) -> pd.
         np.column_stack(list(scores.values())),
         np.column_stack([answers, accepted]),
         np.column_stack([answers >= GOOD, accepted]).astype(float),
-        rated.columns["sentence"],
+        np.column_stack([rated.shares(name) for name in rated.names() if name != human]),
     )
     by_machines = rated.shares(human) < 1
-    found = with_intervals(*(table[by_machines] for table in tables))
+    found = with_intervals(*(table[by_machines] for table in (rated.columns["sentence"], *tables)))
     rows = pd.MultiIndex.from_product([list(scores), [*QUESTIONS, "success"]], names=["metric", "question"])
-    return pd.DataFrame(found.transpose(2, 3, 1, 0).reshape(len(rows), -1), rows, MEASURES)
+    return pd.DataFrame(found.transpose(2, 3, 1, 0).reshape(len(rows), -1), rows, COLUMNS)
 
 
-def metric_table(sets: Sets) -> Table:
-    frames = [_agreements(rated, each.human, sets[0][1]) for each, rated in sets]
-    names = frames[0]["auc"].xs("success", level="question").sort_values(ascending=False).index
-    shown = {question: (question, "spearman") for question in QUESTIONS}
-    shown["AUC"] = ("success", "auc")
+def metric_table(sets: Sets, frames: Sequence[pd.DataFrame]) -> Table:
+    shown = {question: (question, "spearman") for question in QUESTIONS} | {"AUC": ("success", "auc")}
+    note = (
+        "Spearman's correlation of a metric with people's rating for each question, and its AUC for telling "
+        "a success, where 0.5 is chance."
+    )
+    return _by_metric("How far each metric agrees with people", sets, frames, shown, note)
+
+
+def content_table(sets: Sets, frames: Sequence[pd.DataFrame]) -> Table:
+    shown = {"AUC": ("content", "auc"), "by system": ("content", "by_system")}
+    note = (
+        "A metric's AUC for telling an output whose content people found good, where 0.5 is chance, and "
+        "Spearman's correlation of the systems' mean scores with their mean ratings for content."
+    )
+    return _by_metric("How far each metric sees whether the content was kept", sets, frames, shown, note)
+
+
+def _by_metric(
+    title: str, sets: Sets, frames: Sequence[pd.DataFrame], shown: Mapping[str, tuple[str, str]], note: str
+) -> Table:
+    """`shown` has the question and the measure of each column. The first data set's AUC orders the rows."""
+    named = [frame.add_prefix(prefix) for frame, prefix in zip(frames, _prefixes(sets), strict=True)]
+    values = pd.concat(named, axis=1)
+    names = values["auc"].xs(shown["AUC"][0], level="question").sort_values(ascending=False).index
     cells = [
         [metric(name).label, *(_interval(frame, name, *what) for frame in frames for what in shown.values())]
         for name in names
@@ -70,18 +96,19 @@ def metric_table(sets: Sets) -> Table:
     header = ["Metric", *(f"{each.label}: {what}" for each, _ in sets for what in shown)]
     first = sets[0][0].label
     notes = [
-        "Spearman's correlation of a metric with people's rating for each question, and its AUC for telling "
-        "a success, where 0.5 is chance. In brackets: 95% intervals from a bootstrap of source sentences. "
-        "Only machines' outputs count. A metric of which less is better is turned round. BLEU is smoothed.",
+        f"{note} {INTERVALS}",
         f"Success and its three parts are held out: on {first} in {FOLDS} folds of source sentences, and "
-        f"elsewhere by a fit to {first} alone. They and Similarity need the extra `pretrained`. "
-        "A dash means that no study of that data set uses the metric's judge.",
-        CREDIT,
+        "elsewhere by a fit that saw none of those ratings. They and Similarity need the extra `pretrained`. "
+        "A dash means that the data set lacks what the metric needs, or that all its scores are equal.",
+        *_credits(sets),
     ]
-    named = [frame.add_prefix(prefix) for frame, prefix in zip(frames, _prefixes(sets), strict=True)]
-    values = pd.concat(named, axis=1).reset_index()
-    numeric = [place > 0 for place in range(len(header))]
-    return Table("How far each metric agrees with people", header, cells, numeric, notes, values)
+    values = values.reset_index()
+    values = values[values["question"].isin([question for question, _ in shown.values()])]
+    return Table(title, header, cells, [place > 0 for place in range(len(header))], notes, values)
+
+
+def _credits(sets: Sets) -> list[str]:
+    return [*dict.fromkeys(each.note for each, _ in sets if each.note), SUCCESS]
 
 
 def _interval(frame: pd.DataFrame, name: str, question: str, measure: str) -> str:
@@ -93,9 +120,8 @@ def _rates(rated: RatedOutputs, fitted_to: RatedOutputs) -> pd.DataFrame:
     """Each system's percent of successes, by people and as predicted without it."""
     rows = {}
     for system in rated.names():
-        shares, predicted = rated.shares(system), np.nan
-        if rated.has_features and fitted_to.has_features:
-            predicted = np.average(rated.predictions(fitted_to, without=system)["success"], weights=shares)
+        shares, success = rated.shares(system), rated.scores(fitted_to, without=system).get("success")
+        predicted = np.nan if success is None else np.average(success, weights=shares)
         rows[system] = [100 * np.average(successes(rated.columns), weights=shares), predicted]
     return pd.DataFrame.from_dict(rows, orient="index", columns=["people", "predicted"])
 
@@ -103,21 +129,22 @@ def _rates(rated: RatedOutputs, fitted_to: RatedOutputs) -> pd.DataFrame:
 def system_table(sets: Sets) -> Table:
     frames = [_rates(rated, sets[0][1]) for _, rated in sets]
     named = [frame.add_prefix(prefix) for frame, prefix in zip(frames, _prefixes(sets), strict=True)]
-    values = pd.concat(named, axis=1).sort_values("people", ascending=False).reset_index(names="system")
+    values = pd.concat(named, axis=1)
+    values = values.sort_values(list(values.columns[::2]), ascending=False).reset_index(names="system")
     header = ["System", *(f"{each.label}: {what}" for each, _ in sets for what in ("people", "predicted"))]
     notes = [
         "The percent of successes. Each prediction is a model's, from a fit that saw neither the system nor "
         "the source sentence. Systems that wrote the same output share its ratings equally."
     ]
     for (each, _), frame in zip(sets, frames, strict=True):
-        if len(machines := frame.drop(each.human).dropna()) > 1:
+        if len(machines := frame[frame.index != each.human].dropna()) > 1:
             correlation = spearmanr(machines["people"], machines["predicted"]).statistic
             error = (machines["people"] - machines["predicted"]).abs().max()
             notes.append(
                 f"{each.label}: over the {len(machines)} machines, Spearman's correlation is "
                 f"{correlation:.2f}, and the largest error is {error:.1f} points."
             )
-    return _table("Success by people, and as predicted", header, values, [*notes, CREDIT])
+    return _table("Success by people, and as predicted", header, values, [*notes, *_credits(sets)])
 
 
 def unrated_table(plan: AgreementPlan, rated: RatedOutputs) -> Table:

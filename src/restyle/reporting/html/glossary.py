@@ -55,6 +55,10 @@ _BY_TABLE: dict[str | None, dict[str, str]] = {
         },
         "AUC": "How well it tells the outputs that people accept. Higher is better, and 0.5 is chance.",
     },
+    "agreement_content": {
+        "AUC": "How well it tells the outputs whose content people found good. 0.5 is chance.",
+        "by system": "Spearman's correlation of the systems' mean scores with people's. Higher is better.",
+    },
     "agreement_systems": {
         "System": "The system whose outputs people rated.",
         "people": "The percent of its outputs that people accepted. Higher is better.",
