@@ -1,12 +1,15 @@
 import numpy as np
 import pytest
+import sacrebleu
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
 
-from restyle.metrics.bleu import bleu, bleu_counts
+from restyle.metrics.bleu import bleu, sentence_bleus, smoothed_bleu
 from restyle.metrics.bootstrap import System, compare
+from restyle.metrics.declaration import Scored
 from restyle.metrics.means import from_means
+from restyle.metrics.scorer import by_sentence
 
 SENTENCE = st.lists(st.sampled_from("ab"), max_size=9).map(" ".join)
 
@@ -14,9 +17,17 @@ SENTENCE = st.lists(st.sampled_from("ab"), max_size=9).map(" ".join)
 @given(st.lists(st.tuples(SENTENCE, SENTENCE.filter(bool), SENTENCE.filter(bool)), min_size=1, max_size=6))
 def test_bleu_from_counts_is_sacrebleus(rows):
     outputs, *references = zip(*rows, strict=True)
-    counts = bleu_counts(outputs, references)
-    means = {f"hbleu_{name}": np.mean(values, keepdims=True) for name, values in counts.items()}
-    assert from_means("hbleu", means)[0] == pytest.approx(bleu(outputs, references), abs=1e-9)
+    columns = by_sentence(Scored(outputs, outputs, references))
+    means = {name: np.mean(values, keepdims=True) for name, values in columns.items()}
+    theirs = sacrebleu.corpus_bleu(outputs, references, tokenize="none", smooth_method="none", force=True)
+    assert [from_means("hbleu", means)[0], bleu(outputs, references)] == pytest.approx([theirs.score] * 2)
+
+
+@given(SENTENCE, st.lists(SENTENCE.filter(bool), min_size=1, max_size=3))
+def test_a_sentences_bleu_is_nltks(output, references):
+    found = sentence_bleus(Scored([output], [""], [[each] for each in references]), "references")
+    theirs = smoothed_bleu(output.split(), [each.split() for each in references])
+    assert found == pytest.approx([100 * theirs])
 
 
 def system(*seeds, metric="g_score", sentences="both"):

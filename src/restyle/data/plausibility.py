@@ -4,9 +4,9 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import groupby
+from typing import Any
 
 import numpy as np
-from scipy import sparse
 
 from restyle.text.tokens import is_word
 from restyle.text.treebank import identity
@@ -87,10 +87,11 @@ def _nearest_sources(lines: Sequence[str], sources: Sequence[str]) -> dict[int, 
     return nearest
 
 
-def _unit_rows(
-    sentences: Sequence[set[str]], columns: dict[str, int], weights: np.ndarray
-) -> sparse.csr_array:
-    """A row of length 1 for each sentence, with the weights of those of its words that the sources have."""
+def _unit_rows(sentences: Sequence[set[str]], columns: dict[str, int], weights: np.ndarray) -> Any:
+    """A sparse row of length 1 for each sentence, with the weights of its words that the sources have."""
+    # Most jobs that load this module never get here.
+    from scipy import sparse
+
     known = [[columns[word] for word in each if word in columns] for each in sentences]
     places = np.array([column for each in known for column in each], dtype=int)
     rows = np.repeat(np.arange(len(known)), [len(each) for each in known])

@@ -3,18 +3,18 @@
 import math
 from statistics import fmean
 
-from restyle.metrics.bleu import bleu, sentence_bleus
+from restyle.metrics.bleu import corpus_bleu, references_or_sources, sentence_bleus
 from restyle.metrics.declaration import Metric, Scored
 from restyle.metrics.judged import hits
 
 
 def _geometric_mean(scored: Scored) -> float:
     accuracy = fmean(hits(scored, "style", scored.to, 100))
-    return math.sqrt(accuracy * bleu(scored.outputs, scored.references or [scored.sources]))
+    return math.sqrt(accuracy * corpus_bleu(scored, references_or_sources(scored)))
 
 
 def _of_each(scored: Scored) -> list[float]:
-    bleus = sentence_bleus(scored.outputs, scored.references or [scored.sources])
+    bleus = sentence_bleus(scored, references_or_sources(scored))
     return [
         math.sqrt(hit * each) for hit, each in zip(hits(scored, "style", scored.to, 100), bleus, strict=True)
     ]

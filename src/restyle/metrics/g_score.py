@@ -3,14 +3,14 @@
 import math
 from statistics import fmean
 
-from restyle.metrics.bleu import harmonic, sentence_bleus
+from restyle.metrics.bleu import harmonic, references_or_sources, sentence_bleus
 from restyle.metrics.declaration import Metric, Scored
 from restyle.metrics.judged import probabilities
 
 
 def _of_each(scored: Scored) -> list[float]:
     styles = probabilities(scored, "style", scored.to)
-    bleus = sentence_bleus(scored.outputs, scored.references or [scored.sources])
+    bleus = sentence_bleus(scored, references_or_sources(scored))
     return [100 * harmonic(style, bleu / 100) for style, bleu in zip(styles, bleus, strict=True)]
 
 

@@ -5,7 +5,7 @@ from typing import Literal
 from pydantic import Field
 
 from restyle.experiment.printed import Split
-from restyle.experiment.run import Run
+from restyle.experiment.run import Run, percent
 from restyle.settings import Strict
 
 
@@ -39,6 +39,10 @@ class Plan(Strict):
     """Those of each method in the whole experiment, so that all its figures draw a variant alike."""
     released: list[str] = Field(default_factory=list)
     """The same for the systems whose outputs come from elsewhere."""
+
+    def data_label(self, target: str, fraction: float | None) -> str:
+        """Such as "Yelp 1%". The copy of the input has no fraction."""
+        return self.data_labels[target] + (f" {percent(fraction)}%" if fraction else "")
 
 
 class Section(Strict):

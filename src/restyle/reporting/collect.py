@@ -7,7 +7,7 @@ from pathlib import Path
 import pandas as pd
 
 from restyle.errors import RestyleError
-from restyle.experiment.run import COPY, PUBLISHED, percent
+from restyle.experiment.run import COPY, PUBLISHED
 from restyle.metrics.bootstrap import Columns
 from restyle.metrics.columns import FIRST, score_columns
 from restyle.planning.plans import Plan
@@ -116,7 +116,7 @@ def pool_note(plan: Plan, summary: pd.DataFrame) -> str:
 def _caps(plan: Plan, summary: pd.DataFrame) -> list[str]:
     ours = summary[summary["train_sentences"].notna() & ~summary["method"].str.startswith(PUBLISHED)]
     return [
-        f"{plan.data_labels[target]} {percent(fraction)}% is capped by the pool: "
+        f"{plan.data_label(target, fraction)} is capped by the pool: "
         f"{size:,} sentences in place of {wanted:,}."
         for target, fraction, size in ours[["target", "fraction", "train_sentences"]]
         .drop_duplicates()

@@ -9,7 +9,6 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
-from restyle.experiment.run import percent
 from restyle.metrics.declaration import Array
 from restyle.planning.plans import Plan
 from restyle.reporting.collect import system_label
@@ -38,7 +37,7 @@ def draw(plan: Plan, folders: Sequence[Path]) -> Figure:
         sentences = pd.read_csv(folder / SENTENCES)
         if "success" in sentences:
             system = system_label(plan, run.method, run.variant, run.source)
-            label = f"{system}, {plan.data_labels[run.target]} {percent(run.fraction or 1)}%"
+            label = f"{system}, {plan.data_label(run.target, run.fraction)}"
             confidence = np.loadtxt(folder / CONFIDENCE, ndmin=1)
             plot_styles[label] = style_of(
                 run.method, run.variant, f"{run.source} {run.target} {run.fraction}"

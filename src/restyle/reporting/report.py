@@ -74,10 +74,6 @@ def _uncrowded(systems: Collection[tuple[str, str, str]]) -> set[tuple[str, str,
     return {each for each in systems if len(systems) <= CROWD or not each[1] or each[0] not in plain}
 
 
-def _data_label(report: ReportPlan, target: str, fraction: float | None) -> str:
-    return f"{report.plan.data_labels[target]} {percent(fraction or 1)}%"
-
-
 def _scatters(report: ReportPlan, summary: pd.DataFrame) -> list[Picture]:
     pictures, summary = [], summary[summary["runs"] > 0]
     for target, fraction in summary[["target", "fraction"]].dropna().drop_duplicates().to_numpy():
@@ -91,7 +87,7 @@ def _scatters(report: ReportPlan, summary: pd.DataFrame) -> list[Picture]:
             "A system with several seeds is shown by their mean.": rows["runs"].max() > 1,
             "Variants are left out.": len(rows) < len(systems),
         }
-        label = _data_label(report, target, fraction)
+        label = report.plan.data_label(target, fraction)
         name = f"style-and-content_{target}_{percent(fraction)}pct"
         figure = style_against_content(report.plan, rows, label)
         pictures.append(_drawn(label, name, figure, [note for note in notes if notes[note]]))
@@ -105,7 +101,7 @@ def _trainings(report: ReportPlan, runs: list[Run]) -> dict[str, list[Picture]]:
         folder = Path(report.folders[run.name])
         # A method that trains nothing has only its one check.
         if (folder / HISTORY).is_file() and (training := Training.read(folder)).has_curve():
-            data = _data_label(report, run.target, run.fraction)
+            data = report.plan.data_label(run.target, run.fraction)
             label = f"{system_label(report.plan, run.method, run.variant, run.source)}, {data}"
             picture = _drawn(label, f"training_{run.name}", draw(training, label), [training.in_words()])
             groups[data].append(picture)

@@ -21,7 +21,7 @@ def _histories(plan: Plan, folders: Sequence[Path]) -> pd.DataFrame:
     frames = [
         pd.read_csv(paths[run.name], sep="\t").assign(
             system=system_label(plan, run.method, run.variant, run.source),
-            data=f"{plan.data_labels[run.target]} {100 * (run.fraction or 1):g}%",
+            data=plan.data_label(run.target, run.fraction),
         )
         for run in (row.run for row in plan.rows)
         if run.name in paths

@@ -6,7 +6,6 @@ from typing import Any
 import pandas as pd
 
 from restyle import metrics
-from restyle.experiment.run import percent
 from restyle.planning.plans import Plan
 from restyle.reporting.collect import pool_note, summarise, system_label
 from restyle.reporting.render import Table
@@ -100,9 +99,7 @@ def _width(row: Record) -> str:
 
 
 def _data(plan: Plan, row: Record) -> str:
-    return plan.data_labels[row["target"]] + (
-        "" if pd.isna(row["fraction"]) else f" {percent(row['fraction'])}%"
-    )
+    return plan.data_label(row["target"], None if pd.isna(row["fraction"]) else row["fraction"])
 
 
 def _score(row: Record, metric: str) -> str:

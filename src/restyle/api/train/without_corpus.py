@@ -42,9 +42,8 @@ def make_model(name: str, styles: Sequence[str], config: Mapping[str, Any], out:
         method, folder = store.build(name, settings, Vocabulary([]), styles), space.own / "model"
         store.save(name, method, folder)
         write_card(name, method, folder)
-        space.deliver(folder)
-        space.clear()
+        remarks = space.finish(folder)
     said = f"Wrote {out}, with the styles {' and '.join(styles)}. Nothing was trained or tried."
     if settings.endpoint():
         said += "\nIt holds neither address nor key. To use it, give --endpoint or set OPENAI_BASE_URL."
-    return said
+    return "\n".join([said, *remarks])

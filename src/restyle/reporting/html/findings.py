@@ -4,7 +4,7 @@ from collections import defaultdict
 from dataclasses import dataclass
 from pathlib import Path
 
-from restyle.experiment.run import COPY, PUBLISHED, Run, percent
+from restyle.experiment.run import COPY, PUBLISHED, Run
 from restyle.metrics import metric
 from restyle.metrics.bootstrap import System, compare, scores
 from restyle.metrics.means import columns_of
@@ -54,7 +54,7 @@ def findings(report: ReportPlan, section: Section) -> list[Finding]:
         groups, key=lambda key: (targets.index(key[0]), -(key[1] or 1))
     ):
         systems = groups[target, fraction, direction]
-        data = report.plan.data_labels[target] + (f" {percent(fraction)}%" if fraction else "")
+        data = report.plan.data_label(target, fraction)
         data += "" if direction == "both" else f", to {direction}"
         entrants = [_entrant(report, own, direction, list(systems)) for own in systems.values()]
         copy = _entrant(report, [Run(method=COPY, target=target)], direction, [])
