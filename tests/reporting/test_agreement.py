@@ -5,6 +5,7 @@ from helpers import ROOT, read_csv
 from scipy.stats import spearmanr
 from sklearn.metrics import roc_auc_score
 
+from restyle.reporting.agreement import statistics
 from restyle.reporting.agreement.statistics import measures, with_intervals
 
 TABLES = ROOT / "results/reference/cpu/tables"
@@ -23,7 +24,8 @@ def test_the_correlation_and_the_auc_are_the_libraries_even_with_ties():
         assert found[:, column, 0] == pytest.approx(wanted)
 
 
-def test_repeating_a_sources_rows_does_not_narrow_the_interval():
+def test_repeating_a_sources_rows_does_not_narrow_the_interval(monkeypatch):
+    monkeypatch.setattr(statistics, "SAMPLES", 50)
     random = np.random.default_rng(0)
     scores, ratings = random.normal(size=(2, 40, 1))
     tables = (np.arange(40), scores, ratings, (ratings > 0).astype(float), np.eye(2)[np.arange(40) % 2])

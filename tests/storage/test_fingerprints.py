@@ -89,8 +89,9 @@ def test_no_general_module_names_a_method_and_no_method_names_one_that_it_does_n
             continue
         own = [name for name, folder in owners.items() if path.is_relative_to(folder)]
         allowed = {*own, *(other for name in own for other in registration(name).builds_on)}
+        modules = list(imported(path))
         for name in set(method_names()) - allowed:
-            assert not any(f"{each}.".startswith(f"{package_of(name)}.") for each in imported(path)), path
+            assert not any(f"{each}.".startswith(f"{package_of(name)}.") for each in modules), path
             assert name == "restyle" or f'"{name}"' not in path.read_text(), path
     rules = "".join(path.read_text() for path in ROOT.glob("workflow/rules/*.smk"))
     assert not set(re.findall(r"[a-z]+", rules)) & {*method_names(), "filler", "evaluator"} - {"restyle"}
