@@ -33,6 +33,14 @@ def test_repeating_a_sources_rows_does_not_narrow_the_interval(monkeypatch):
     assert with_intervals(*repeated) == pytest.approx(with_intervals(*tables))
 
 
+def test_a_metric_that_one_output_alone_has_still_gets_an_interval(monkeypatch):
+    monkeypatch.setattr(statistics, "SAMPLES", 50)
+    ratings, systems = np.arange(40.0)[:, None], np.eye(2)[np.arange(40) % 2]
+    rare = (ratings == 39).astype(float)
+    found = with_intervals(np.arange(40), rare, ratings, (ratings >= 20).astype(float), systems)
+    assert (found[:, 0] > 0).all()
+
+
 def test_peoples_committed_rates_are_those_that_li_et_al_print():
     rates = {row["system"]: row for row in read_csv(TABLES / "agreement_systems.csv")}
     for system, yelp, amazon in (("Delete&Retrieve", 29, 29), ("Human rewrites", 75, 44)):

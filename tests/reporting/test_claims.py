@@ -154,6 +154,18 @@ def test_a_baseline_may_have_its_own_recipe_but_does_not_excuse_the_family():
     ]
 
 
+def test_a_rival_with_one_seed_does_not_hide_the_other_seeds(contender):
+    def with_seeds(name, *hits):
+        each = [contender(name, own, seeds=(seed,)) for seed, own in enumerate(hits, 1)]
+        return each[0].model_copy(update={"folders": each[0].folders | each[1].folders})
+
+    ours, rival = with_seeds("ours", HALF, ALWAYS), with_seeds("rival", ALWAYS, HALF)
+    (alone,) = table(ours, rival).cells
+    (beside_a_baseline,) = table(ours, rival, contender("baseline", [0] * 40)).cells
+    assert beside_a_baseline == alone
+    assert [alone[6], *alone[8:10]] == ["+0.0", "sentences, 2 seeds", "cannot be told"]
+
+
 def test_a_missed_threshold_is_a_marked_result(contender):
     rival = contender("rival", HALF, {"selection": {"reached_threshold": False}}, seeds=(1, 2))
     found = table(contender("good", ALWAYS, seeds=(1, 2)), rival, data="Yelp 1%")

@@ -22,7 +22,7 @@ class System:
     sentences: str
     """Names the test sentences. Systems with the same name get the same samples of them."""
     seeds: Sequence[Columns]
-    """For each seed, the columns of `sentences.csv`. All systems have the same seeds, in one order."""
+    """For each seed, the columns of `sentences.csv`. Systems with equally many get the same samples."""
 
 
 @lru_cache(maxsize=4)

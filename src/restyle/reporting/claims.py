@@ -74,7 +74,8 @@ def _margin(metric: str, contenders: list[Contender], folders: list[list[str]]) 
     place, lead, low, high = compare(metric, systems)
     rival = contenders[place]
     direction = "" if rival.direction == contenders[0].direction else f", to {rival.direction}"
-    return {"rival": rival.label + direction, "ours": lead, "low": low, "high": high}
+    seeds = min(len(folders[0]), len(folders[place]))
+    return {"rival": rival.label + direction, "ours": lead, "low": low, "high": high, "seeds": seeds}
 
 
 def _of_the_paper(metric: str, contenders: list[Contender]) -> dict[str, Any]:
@@ -84,18 +85,21 @@ def _of_the_paper(metric: str, contenders: list[Contender]) -> dict[str, Any]:
     released = [each for each in contenders if each.released]
     if contenders[0].released and len(released) > 1:
         margin = _margin(metric, released, [[str(each.released)] for each in released])
-        found |= {"released" if key == "ours" else f"released_{key}": value for key, value in margin.items()}
+        names = {
+            "ours": "released",
+            "rival": "released_rival",
+            "low": "released_low",
+            "high": "released_high",
+        }
+        found |= {name: margin.get(key) for key, name in names.items()}
     return found
 
 
 def _judge(metric: str, row: Comparison) -> dict[str, Any]:
-    seeds = sorted(set.intersection(*(set(each.folders) for each in row.contenders)))
-    if not seeds:
+    folders = [[each.folders[seed] for seed in sorted(each.folders)] for each in row.contenders]
+    if not all(folders):
         return {"verdict": "not run"}
-    folders = [[each.folders[seed] for seed in seeds] for each in row.contenders]
     margin = _margin(row.judged_by or metric, row.contenders, folders)
-    if margin:
-        margin["seeds"] = len(seeds)
     if margin and row.judged_by:
         as_claimed = _margin(metric, row.contenders, folders)["ours"]
         margin |= {"judged_by": row.judged_by, "ours_as_claimed": as_claimed}

@@ -38,10 +38,11 @@ def with_intervals(sentences: Array, *tables: Array) -> Array:
     """`measures` of the tables, and the ends of their 95% intervals: (3, 3, metrics, questions).
 
     The outputs for one source are alike, and may have had one rater. So a sample draws whole sources.
+    A sample in which a metric is constant has no correlation, and is left out.
     """
     groups = [np.flatnonzero(sentences == each) for each in np.unique(sentences)]
     random, sampled = np.random.default_rng(0), []
     for _ in range(SAMPLES):
         rows = np.concatenate([groups[each] for each in random.integers(len(groups), size=len(groups))])
         sampled.append(measures(*(table[rows] for table in tables)))
-    return np.stack([measures(*tables), *np.percentile(sampled, [2.5, 97.5], axis=0)])
+    return np.stack([measures(*tables), *np.nanpercentile(sampled, [2.5, 97.5], axis=0)])
