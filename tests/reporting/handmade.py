@@ -81,7 +81,7 @@ def write_run(folder, run, repeats):
     return run.model_dump() | about | others | sentences.mean().to_dict()
 
 
-def write_page(root, fractions=(1,), seeds=(1,), repeats=1):
+def write_page(root, fractions=(1,), seeds=(1,), repeats=1, missing=()):
     runs = [Run(method="copy", target="meals")] + [
         Run(method=method, target="meals", fraction=fraction, seed=seed)
         for fraction in fractions
@@ -90,6 +90,7 @@ def write_page(root, fractions=(1,), seeds=(1,), repeats=1):
     ]
     printed = dict.fromkeys(SHOWN[:4], 90.0) if len(seeds) > 1 else {}
     plan = PLAN.model_copy(update={"rows": [Row(run=run, printed=printed) for run in runs]})
+    runs = [run for run in runs if run.name not in missing]
     rows = [write_run(root / run.name, run, repeats) for run in runs]
     pd.DataFrame(rows, columns=score_columns()).to_csv(root / "scores.csv", index=False)
     study_table(plan, read_scores([root / "scores.csv"])).write(root / "main")
@@ -98,6 +99,7 @@ def write_page(root, fractions=(1,), seeds=(1,), repeats=1):
         files=[str(root / f"main.{suffix}") for suffix in ("md", "csv", "tex")],
         metrics=["s_acc", "g_score"],
         entrants={run.name: "both" for run in runs[1:]},
+        missing=list(missing),
     )
     report = ReportPlan(
         plan=plan,

@@ -67,6 +67,14 @@ def test_it_opens_with_the_result_and_its_tables_sort_and_download(report, open_
         assert download.value.path().read_bytes().startswith(start)
 
 
+def test_the_result_names_the_systems_that_have_no_run(tmp_path, open_page):
+    missing = ["dast_meals_1pct_seed1", "dast_meals_1pct_seed2", "dast_meals_100pct_seed2"]
+    page = open_page(write_page(tmp_path, fractions=(1, 0.01), seeds=(1, 2), missing=missing))
+    *earlier, last = page.locator(".findings dd").all_inner_texts()
+    assert last.endswith("Not run, and so not compared: DAST.")
+    assert "Not run" not in " ".join(earlier)
+
+
 def test_outputs_are_compared_filtered_and_ordered(report, open_page):
     page = open_page(report)
     first = page.locator("#sentences li").first

@@ -54,6 +54,8 @@ class Section(Strict):
     metrics: list[str] = Field(default_factory=list)
     entrants: dict[str, str] = Field(default_factory=dict)
     """The runs among which it names a leader, each with the direction that counts."""
+    missing: list[str] = Field(default_factory=list)
+    """Its runs that have not been made."""
 
 
 class ReportPlan(Strict):

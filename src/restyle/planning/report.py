@@ -42,7 +42,9 @@ def report_plan(jobs: Jobs, printed: Printed, sections: Mapping[str, list[str]])
 def _section(jobs: Jobs, name: str, files: list[str]) -> Section:
     if not (study := jobs.experiment.studies.get(name)):
         return Section(name=name, files=files)
-    return Section(name=name, files=files, metrics=study.metrics, entrants=_entrants(jobs, study))
+    missing = [run.name for run in jobs.experiment.rows(study) if jobs.routes[run.name] == "missing"]
+    entrants = _entrants(jobs, study)
+    return Section(name=name, files=files, metrics=study.metrics, entrants=entrants, missing=missing)
 
 
 def _entrants(jobs: Jobs, study: Study) -> dict[str, str]:

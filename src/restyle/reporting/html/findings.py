@@ -47,7 +47,8 @@ def findings(report: ReportPlan, section: Section) -> list[Finding]:
     groups: dict[tuple[str, float | None, str], dict[Run, list[Run]]] = defaultdict(lambda: defaultdict(list))
     for name, direction in section.entrants.items():
         run = runs[name]
-        groups[run.target, run.fraction, direction][run.model_copy(update={"seed": None})].append(run)
+        groups[run.target, run.fraction, direction][_system(run)].append(run)
+    missing = [_system(runs[name]) for name in section.missing]
     found, targets = [], [target for target, _, _ in groups]
     # As in the table, the most data comes first.
     for target, fraction, direction in sorted(
@@ -56,21 +57,29 @@ def findings(report: ReportPlan, section: Section) -> list[Finding]:
         systems = groups[target, fraction, direction]
         data = report.plan.data_label(target, fraction)
         data += "" if direction == "both" else f", to {direction}"
-        entrants = [_entrant(report, own, direction, list(systems)) for own in systems.values()]
+        unmade = [each for each in missing if (each.target, each.fraction) == (target, fraction)]
+        rivals = list(dict.fromkeys([*systems, *unmade]))
+        entrants = [_entrant(report, own, direction, rivals) for own in systems.values()]
         copy = _entrant(report, [Run(method=COPY, target=target)], direction, [])
         if finding := _finding(report, data, entrants, copy, section.metrics):
+            if absent := [_label(report, each, rivals) for each in rivals if each not in systems]:
+                finding.cautions.append(f"Not run, and so not compared: {', '.join(absent)}.")
             found.append(finding)
     return found
 
 
-def _entrant(report: ReportPlan, runs: list[Run], direction: str, rivals: list[Run]) -> _Entrant:
-    first = runs[0]
+def _system(run: Run) -> Run:
+    return run.model_copy(update={"seed": None})
+
+
+def _label(report: ReportPlan, run: Run, rivals: list[Run]) -> str:
     has_several_sources = len({each.source for each in rivals if each.source}) > 1
-    label = system_label(
-        report.plan, first.method, first.variant, first.source if has_several_sources else ""
-    )
+    return system_label(report.plan, run.method, run.variant, run.source if has_several_sources else "")
+
+
+def _entrant(report: ReportPlan, runs: list[Run], direction: str, rivals: list[Run]) -> _Entrant:
     seeds = [read_sentences(report.folders[run.name], direction) for run in runs]
-    return _Entrant(label, runs, System(direction, seeds))
+    return _Entrant(_label(report, runs[0], rivals), runs, System(direction, seeds))
 
 
 def _finding(
