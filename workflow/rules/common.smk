@@ -99,7 +99,9 @@ TRAINING = {
 LIGHT = {"mem_mb": growing(2000), "runtime": growing(15)}
 ON_THE_CPU = {"device": "cpu", "gpu": 0, "jobs_per_gpu": 1}
 READING = {"mem_mb": growing(3000), "runtime": growing(30)}
-AGREEMENT = [f"agreement{end}" for end in ("", "_content", "_systems", "_unrated") if PREDICTIONS.rated_targets]
+AGREEMENT = [
+    f"agreement{end}" for end in ("", "_content", "_systems", "_unrated") if PREDICTIONS.rated_targets
+]
 
 
 @for_every_run
