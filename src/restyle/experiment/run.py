@@ -26,6 +26,10 @@ class Run(Strict):
     fraction: Fraction | None = None
     seed: int | None = None
 
+    def without_seed(self) -> "Run":
+        """The system that this run is one seed of."""
+        return self.model_copy(update={"seed": None})
+
     @property
     def name(self) -> str:
         """Of its folder, such as `dast_imdb_yelp_1pct_seed1`."""

@@ -19,7 +19,7 @@ def claim_plan(jobs: Jobs, printed: Printed) -> ClaimPlan:
     experiment, rows, used, left_out = jobs.experiment, [], [], 0
     systems: dict[Run, list[Run]] = defaultdict(list)
     for run in experiment.runs():
-        systems[run.model_copy(update={"seed": None})].append(run)
+        systems[run.without_seed()].append(run)
     for claim in printed.claims:
         if not claim.metrics:
             rows.append(Comparison(claim=claim.text, where=claim.where))

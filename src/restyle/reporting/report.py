@@ -166,7 +166,7 @@ def _comparisons(report: ReportPlan, runs: list[Run], leads: list[Finding]) -> d
 def write_report(report: ReportPlan, destination: Path) -> None:
     first_seeds: dict[Run, Run] = {}
     for run in (row.run for row in report.plan.rows if row.run.name in report.folders):
-        first_seeds.setdefault(run.model_copy(update={"seed": None}), run)
+        first_seeds.setdefault(run.without_seed(), run)
     runs = list(first_seeds.values())
     sections = [_section(report, section) for section in report.sections]
     templates = Environment(

@@ -47,8 +47,8 @@ def findings(report: ReportPlan, section: Section) -> list[Finding]:
     groups: dict[tuple[str, float | None, str], dict[Run, list[Run]]] = defaultdict(lambda: defaultdict(list))
     for name, direction in section.entrants.items():
         run = runs[name]
-        groups[run.target, run.fraction, direction][_system(run)].append(run)
-    missing = [_system(runs[name]) for name in section.missing]
+        groups[run.target, run.fraction, direction][run.without_seed()].append(run)
+    missing = [runs[name].without_seed() for name in section.missing]
     found, targets = [], [target for target, _, _ in groups]
     # As in the table, the most data comes first.
     for target, fraction, direction in sorted(
@@ -66,10 +66,6 @@ def findings(report: ReportPlan, section: Section) -> list[Finding]:
                 finding.cautions.append(f"Not run, and so not compared: {', '.join(absent)}.")
             found.append(finding)
     return found
-
-
-def _system(run: Run) -> Run:
-    return run.model_copy(update={"seed": None})
 
 
 def _label(report: ReportPlan, run: Run, rivals: list[Run]) -> str:
