@@ -8,7 +8,7 @@ from restyle.benchmarks.measure import alternate, compared, peak_memory_mb, rese
 from restyle.data.corpus import Dataset
 from restyle.methods import store
 from restyle.methods.rewriter.method import Rewriter
-from restyle.methods.rewriter.writer import Generating, Search
+from restyle.methods.rewriter.writer import Generating, Search, compiled_precision
 from restyle.stages.outputs import requests
 from restyle.text.conventions import conventional, from_tokens
 from restyle.training.hardware import Hardware
@@ -47,5 +47,5 @@ def rewriter_row(model: Path, target: Dataset, threads: int | None, rounds: int)
         "exact": "false",
         **compared(times, len(asked)),
         "restyle_peak_mb": our_memory,
-        "precision": "int8",
+        "precision": compiled_precision(),
     }

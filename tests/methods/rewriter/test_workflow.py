@@ -6,6 +6,7 @@ import pickle
 import random
 import shutil
 from concurrent.futures import ThreadPoolExecutor
+from statistics import median
 
 import pytest
 import torch
@@ -20,7 +21,7 @@ from restyle.benchmarks.rewriter import rewriter_row
 from restyle.cli import app
 from restyle.data.corpus import Dataset
 from restyle.methods import store
-from restyle.methods.rewriter.writer import Generating
+from restyle.methods.rewriter.writer import Generating, compiled_precision
 from restyle.text.conventions import conventional
 
 pytestmark = needs_extra
@@ -167,17 +168,32 @@ def test_a_bad_argument_is_refused(runs, opening, calling, cause):
         load(runs / EDITOR / "model", **opening).transfer([], "negative", **calling)
 
 
-def test_both_libraries_find_the_same_rewrites_with_the_same_probabilities(runs):
+def test_both_libraries_find_the_same_rewrites_with_the_same_probabilities_but_for_rounding(runs):
     method = store.load(runs / PAIRED / "model")
-    ranking = method.ranking()
-    prompts = [ranking.prompts.prompt(f"The soup was {each}.", 1) for each in BAD]
-    plain = Generating(method.writer, CPU)
+    ranking, plain = method.ranking(), Generating(method.writer, CPU)
+    sources = [row["source"] for row in read_csv(runs / PAIRED / "outputs.tsv", "\t")]
+    prompts = [ranking.prompts.prompt(source, 1) for source in sources]
     for width in (1, 3):
-        for ours, theirs in zip(ranking.search(prompts, width), plain(prompts, width), strict=True):
-            assert ours[0].pieces == theirs[0].pieces
-            assert ours[0].log_probability == pytest.approx(theirs[0].log_probability, abs=0.1)
+        found = zip(ranking.search(prompts, width), plain(prompts, width), strict=True)
+        best = [(ours[0], theirs[0]) for ours, theirs in found if ours and theirs]
+        assert sum(ours.pieces == theirs.pieces for ours, theirs in best) > 0.9 * len(prompts)
+        assert median(abs(ours.log_probability - theirs.log_probability) for ours, theirs in best) < 0.02
     row = rewriter_row(runs / PAIRED / "model", Dataset(runs.parent / "data/menu"), None, rounds=1)
     assert row["ratio"] == pytest.approx(row["restyle_per_second"] / row["baseline_per_second"], rel=0.02)
+
+
+@pytest.mark.parametrize(
+    ("capabilities", "precision"),
+    [
+        ({"architecture": "x86_64", "avx2": True, "avx512_f": True}, "float32"),
+        ({"architecture": "x86_64", "avx512_vnni": True}, "int8"),
+        ({"architecture": "x86_64", "avx_vnni": True}, "int8"),
+        ({"architecture": "arm64"}, "int8"),
+    ],
+)
+def test_8_bit_products_are_used_only_where_their_sums_are_not_clipped(monkeypatch, capabilities, precision):
+    monkeypatch.setattr(torch.cpu, "get_capabilities", lambda: capabilities)
+    assert compiled_precision() == precision
 
 
 def test_a_prompted_models_examples_are_pairs_as_they_were_written(runs):

@@ -48,6 +48,13 @@ def _by_length(
     ]
 
 
+def compiled_precision() -> str:
+    """Without VNNI, an x86 processor adds 8-bit products in 16 bits, and clips the sums that overflow."""
+    has = torch.cpu.get_capabilities()
+    clips = has["architecture"] == "x86_64" and not (has.get("avx512_vnni") or has.get("avx_vnni"))
+    return "float32" if clips else "int8"
+
+
 class Compiled:
     """CTranslate2, on the CPU."""
 
@@ -58,7 +65,7 @@ class Compiled:
         self._threads = torch.get_num_threads()
         try:
             self._translator = ctranslate2_library().Translator(
-                str(folder), compute_type="int8", inter_threads=self._threads, intra_threads=1
+                str(folder), compute_type=compiled_precision(), inter_threads=self._threads, intra_threads=1
             )
         except (RuntimeError, ValueError) as error:
             raise RestyleError(f"{folder} is damaged: {error}") from error
