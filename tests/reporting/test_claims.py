@@ -184,6 +184,12 @@ def test_where_the_weight_holds_s_acc_level_the_g_score_decides(contender):
     assert not any(row.judged_by for row in plan("paper", seeds=[1]).rows)
 
 
+def test_s_acc_itself_decides_where_a_run_missed_its_threshold(contender):
+    missed = contender("bad", HALF, {"selection": {"reached_threshold": False}})
+    [cells] = table(contender("good", ALWAYS), missed, judged_by="g_score").cells
+    assert (cells[6], cells[9], cells[11]) == ("+50.0", "holds", "Below threshold: bad.")
+
+
 def test_each_claim_has_a_line_in_plain_words_above_its_comparisons(contender, tmp_path):
     good, bad = contender("good", ALWAYS), contender("bad", HALF)
     best = partial(Comparison, claim="A is best", where="Table 2", metric="s_acc", reduced=True)

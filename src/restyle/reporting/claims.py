@@ -99,25 +99,28 @@ def _judge(metric: str, row: Comparison) -> dict[str, Any]:
     folders = [[each.folders[seed] for seed in sorted(each.folders)] for each in row.contenders]
     if not all(folders):
         return {"verdict": "not run"}
-    margin = _margin(row.judged_by or metric, row.contenders, folders)
-    if margin and row.judged_by:
+    recorded = [
+        (each.label, [read_record(Path(folder) / "run.json", "run") for folder in own])
+        for each, own in zip(row.contenders, folders, strict=True)
+    ]
+    missed = below_threshold(recorded)
+    # The weight has not held the S-acc of a run that missed its threshold.
+    judged_by = None if missed else row.judged_by
+    margin = _margin(judged_by or metric, row.contenders, folders)
+    if margin and judged_by:
         as_claimed = _margin(metric, row.contenders, folders)["ours"]
-        margin |= {"judged_by": row.judged_by, "ours_as_claimed": as_claimed}
+        margin |= {"judged_by": judged_by, "ours_as_claimed": as_claimed}
     if row.stand_ins:
         reason = f"the paper's corpus is replaced ({', '.join(row.stand_ins)})"
         return margin | {"verdict": "not tested", "reason": reason}
     if not margin:
         return {"verdict": "not measured"}
-    recorded = [
-        (each.label, [read_record(Path(folder) / "run.json", "run") for folder in own])
-        for each, own in zip(row.contenders, folders, strict=True)
-    ]
     if reasons := objections(recorded):
         return margin | {"verdict": "not tested", "reason": "; ".join(reasons)}
     return margin | {
         "verdict": verdict(margin["low"], margin["high"]),
         "reduced_scale": row.reduced,
-        "below_threshold": ", ".join(below_threshold(recorded)),
+        "below_threshold": ", ".join(missed),
     }
 
 
