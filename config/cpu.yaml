@@ -64,10 +64,13 @@ studies:
   samplers:
     title: The authors' soft samples beside our greedy words
     targets: [yelp]
-    variants: ["", soft-samples]
-    groups: [{methods: [controlgen], fractions: [1]}]
+    groups:
+      - {methods: [controlgen], fractions: [1], variants: ["", soft-samples, soft-samples-longer]}
+      - {methods: [dast], fractions: [0.01], variants: ["", soft-samples-longer]}
     notes:
-      - The variant soft-samples has the sampler and the style weight of paper.yaml.
+      - >-
+        The variants have the sampler and the style weight of paper.yaml, which is 1 for ControlGen and 0.1 for DAST.
+        The longer one takes three times as many steps with the style loss.
   formality:
     title: Informal to formal email (Table 7 of Li et al. 2019)
     methods: *dast-paper
@@ -450,13 +453,15 @@ overrides:
       selection: {check_every: 25}
   - when: {method: [dast-c, dast], source: [gyafc-all, bible-pairs], target: [enron, rated-email, bible]}
     set: {pair_weight: 1}
+  - {when: {method: dast, variant: soft-samples-longer}, set: {style: {weight: 0.1}}}
 
 variant_settings:
   large: {prompted: {start: HuggingFaceTB/SmolLM2-1.7B-Instruct@31b70e2e869a7173562077fd711b654946d38674}}
   10-passes: &brief {reconstruction: {steps: 434}, style: {steps: 260}, selection: {check_every: 20}}
   50-passes: {reconstruction: {steps: 2169}, style: {steps: 1300}, selection: {check_every: 100}}
   200-passes: {reconstruction: {steps: 8675}, style: {steps: 5200}, selection: {check_every: 350}}
-  soft-samples: {style: {soft: true, greedy: false, temperature: 0.1, weight: 1}}
+  soft-samples: {style: &soft {soft: true, greedy: false, temperature: 0.1, weight: 1}}
+  soft-samples-longer: {style: {<<: *soft, steps: 9000}, selection: {check_every: 600}}
   no-domain-vectors: {domain_vectors: false}
   no-domain-classifiers: {domain_classifiers: false}
   neither: {domain_vectors: false, domain_classifiers: false}

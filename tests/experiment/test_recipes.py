@@ -93,7 +93,10 @@ def test_in_the_cpu_configuration_the_family_has_one_recipe_at_every_fraction():
 
 
 def test_the_study_of_samplers_has_the_papers_own(paper):
-    cpu, run = load_experiment(shipped("cpu")), run_of("controlgen", fraction=1)
-    ours = cpu.settings(run.model_copy(update={"variant": "soft-samples"})).style
+    cpu = load_experiment(shipped("cpu"))
+    runs = [run for run in cpu.runs() if run.variant.startswith("soft-samples")]
+    assert {run.method for run in runs} == {"controlgen", "dast"}
     sampler = {"soft", "greedy", "temperature", "weight"}
-    assert ours.model_dump(include=sampler) == paper.settings(run).style.model_dump(include=sampler)
+    for run in runs:
+        ours, theirs = cpu.settings(run).style, paper.settings(run.model_copy(update={"variant": ""})).style
+        assert ours.model_dump(include=sampler) == theirs.model_dump(include=sampler)
