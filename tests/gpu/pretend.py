@@ -1,6 +1,6 @@
 """A pretended CUDA device. Its tensors really lie on the CPU, in storages that are marked.
 
-It refuses the mixes of devices that CUDA refuses. It cannot check kernels, memory, compilation or speed.
+It refuses the mixes of devices that CUDA refuses. It cannot check kernels, memory or speed.
 """
 
 from contextlib import contextmanager
@@ -11,8 +11,6 @@ import torch
 from torch import Tensor
 from torch.autograd.function import BackwardCFunction
 from torch.overrides import TorchFunctionMode
-
-from restyle.networks import compiling
 
 GPU, CPU = torch.device("cuda", 0), torch.device("cpu")
 PROPERTIES = {"device": GPU, "is_cuda": True, "is_cpu": False}
@@ -165,11 +163,8 @@ def pretended_gpu():
             torch.optim.Optimizer, "_accelerator_graph_capture_health_check", lambda optimiser: None
         )
         patch.setattr(BackwardCFunction, "apply", checked_backward)
-        patch.setattr(compiling, "Compiled", lambda function: function)
-        patch.setenv("CUBLAS_WORKSPACE_CONFIG", ":4096:8")
         try:
             with mode:
                 yield
         finally:
-            compiling.tuned.cache_clear()
             torch.use_deterministic_algorithms(False)

@@ -197,7 +197,7 @@ def test_a_step_never_waits_for_the_gpu(untrained, name):
     hardware = Hardware.choose("cuda")
     method, material = untrained(name, hardware.device)
     for phase in method.phases(material):
-        # Compiling may wait, so the same batch goes first unwatched.
+        # Setting up may wait, so the same batch goes first unwatched.
         train_step(phase, 1, hardware)
         torch.cuda.set_sync_debug_mode("error")
         try:

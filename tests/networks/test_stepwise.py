@@ -1,10 +1,7 @@
-from functools import partial
-
 import pytest
 import torch
 from torch.nn.functional import linear, one_hot
 
-from restyle.networks import compiling, stepwise
 from restyle.networks.stepwise import Noise, decode
 from restyle.text.symbols import START
 
@@ -59,47 +56,6 @@ def outcome(function, start, table, layers, noise):
 def test_sampling_with_dropout_equals_autograd(soft):
     given = problem(soft=soft)
     torch.testing.assert_close(outcome(decode, *given), outcome(plain_decode, *given))
-
-
-@pytest.mark.parametrize("soft", [False, True])
-def test_both_steps_compile_as_whole_graphs_with_the_same_result(monkeypatch, soft):
-    given = problem(soft=soft)
-    expected = outcome(decode, *given)
-    monkeypatch.setattr(
-        stepwise,
-        "tuned",
-        lambda step, device: torch.compile(step, dynamic=True, fullgraph=True, backend="aot_eager"),
-    )
-    torch.testing.assert_close(outcome(decode, *given), expected)
-
-
-def compile_with(backend, monkeypatch):
-    """As on a GPU, but with this backend."""
-    torch.compiler.reset()
-    monkeypatch.setattr(torch, "compile", partial(torch.compile, backend=backend))
-    monkeypatch.setattr(stepwise, "tuned", lambda step, device: compiling.Compiled(step))
-
-
-def test_no_cumulative_sum_is_compiled(monkeypatch):
-    graphs = []
-    compile_with(lambda graph, inputs: graphs.append(graph.code) or graph, monkeypatch)
-    outcome(decode, *problem())
-    assert "softmax" in graphs[0]
-    assert not any("cumsum" in code for code in graphs)
-
-
-def test_without_a_working_compiler_it_says_so_and_has_the_same_result(monkeypatch, caplog):
-    def broken(graph, inputs):
-        raise RuntimeError("Failed to find C compiler")
-
-    given = problem()
-    expected = outcome(decode, *given)
-    compile_with(broken, monkeypatch)
-    torch.testing.assert_close(outcome(decode, *given), expected)
-    assert [record.getMessage() for record in caplog.records if record.name == compiling.__name__] == [
-        f"Going on without compiling {step}, which is slower: Failed to find C compiler"
-        for step in ("forward_step", "backward_step")
-    ]
 
 
 def test_a_second_backward_pass_fails_and_gives_no_wrong_gradient():

@@ -1,7 +1,8 @@
 """A GRU decoder that reads its own words, with a hand-written backward pass.
 
 Autograd would make and add up a gradient of every weight at every position. Here each weight gets one large
-product at the end. A position is one function in each direction, which CUDA runs compiled.
+product at the end. A position is one function in each direction. They are not compiled, since calling
+compiled code of changing shapes takes longer than launching these few kernels.
 """
 
 from collections.abc import Sequence
@@ -11,7 +12,6 @@ import torch
 from torch import Tensor
 from torch.nn.functional import pad
 
-from restyle.networks.compiling import tuned
 from restyle.networks.gru import cell_, cell_backward_
 from restyle.networks.products import product_type, weight_gradient
 from restyle.networks.softmax import draw, likeliest
@@ -83,11 +83,7 @@ def forward_step(
 def choose(
     logits: Tensor, probabilities: Tensor, temperature: float, noise: Noise | None, soft: bool
 ) -> Tensor:
-    """The word of each row. This is never compiled.
-
-    A compiled cumulative sum of over 8,192 words is split among blocks. That crashes in PyTorch 2.12, and
-    adds in no fixed order in 2.13.
-    """
+    """The word of each row."""
     if soft or not noise:
         return likeliest(logits)
     return draw(probabilities if temperature == 1 else logits.softmax(1), noise.uniform)
@@ -144,10 +140,9 @@ class _Decode(torch.autograd.Function):
         if noise:
             parts = noise.inputs.to(fast), noise.states.to(fast), noise.uniform
             noises = [Noise(*each) for each in zip(*(part.split(sizes) for part in parts), strict=True)]
-        step = tuned(forward_step, table.device.type)
         inputs, steps = table[START].repeat(len(state), 1), []
         for size, each in zip(sizes, noises, strict=True):
-            logits, probabilities, state, memory, seen = step(
+            logits, probabilities, state, memory, seen = forward_step(
                 inputs[:size], state[:size], transposed, biases, temperature, each, soft
             )
             chosen = choose(logits, probabilities, temperature, each, soft)
@@ -164,7 +159,7 @@ class _Decode(torch.autograd.Function):
     @staticmethod
     def backward(ctx: Any, *gradients: Tensor) -> tuple[Tensor | None, ...]:
         chosen, probabilities = (tensor.detach() for tensor in ctx.saved_tensors)
-        table, step = ctx.table, tuned(backward_step, chosen.device.type)
+        table = ctx.table
         d_inputs, d_state, steps = table[:0], ctx.memories[0][2][:0], []
         positions = zip(
             gradients[1].split(ctx.sizes),
@@ -177,7 +172,7 @@ class _Decode(torch.autograd.Function):
         for d_softmax, softmax, memory, noise in reversed(list(positions)):
             # Sentences that end here get nothing from later positions.
             d_next, d_state = (pad(each, (0, 0, 0, len(softmax) - len(each))) for each in (d_inputs, d_state))
-            d_inputs, d_state, d_outputs = step(
+            d_inputs, d_state, d_outputs = backward_step(
                 d_softmax, d_next, d_state, softmax, memory, table, ctx.weights, ctx.temperature, noise
             )
             steps.append((d_next, *d_outputs))

@@ -104,7 +104,6 @@ class Hardware:
             if self.device.index is not None:
                 torch.cuda.set_device(self.device)
             # Otherwise sums on a GPU have no fixed order, and the seed does not decide the result.
-            os.environ.setdefault("CUBLAS_WORKSPACE_CONFIG", ":4096:8")
             torch.use_deterministic_algorithms(True, warn_only=True)
             # That would also fill each new tensor, at the cost of a kernel, and we read none unwritten.
             torch.utils.deterministic.fill_uninitialized_memory = False  # type: ignore[attr-defined]

@@ -10,7 +10,7 @@ from typing import Any
 
 from restyle.training.phase import Phase
 
-# The first steps allocate, compile and meet new shapes, and so are not timed.
+# The first steps allocate and meet new shapes, and so are not timed.
 UNTIMED_STEPS, TIMED_STEPS = 10, 15
 
 _skipped: ContextVar[list[float] | None] = ContextVar("seconds of the steps that were skipped", default=None)
