@@ -1,5 +1,8 @@
 """That the benchmarks compare like with like, and run. No test here depends on a time."""
 
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import nullcontext
+
 import pytest
 import torch
 from grammar import write_experiment
@@ -70,6 +73,19 @@ def test_each_benchmark_has_a_row_for_each_precision_and_they_replace_only_this_
     assert [(row["benchmark"], row["exact"], row["precision"]) for row in own] == [
         (name, *kind) for name in ("reconstruction", "style", "decode") for kind in kinds
     ][:-1]
+
+
+def test_jobs_that_share_a_device_count_together_and_take_as_long_as_the_slowest(monkeypatch):
+    """Two jobs a side, of 3 and 4 seconds for the baseline and of 1 and 2 for restyle."""
+    clock = iter([3, 4, 1, 2, 2, 1])
+    monkeypatch.setattr(speed, "ProcessPoolExecutor", lambda *_: nullcontext(one_thread))
+    monkeypatch.setattr(speed, "seconds", lambda work, device: next(clock))
+    examples = [([4, 5], style, domain) for style in (0, 1) for domain in (0, 1)]
+    load = Workload(VOCABULARY, ("negative", "positive"), examples, examples, SMALL)
+    with ThreadPoolExecutor(1) as one_thread:
+        row, _ = speed.speed_rows(load, NetworkSettings(), Hardware(CPU, False), 1, ["style"], jobs=2)
+    assert (row["benchmark"], row["ratio"]) == ("style, 2 jobs", 2)
+    assert row["restyle_per_second"] == 2 * SMALL.batch_size / 2
 
 
 def test_the_sides_take_turns_and_a_slow_round_leaves_the_ratio_alone():

@@ -115,8 +115,11 @@ def run_benchmarks(
     assert isinstance(settings, AutoencoderSettings)
     hardware = Hardware.choose(device, settings.precision, threads)
     if only in (None, "dast"):
-        speed = speed_rows(Workload.of(target, source), settings.network, hardware, rounds)
-        record(folder / "speed.csv", speed, SPEED_KEY, SPEED_COLUMNS)
+        rows_of = partial(speed_rows, Workload.of(target, source), settings.network, hardware, rounds)
+        record(folder / "speed.csv", rows_of(), SPEED_KEY, SPEED_COLUMNS)
+        if hardware.device.type == "cuda" and experiment.jobs_per_gpu > 1:
+            shared = rows_of(["style"], experiment.jobs_per_gpu)
+            record(folder / "speed.csv", shared, SPEED_KEY, SPEED_COLUMNS)
     if only in (None, "dast", "step"):
         small = Workload.of(target, source, SMALL, SMALL_VOCABULARY)
         speed = speed_rows(small, settings.network, hardware, rounds, ["step"])

@@ -1,6 +1,6 @@
 """DAST beside its baseline, on the same sentences.
 
-Each side has its own process, so that its memory is its own and the baseline keeps the default allocator.
+Each side has its own process, so that its memory is its own and the baseline keeps PyTorch's defaults.
 """
 
 import logging
@@ -11,7 +11,7 @@ from concurrent.futures import Executor, ProcessPoolExecutor
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from functools import partial
-from itertools import count
+from itertools import chain, count, islice
 from typing import Any
 
 import torch
@@ -35,8 +35,8 @@ log = logging.getLogger(__name__)
 BENCHMARKS = ("reconstruction", "style", "decode")
 # The settings of the network that trade exactness for speed.
 APPROXIMATIONS = ("tie_embeddings", "sampled_softmax")
-# Untimed steps on a GPU. The first allocates and compiles, and the second meets other shapes.
-WARM_UP = 2
+# A GPU works on one step while the next is prepared, so a round there has several. The first is not timed.
+STEPS_ON_A_GPU = 10
 # On a CPU, a bf16 product needs a new kernel for each shape, and so many steps meet most of them.
 WARM_UP_BF16 = 40
 
@@ -52,7 +52,9 @@ class _Side:
     operations: int | None = None
 
     def time(self) -> float:
-        return seconds(partial(self.work, next(self.steps)), self.hardware.device)
+        """The seconds of a step."""
+        steps = list(islice(self.steps, STEPS_ON_A_GPU if self.hardware.device.type == "cuda" else 1))
+        return seconds(lambda: [self.work(step) for step in steps], self.hardware.device) / len(steps)
 
     def report(self, times: list[float]) -> dict[str, Any]:
         share = self.operations and round(self.operations / statistics.median(times) / self.peak, 2)
@@ -70,16 +72,17 @@ def _start(
     hardware.set_up(threads)
     if make is restyle_work:
         keep_freed_memory()
+    else:
+        torch.use_deterministic_algorithms(False)
     peak = matrix_peak(hardware, min(len(load.vocabulary), 2048))
     reset_peak_memory(hardware.device)
     _side = _Side(make(benchmark, load, hardware), hardware, count(1), peak)
-    if hardware.device.type == "cpu":  # The counter sees inside neither cuDNN nor compiled code.
+    if hardware.device.type == "cpu":  # The counter does not see inside cuDNN.
         with FlopCounterMode(display=False) as counter:
             _side.work(1)
         _side.operations = counter.get_total_flops()
     if hardware.device.type == "cuda":
-        for _ in range(WARM_UP):
-            _side.time()
+        _side.time()
     elif hardware.bf16:
         for _ in range(WARM_UP_BF16):
             _side.time()
@@ -89,8 +92,14 @@ def _call(method: str, *arguments: object) -> Any:
     return getattr(_side, method)(*arguments)
 
 
-def _ask(worker: Executor, method: str, *arguments: object) -> Any:
-    return worker.submit(_call, method, *arguments).result()
+def _ask(workers: Sequence[Executor], function: Callable[..., Any], *arguments: object) -> list[Any]:
+    """All of them at once."""
+    pending = [worker.submit(function, *arguments) for worker in workers]
+    return [each.result() for each in pending]
+
+
+def _time(workers: Sequence[Executor]) -> float:
+    return max(_ask(workers, _call, "time"))
 
 
 def speed_rows(
@@ -99,10 +108,12 @@ def speed_rows(
     hardware: Hardware,
     rounds: int,
     benchmarks: Sequence[str] = BENCHMARKS,
+    jobs: int = 1,
 ) -> Iterator[dict[str, object]]:
     """For each benchmark an exact row in fp32, and one with `approximate`'s approximations in each precision.
 
-    There is a row in bf16 only if `hardware` has that, and never for decoding.
+    There is a row in bf16 only if `hardware` has that, and never for decoding. With several `jobs`, each
+    side runs that many copies at once, and its speed is that of all together.
     """
     network = load.settings.network.model_copy(update=approximate.model_dump(include=set(APPROXIMATIONS)))
     quick = replace(load, settings=load.settings.model_copy(update={"network": network}))
@@ -110,24 +121,28 @@ def speed_rows(
         hardware = replace(hardware, device=torch.device("cuda", torch.cuda.current_device()))
     fp32, spawn = replace(hardware, bf16=False), multiprocessing.get_context("spawn")
     with ExitStack() as stack:
-        workers = [stack.enter_context(ProcessPoolExecutor(1, spawn)) for _ in range(4)]
+        teams = [[stack.enter_context(ProcessPoolExecutor(1, spawn)) for _ in range(jobs)] for _ in range(4)]
+        # A process takes seconds to start, so all do that at once.
+        _ask(list(chain(*teams)), torch.get_num_threads)
         for benchmark in benchmarks:
             sentences = len(load.test) if benchmark == "decode" else load.settings.batch_size
             sides = [(baseline_work, load, fp32), (restyle_work, load, fp32), (restyle_work, quick, fp32)]
             if hardware.bf16 and benchmark != "decode":
                 sides.append((restyle_work, quick, hardware))
-            busy = workers[: len(sides)]
-            for worker, (make, given, place) in zip(busy, sides, strict=True):
-                worker.submit(_start, make, benchmark, given, place, torch.get_num_threads()).result()
-            times = alternate([partial(_ask, worker, "time") for worker in busy], rounds)
-            baseline, *ours = (_ask(worker, "report", own) for worker, own in zip(busy, times, strict=True))
+            busy = teams[: len(sides)]
+            for team, (make, given, place) in zip(busy, sides, strict=True):
+                _ask(team, _start, make, benchmark, given, place, torch.get_num_threads())
+            times = alternate([partial(_time, team) for team in busy], rounds)
+            baseline, *ours = (
+                _ask(team, _call, "report", own)[0] for team, own in zip(busy, times, strict=True)
+            )
             for (_, given, _), own, report in zip(sides[1:], times[1:], ours, strict=True):
                 exact = given is load
-                speeds = compared((times[0], own), sentences)
+                speeds = compared((times[0], own), jobs * sentences)
                 kind = "exact" if exact else "approximate"
                 log.info("%s, %s: %g times the baseline", benchmark, kind, speeds["ratio"])
                 yield {
-                    "benchmark": benchmark,
+                    "benchmark": benchmark if jobs == 1 else f"{benchmark}, {jobs} jobs",
                     "exact": str(exact).lower(),
                     **speeds,
                     "baseline_share_of_peak": baseline["share"],
