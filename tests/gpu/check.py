@@ -1,9 +1,8 @@
-"""`make test-gpu`: all that can be learnt about a GPU in ten minutes, as a report that a user can send."""
+"""`make test-gpu`: whether restyle works on a GPU and how fast, as a report that a user can send."""
 
 import argparse
 import os
 import platform
-import signal
 import subprocess
 import sys
 import time
@@ -13,7 +12,6 @@ from tempfile import TemporaryDirectory
 
 ROOT = Path(__file__).parents[2]
 KIT = ROOT / "build/gpu-kit"
-SECONDS = 570
 DESCRIBE = """
 import sys, torch
 from restyle.errors import RestyleError
@@ -29,12 +27,12 @@ print(*(f"- {key}: {value}" for key, value in found.items()), sep="\\n")
 
 
 def parts(device):
-    """Each has a title, the share of the remaining time that it may take, and its arguments for Python."""
+    """Each has a title, and its arguments for Python."""
     tests = ["-m", "pytest", "tests/methods/test_every_method.py", "-m", "cuda", "-q", "-rfEs", "--tb=no"]
     return [
-        ("Every method at its paper's sizes", 0.5, ["-m", "gpu.full_size", "methods", device]),
-        ("Speed, beside plain PyTorch", 0.45, ["-m", "gpu.full_size", "speed", device]),
-        ("The CUDA tests", 1, [*tests, "--pretend-cuda"] if device == "cpu" else tests),
+        ("Every method at its paper's sizes", ["-m", "gpu.full_size", "methods", device]),
+        ("Speed, beside plain PyTorch", ["-m", "gpu.full_size", "speed", device]),
+        ("The CUDA tests", [*tests, "--pretend-cuda"] if device == "cpu" else tests),
     ]
 
 
@@ -47,54 +45,45 @@ def unpack_kit(folder):
                 archive.extractall(folder)
 
 
-def python(arguments, seconds):
-    """The exit status, which is None if the time ran out, and what was printed until then."""
-    paths = [
-        str(ROOT / "src"),
-        str(ROOT / "tests"),
-        *filter(None, [os.getenv("PYTHONPATH")]),
-    ]
+def python(arguments):
+    """The exit status and the output, which is also shown as it comes."""
+    paths = [str(ROOT / "src"), str(ROOT / "tests"), *filter(None, [os.getenv("PYTHONPATH")])]
     with subprocess.Popen(
         [sys.executable, "-u", *arguments],
         cwd=ROOT,
         env=os.environ | {"PYTHONPATH": os.pathsep.join(paths)},
         stdout=subprocess.PIPE,
         text=True,
-        start_new_session=True,
     ) as process:
-        try:
-            printed = process.communicate(timeout=seconds)[0]
-            return process.returncode, printed.strip()
-        except subprocess.TimeoutExpired:
-            os.killpg(process.pid, signal.SIGKILL)
-            return None, process.communicate()[0].strip()
-        except KeyboardInterrupt:
-            os.killpg(process.pid, signal.SIGKILL)
-            raise
+        printed = ""
+        for line in process.stdout:
+            print(line, end="", flush=True)
+            printed += line
+    return process.returncode, printed.strip()
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--device", choices=["cuda", "cpu"], default="cuda")
     parser.add_argument("--out", type=Path, default=ROOT / "results/gpu-report.md")
-    given, deadline = parser.parse_args(), time.monotonic() + SECONDS
-    status, machine = python(["-c", DESCRIBE, given.device], 60)
+    given = parser.parse_args()
+    status, machine = python(["-c", DESCRIBE, given.device])
     if status != 0:
         sys.exit(1)
     title = "restyle on a GPU" if given.device == "cuda" else "A rehearsal without a GPU"
     report, statuses = f"# {title}\n\n{machine}\n- python: {platform.python_version()}\n", []
     given.out.parent.mkdir(parents=True, exist_ok=True)
-    for heading, share, arguments in parts(given.device):
-        print(f"{heading} ...", flush=True)
+    for heading, arguments in parts(given.device):
+        print(f"\n{heading} ...", flush=True)
         began = time.monotonic()
-        status, printed = python(arguments, share * (deadline - began))
-        verdict = {0: "passed", None: "RAN OUT OF TIME"}.get(status, "FAILED")
+        status, printed = python(arguments)
+        verdict = "FAILED" if status else "passed"
         shown = f"```\n{printed}\n```" if "pytest" in arguments else printed
         report += f"\n## {heading}: {verdict}, in {time.monotonic() - began:.0f} seconds\n\n{shown}\n"
         given.out.write_text(report)
         statuses.append(status)
-    print(f"\n{report}\nThis report is in {given.out}.")
-    sys.exit(any(status != 0 for status in statuses))
+    print(f"\n{'Something FAILED' if any(statuses) else 'All passed'}. The report is in {given.out}.")
+    sys.exit(any(statuses))
 
 
 if __name__ == "__main__":
