@@ -1,5 +1,5 @@
 # A first result on one GPU: Yelp 1% from paper.yaml, with one seed, on the pools that are small enough to mirror.
-# Each run has the settings that it has there. It has never run.
+# Each run has the settings that it has there. It has run only with fewer steps: see results/reference/gpu/.
 name: gpu
 
 methods: [controlgen, finetune, dast-c, dast]
