@@ -55,9 +55,7 @@ def test_without_the_extra_its_stored_runs_are_taken_over(without_extra, monkeyp
     monkeypatch.chdir(ROOT)
     jobs = Jobs(load_experiment(shipped("cpu") | {"take_over": True}))
     assert jobs.routes[RUN] in ("take-over", "as-is")
-    # Some runs of the DAST family are not stored.
-    untaken = [jobs.rows[name] for name in jobs.named("missing", "train")]
-    assert [run for run in untaken if not jobs.experiment.settings(run).protocol()] == []
+    assert jobs.named("missing", "train") == []
 
 
 def test_without_the_extra_a_model_says_what_to_install(without_extra, tmp_path):
