@@ -20,8 +20,8 @@ studies:
       - {}
       - &three-seeds
         {methods: &dast-paper [controlgen, finetune, dast-c, dast], targets: [yelp], fractions: [1], seeds: [1, 2, 3]}
-      - {methods: *dast-paper, targets: [yelp], fractions: [0.01], seeds: [1, 2, 3]}
-      - {methods: *dast-paper, targets: [amazon], fractions: [1], seeds: [1, 2, 3]}
+      - {<<: *three-seeds, fractions: [0.01]}
+      - {<<: *three-seeds, targets: [amazon]}
     metrics: [d_acc, s_acc, hbleu, g_score, success, g_geometric, self_bleu, unchanged, doubled, length_changed]
     departures: table
     notes:

@@ -121,7 +121,10 @@ def speed_rows(
         hardware = replace(hardware, device=torch.device("cuda", torch.cuda.current_device()))
     fp32, spawn = replace(hardware, bf16=False), multiprocessing.get_context("spawn")
     with ExitStack() as stack:
-        teams = [[stack.enter_context(ProcessPoolExecutor(1, spawn)) for _ in range(jobs)] for _ in range(4)]
+        teams = [
+            [stack.enter_context(ProcessPoolExecutor(1, spawn)) for _ in range(jobs)]
+            for _ in range(4 if hardware.bf16 else 3)
+        ]
         # A process takes seconds to start, so all do that at once.
         _ask(list(chain(*teams)), torch.get_num_threads)
         for benchmark in benchmarks:

@@ -60,7 +60,7 @@ def forward_step(
     noise: Noise | None,
     soft: bool,
 ) -> tuple[Tensor, Tensor, Tensor, Memory, list[Tensor]]:
-    """The logits, their softmax, the new state, the cell's memory and each layer's input."""
+    """The chosen words, the softmax, the new state, the cell's memory and each layer's input."""
     seen: list[Tensor] = []
 
     def through_next_layer(values: Tensor) -> Tensor:
@@ -77,16 +77,11 @@ def forward_step(
     if noise and soft:
         logits = logits - (-noise.uniform.log()).log()
     probabilities = (logits if temperature == 1 else logits / temperature).softmax(1)
-    return logits, probabilities, state, memory, seen
-
-
-def choose(
-    logits: Tensor, probabilities: Tensor, temperature: float, noise: Noise | None, soft: bool
-) -> Tensor:
-    """The word of each row."""
     if soft or not noise:
-        return likeliest(logits)
-    return draw(probabilities if temperature == 1 else logits.softmax(1), noise.uniform)
+        chosen = likeliest(logits)
+    else:
+        chosen = draw(probabilities if temperature == 1 else logits.softmax(1), noise.uniform)
+    return chosen, probabilities, state, memory, seen
 
 
 def backward_step(
@@ -142,10 +137,9 @@ class _Decode(torch.autograd.Function):
             noises = [Noise(*each) for each in zip(*(part.split(sizes) for part in parts), strict=True)]
         inputs, steps = table[START].repeat(len(state), 1), []
         for size, each in zip(sizes, noises, strict=True):
-            logits, probabilities, state, memory, seen = forward_step(
+            chosen, probabilities, state, memory, seen = forward_step(
                 inputs[:size], state[:size], transposed, biases, temperature, each, soft
             )
-            chosen = choose(logits, probabilities, temperature, each, soft)
             inputs = probabilities.to(fast) @ table if soft else table.index_select(0, chosen)
             steps.append((chosen, probabilities, memory, seen))
         all_chosen, all_probabilities, ctx.memories, ctx.seen = zip(*steps, strict=True)
