@@ -57,7 +57,7 @@ RECORD = {
 }
 
 
-def write_run(folder, run, repeats):
+def write_run(folder, run, repeats, read):
     """Returns its row of scores. Each seed adds 1 to the G-score."""
     outputs, verdicts, scores = (each * repeats for each in SYSTEMS[run.method])
     sources = SOURCES * repeats
@@ -70,7 +70,9 @@ def write_run(folder, run, repeats):
     sentences = pd.DataFrame({"s_acc": verdicts, "g_score": scores, "unchanged": unchanged})
     sentences["g_score"] += (run.seed or 1) - 1
     sentences.assign(to="positive").to_csv(folder / "sentences.csv", index=False)
-    write_record(folder / "run.json", "run", RECORD | {"run": run.model_dump()})
+    write_record(
+        folder / "run.json", "run", RECORD | {"run": run.model_dump(), "target_sentences_read": read}
+    )
     about = {"run": run.name, "direction": "both", "format_version": 1}
     if run.seed:
         write_rows(folder / "history.tsv", HISTORY_COLUMNS, HISTORY)
@@ -80,7 +82,8 @@ def write_run(folder, run, repeats):
     return run.model_dump() | about | others | sentences.mean().to_dict()
 
 
-def write_page(root, fractions=(1,), seeds=(1,), repeats=1, missing=()):
+def write_page(root, fractions=(1,), seeds=(1,), repeats=1, missing=(), read=None):
+    """`read` has the target sentences that a method read, where they are not 90."""
     runs = [Run(method="copy", target="meals")] + [
         Run(method=method, target="meals", fraction=fraction, seed=seed)
         for fraction in fractions
@@ -90,7 +93,7 @@ def write_page(root, fractions=(1,), seeds=(1,), repeats=1, missing=()):
     printed = dict.fromkeys(SHOWN[:4], 90.0) if len(seeds) > 1 else {}
     plan = PLAN.model_copy(update={"rows": [Row(run=run, printed=printed) for run in runs]})
     runs = [run for run in runs if run.name not in missing]
-    rows = [write_run(root / run.name, run, repeats) for run in runs]
+    rows = [write_run(root / run.name, run, repeats, (read or {}).get(run.method, 90)) for run in runs]
     pd.DataFrame(rows, columns=score_columns()).to_csv(root / "scores.csv", index=False)
     study_table(plan, read_scores([root / "scores.csv"])).write(root / "main")
     section = Section(

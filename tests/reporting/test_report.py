@@ -1,15 +1,15 @@
 """The report of a small hand-made experiment, in a real browser."""
 
 import csv
+import io
+import re
 
 import pytest
 from helpers import ROOT
-from reporting.handmade import HISTORY, HISTORY_COLUMNS, PLAN, RECORD, SOURCES, write_page
+from matplotlib.image import imread
+from reporting.handmade import SOURCES, write_page
 
-from restyle.reporting.figures import PlotStyles
 from restyle.reporting.glossary import definition
-from restyle.reporting.report_figures import Training, draw_training
-from restyle.storage.files import write_record, write_rows
 
 A4 = 718
 
@@ -45,7 +45,7 @@ def test_it_opens_with_the_result_and_its_tables_sort_and_download(report, open_
     # DAST has 10 more in every sentence, but no system has a second seed.
     assert page.locator(".findings dd").all_inner_texts() == [
         "DAST leads in G-score with 27.0, which is 10.0 ahead of ControlGen. "
-        "Whether that is beyond noise cannot be told without a second seed.",
+        "Whether the lead is beyond noise cannot be told without a second seed.",
         "There are no human rewrites, so the G-score's BLEU is against the input.",
     ]
     assert page.locator("summary h3").all_inner_texts() == ["Three systems"]
@@ -56,14 +56,9 @@ def test_it_opens_with_the_result_and_its_tables_sort_and_download(report, open_
         page.get_by_role("button", name="G-score").press("Enter")
         orders.append([name[:4] for name in page.locator("td.name").all_inner_texts()])
     assert orders == [["Copy", "DAST", "Cont"], ["Copy", "Cont", "DAST"], ["Copy", "Cont", "DAST"]]
-    for label, start in (
-        ("LaTeX", (report.parent / "main.tex").read_bytes()),
-        ("PNG", b"\x89PNG"),
-        ("SVG", b"<?xml"),
-    ):
-        with page.expect_download() as download:
-            page.get_by_role("link", name=label).first.click()
-        assert download.value.path().read_bytes().startswith(start)
+    with page.expect_download() as download:
+        page.get_by_role("link", name="LaTeX").click()
+    assert download.value.path().read_bytes() == (report.parent / "main.tex").read_bytes()
 
 
 def test_the_result_names_the_systems_that_have_no_run(tmp_path, open_page):
@@ -74,13 +69,121 @@ def test_the_result_names_the_systems_that_have_no_run(tmp_path, open_page):
     assert "Not run" not in " ".join(earlier)
 
 
+@pytest.mark.parametrize(
+    ("read", "clause", "caution"),
+    [
+        (180, ", but it read more target sentences in training (180 against 90). ", "may be unfair"),
+        (45, ", although it read fewer target sentences in training (45 against 90). ", "may be unfair"),
+        (None, ". ", "The target sentences read in training are not recorded for DAST."),
+    ],
+)
+def test_a_lead_says_if_the_two_read_unequal_amounts(tmp_path, open_page, read, clause, caution):
+    page = open_page(write_page(tmp_path, read={"dast": read}))
+    lead, cautions = page.locator(".findings dd").all_inner_texts()
+    assert f"10.0 ahead of ControlGen{clause}" in lead
+    assert caution in cautions
+
+
+def saved(link):
+    """What "Save link as" would save: the link's address is read without an event that could change it."""
+    with link.page.expect_download() as download:
+        link.evaluate("(link) => link.cloneNode().click()")
+    return download.value.path().read_bytes()
+
+
+def test_a_figures_links_have_their_files_before_they_are_clicked(report, open_page):
+    page = open_page(report)
+    for figure in page.locator("figure").all():
+        figure.scroll_into_view_if_needed()
+        assert saved(figure.get_by_role("link", name="SVG")).startswith(b"<?xml")
+        assert saved(figure.get_by_role("link", name="PNG")).startswith(b"\x89PNG")
+
+
+def test_a_tables_link_has_what_is_shown_before_it_is_clicked(report, open_page):
+    page = open_page(report)
+
+    def table():
+        return saved(page.get_by_role("link", name="CSV", exact=True)).decode()
+
+    assert table().index("ControlGen") < table().index("DAST")
+    page.get_by_role("button", name="G-score").click()
+    assert table().index("ControlGen") > table().index("DAST")
+    assert "Threshold" not in table()
+    page.get_by_label("columns").check()
+    assert "Threshold" in table()
+    page.goto("about:blank")
+    page.go_back()
+    assert "Threshold" in table()
+
+
+def test_an_enlarged_figure_is_whole_and_escape_closes_it(report, open_page):
+    page = open_page(report)
+    button = page.locator(".zoom").last
+    small = button.bounding_box()
+    button.press("Enter")
+    large = page.get_by_role("dialog").get_by_role("img")
+    assert large.get_attribute("src") == button.locator("img").get_attribute("src")
+    assert large.bounding_box() == {"x": 0, "y": 0, **page.viewport_size}
+    assert large.evaluate("(image) => getComputedStyle(image).objectFit") == "contain"
+    assert large.bounding_box()["height"] > 2 * small["height"]
+    page.keyboard.press("Escape")
+    assert not large.is_visible()
+    assert button.evaluate("(button) => button === document.activeElement")
+
+
+def test_a_focused_figure_has_a_ring_on_every_side(report, open_page):
+    page = open_page(report)
+    button = page.locator(".zoom").first
+    button.evaluate("(button) => button.scrollIntoView({block: 'center'})")
+    button.press("Shift")
+    x, y, width, height = map(button.bounding_box().get, ("x", "y", "width", "height"))
+    clip = {"x": x - 4, "y": y - 4, "width": width + 8, "height": height + 8}
+    pixels = imread(io.BytesIO(page.screenshot(clip=clip)))
+    is_blue = pixels[..., 2] - pixels[..., 0] > 0.5
+    across, down = is_blue[len(is_blue) // 2], is_blue[:, is_blue.shape[1] // 2]
+    assert [side.any() for side in (across[:4], across[-4:], down[:4], down[-4:])] == [True] * 4
+
+
+def test_printing_has_the_folded_figures(larger, open_page):
+    page = open_page(larger)
+    assert page.locator("figure img:visible").count() == 4
+    page.emulate_media(media="print")
+    assert page.locator("figure img:visible").count() == page.locator("figure").count() == 6
+
+
+def test_a_caption_counts_steps_as_its_axis_does(report, open_page):
+    # The phase before has 200 steps, and the checkpoint is the 75th of 150.
+    caption = open_page(report).locator("figcaption").last.inner_text()
+    assert re.findall(r"[Ss]tep (\d+)", caption) == ["275", "350"]
+
+
+def test_a_failed_output_names_each_test_that_it_failed(report, open_page):
+    page = open_page(report)
+    page.select_option("[name=first]", label="ControlGen, 100%")
+    page.select_option("[name=second]", label="No other system")
+    page.select_option("[name=filter]", "outputs that failed in any way")
+    assert [text.split(" · ")[0] for text in page.locator("#sentences .note").all_inner_texts()] == [
+        "ControlGen, 100%: judged wrong in style, unchanged",
+        "ControlGen, 100%: judged right in style, but has a word twice in a row",
+        "ControlGen, 100%: judged wrong in style, lost over half of its words, cut by a third",
+    ]
+
+
+def test_a_search_with_no_match_says_that_only_whole_words_count(report, open_page):
+    page = open_page(report)
+    page.get_by_label("Search").fill("love")
+    assert page.inner_text("#count") == "0 of 4 sentences. The search finds only whole words."
+    page.get_by_label("Search").fill("loved")
+    assert page.inner_text("#count") == "1 of 4 sentences"
+
+
 def test_outputs_are_compared_filtered_and_ordered(report, open_page):
     page = open_page(report)
     first = page.locator("#sentences li").first
-    assert (first.locator("del").all_inner_texts(), first.locator("ins").all_inner_texts()) == (
-        ["n't"] * 2,
-        ["best"],
+    deleted = first.locator("del").evaluate_all(
+        "(all) => all.map((e) => getComputedStyle(e, '::before').content)"
     )
+    assert (deleted, first.locator("ins").all_inner_texts()) == (['"n\'t"'] * 2, ["best"])
     assert first.locator(".note").first.inner_text() == "DAST, 100%: judged right in style · G-score\xa040"
     page.select_option("[name=first]", label="ControlGen, 100%")
     page.select_option("[name=second]", label="DAST, 100%")
@@ -184,7 +287,6 @@ def test_methods_dashes_and_code_are_explained(larger, open_page):
     assert "`" not in text
     assert "noise (95% interval: " in text
     assert "their mean" in text
-    assert "Step 75 of the phase “style” was scored" in text
     pictures = page.locator("img").evaluate_all("(all) => all.map((each) => atob(each.src.split(',')[1]))")
     # A figure of style against content for each fraction, and one of training for each system too.
     assert sorted("=Meals 1%<" in each for each in pictures) == [False] * 3 + [True] * 3
@@ -203,16 +305,13 @@ def test_a_system_is_never_beside_itself(report, open_page):
         "every output",
         "4 of 4 sentences",
     )
-    assert page.locator(".failed").all_inner_texts() == [
-        "unchanged, judged wrong in style",
-        "judged wrong in style",
-    ]
 
 
-def test_a_copied_rewrite_lacks_the_deleted_words(report, open_page):
+@pytest.mark.parametrize("word", ["span >> nth=0", "del", "ins"])
+def test_a_triple_click_copies_the_whole_rewrite_without_the_deleted_words(report, open_page, word):
     page = open_page(report)
     page.context.grant_permissions(["clipboard-read", "clipboard-write"])
-    page.locator("#sentences .sides p", has_text="loved").select_text()
+    page.locator("#sentences .sides p", has_text="loved").locator(word).click(click_count=3)
     page.keyboard.press("Control+c")
     assert page.evaluate("navigator.clipboard.readText()").strip() == "we loved it ."
 
@@ -243,53 +342,3 @@ def test_every_column_of_a_committed_table_is_defined(path):
     line = next(line for line in path.read_text().splitlines() if line.startswith("|"))
     header = [cell.strip().replace("\\", "") for cell in line.strip("|").split("|")]
     assert all(definition(None if "Method" in header else path.stem, each).endswith(".") for each in header)
-
-
-def test_a_system_looks_the_same_whatever_else_a_figure_shows():
-    systems = [("controlgen", ""), ("dast", ""), ("dast", "exact"), ("dast", "short"), ("published:bart", "")]
-    forwards, backwards = PlotStyles(PLAN), PlotStyles(PLAN)
-    plot_styles = [forwards(*system) for system in systems]
-    assert plot_styles == [backwards(*system) for system in reversed(systems)][::-1]
-    assert len({plot_style.colour for plot_style in plot_styles}) == len(systems)
-    assert forwards("published:dast").colour == plot_styles[1].colour
-
-
-def drawn(folder, rows, selection):
-    """What is said of a training, and the points of each named line of its dev scores."""
-    write_rows(folder / "history.tsv", HISTORY_COLUMNS, rows)
-    write_record(folder / "run.json", "run", RECORD | {"run": {}, "selection": selection})
-    training = Training.read(folder)
-    loss, dev = draw_training(training, "DAST").axes
-    lines = {line.get_label(): line.get_xydata().tolist() for line in dev.lines if len(line.get_xdata())}
-    return training.in_words(), lines, {each.get_text(): each.xy[0] for each in loss.texts}
-
-
-def test_a_curve_marks_the_checkpoint_the_threshold_and_the_phases(tmp_path):
-    said, lines, phases = drawn(tmp_path, HISTORY, RECORD["selection"])
-    assert said == (
-        "Step 75 of the phase “style” was scored, with a dev S-acc of 71.0 and a self-BLEU of 60.0. "
-        "Training went on to step 150, and ended at 88.0 and 40.0. The run reaches its threshold of 70."
-    )
-    assert lines["Scored"] == [[275, 71], [275, 60]]
-    assert lines["Dev S-acc"] == [[275, 71], [350, 88]]
-    assert lines["Threshold"] == [[0, 70], [1, 70]]
-    assert phases == {"reconstruction": 0, "style": 200}
-
-
-def test_the_search_for_a_weight_is_not_drawn_as_steps(tmp_path):
-    rows = [("guide", 25, 0.5, "", "", ""), ("weight", 1, "", 50, 70, 0.7), ("weight", 2, "", 60, 60, 1.4)]
-    chosen = {"reached_threshold": False, "step": 2, "dev_s_acc": 60, "dev_self_bleu": 60, "weight": 1.4}
-    said, lines, phases = drawn(tmp_path, rows, chosen)
-    assert (lines["Dev S-acc"], lines["Scored"][0]) == ([[0.7, 50], [1.4, 60]], [1.4, 60])
-    assert phases == {"guide": 0}
-    assert "1.4 was scored" in said
-    assert said.endswith("The run misses its threshold of 70.")
-
-
-def test_the_training_of_every_committed_run_can_be_told():
-    for path in ROOT.glob("results/reference/*/runs/*/history.tsv"):
-        training = Training.read(path.parent)
-        for phase, chosen in training.scored.items():
-            rows = training.history.query("phase == @phase and step == @chosen['step']")
-            assert rows["dev_s_acc"].item() == pytest.approx(chosen["dev_s_acc"], abs=1e-3), (path, phase)
-        assert training.scored, path

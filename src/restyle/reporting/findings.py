@@ -4,12 +4,14 @@ import math
 from collections import defaultdict
 from dataclasses import dataclass
 from pathlib import Path
+from statistics import mean
+from typing import Any
 
 from restyle.experiment.run import COPY, PUBLISHED, Run
 from restyle.metrics import metric
 from restyle.metrics.intervals import System, compare, scores
 from restyle.planning.plans import ReportPlan, Section
-from restyle.reporting.claims import below_threshold, objections
+from restyle.reporting.claims import BUDGET_TOLERANCE, below_threshold, objections
 from restyle.reporting.collect import read_system, system_label
 from restyle.storage.files import read_record
 
@@ -33,6 +35,13 @@ class _Entrant:
     label: str
     runs: list[Run]
     system: System
+    records: list[dict[str, Any]]
+    """Each seed's `run.json`. The copy and released outputs have no training to record."""
+
+    def sentences_read(self) -> int | None:
+        """Average the target sentences that the seeds read in training, if all recorded them."""
+        counts: list[Any] = [record.get("target_sentences_read") for record in self.records]
+        return round(mean(counts)) if counts and None not in counts else None
 
     def score(self, name: str) -> float:
         return float(scores(name, self.system)[0])
@@ -70,7 +79,9 @@ def _label(report: ReportPlan, run: Run, rivals: list[Run]) -> str:
 
 
 def _entrant(report: ReportPlan, runs: list[Run], direction: str, rivals: list[Run]) -> _Entrant:
-    return _Entrant(_label(report, runs[0], rivals), runs, _system(report, runs, direction))
+    trained = [run for run in runs if run.method != COPY and not run.method.startswith(PUBLISHED)]
+    records = [read_record(Path(report.folders[run.name]) / "run.json", "run") for run in trained]
+    return _Entrant(_label(report, runs[0], rivals), runs, _system(report, runs, direction), records)
 
 
 def _system(report: ReportPlan, runs: list[Run], direction: str) -> System:
@@ -99,8 +110,8 @@ def _finding(
     leads = {name: _lead(name, _ranked(name, entrants), lenders) for name in names}
     if copy.system.has(names[0]) and _ranked(names[0], [ranked[0], copy])[0] is copy:
         leads[names[0]] += " Copying the input scores better still."
-    cautions = _cautions(report, ranked[0], ranked[1]) if len(ranked) > 1 else []
-    if "g_score" in names and ranked[0].runs[0].target not in report.plan.data:
+    cautions = _cautions([_ranked(name, entrants)[:2] for name in names]) if len(ranked) > 1 else []
+    if "g_score" in names and not copy.system.has("hbleu"):
         cautions.append("There are no human rewrites, so the G-score's BLEU is against the input.")
     return Finding(data, leads, cautions, [each.runs[0] for each in ranked[:2]])
 
@@ -114,26 +125,35 @@ def _lead(name: str, ranked: list[_Entrant], lenders: list[System]) -> str:
     if len(ranked) == 1:
         return f"{leader.label} is the only system here, with {leader.score(name):{form}} in {label}."
     margin = compare(name, [each.system for each in ranked], lenders)
+    rival = ranked[margin.rival]
     lead = (
         f"{leader.label} leads in {label} with {leader.score(name):{form}}, which is {margin.lead:{form}} "
-        f"ahead of {ranked[margin.rival].label}."
+        f"ahead of {rival.label}{_unequal_reading(leader, rival)}."
     )
     if math.isinf(margin.low):
-        return f"{lead} Whether that is beyond noise cannot be told without a second seed."
+        return f"{lead} Whether the lead is beyond noise cannot be told without a second seed."
     verdict = "beyond noise" if margin.verdict == "holds" else "within noise"
-    return f"{lead} That is {verdict} (95% interval: {margin.low:{form}} to {margin.high:{form}})."
+    return f"{lead} The lead is {verdict} (95% interval: {margin.low:{form}} to {margin.high:{form}})."
 
 
-def _cautions(report: ReportPlan, *best: _Entrant) -> list[str]:
-    if any(each.runs[0].method.startswith(PUBLISHED) for each in best):
-        return []
-    found = []
-    recorded = [
-        (each.label, [read_record(Path(report.folders[each.runs[0].name]) / "run.json", "run")])
-        for each in best
-    ]
-    if missed := below_threshold(recorded):
+def _unequal_reading(leader: _Entrant, rival: _Entrant) -> str:
+    """Say in a clause how much target text each read, if that is known to differ."""
+    ours, theirs = leader.sentences_read(), rival.sentences_read()
+    if ours is None or theirs is None or max(ours, theirs) <= (1 + BUDGET_TOLERANCE) * min(ours, theirs):
+        return ""
+    link = "but it read more" if ours > theirs else "although it read fewer"
+    return f", {link} target sentences in training ({ours:,} against {theirs:,})"
+
+
+def _cautions(pairs: list[list[_Entrant]]) -> list[str]:
+    """List the reasons to doubt the comparison of each leader with its runner-up."""
+    pairs = [pair for pair in pairs if all(each.records for each in pair)]
+    named, found = {each.label: each for pair in pairs for each in pair}, []
+    if missed := below_threshold([(label, each.records) for label, each in named.items()]):
         found.append(f"{' and '.join(missed)} missed the threshold on dev.")
-    if reasons := objections(recorded):
-        found.append(f"Comparing {best[0].label} with {best[1].label} may be unfair: {'; '.join(reasons)}.")
-    return found
+    if unknown := [label for label, each in named.items() if each.sentences_read() is None]:
+        found.append(f"The target sentences read in training are not recorded for {' and '.join(unknown)}.")
+    for first, second in pairs:
+        if reasons := objections([(each.label, each.records) for each in (first, second)]):
+            found.append(f"Comparing {first.label} with {second.label} may be unfair: {'; '.join(reasons)}.")
+    return list(dict.fromkeys(found))

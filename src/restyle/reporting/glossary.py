@@ -10,7 +10,9 @@ _EVERYWHERE = {
     "Sentences": "The training sentences that there were to learn from.",
     "Method": "The system that wrote the outputs. Its variant or its source is in parentheses.",
     "Seeds": "How often it was trained, each time with other random numbers. More make the row surer.",
-    "Read": "Target sentences drawn in training, repeats included. A fair comparison has equal figures here.",
+    "Read": "Target sentences drawn in training, repeats included. Methods that share a protocol "
+    "compare fairly only with equal figures here. Others follow their own recipes, and may lead by "
+    "reading more.",
     "Threshold": "The S-acc on the dev set that a checkpoint needed in order to be chosen.",
     "Width": "The width of the network that writes.",
     "Remarks": "What else to know about the row. The notes under the table explain each remark.",

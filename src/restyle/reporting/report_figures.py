@@ -69,12 +69,24 @@ class Training:
         """Return the training steps, without the style weights that were tried on dev afterwards."""
         return self.history[self.history["weight"].isna() & (self.history["phase"] != END)]
 
+    def phases(self) -> pd.DataFrame:
+        """Return each phase's `length` and `start`. Its steps go on from those of the phase before."""
+        lengths = self.steps().groupby("phase", sort=False)["step"].max()
+        return pd.DataFrame({"length": lengths, "start": lengths.cumsum() - lengths})
+
+    def overall_step(self, phase: str, step: float) -> int:
+        """Count a phase's step from the start of training, as the figure's axis does."""
+        phases = self.phases()
+        return int(step + phases["start"].get(phase, phases["length"].sum()))
+
     def has_curve(self) -> bool:
         return bool((self.history["phase"] != END).any())
 
     def in_words(self) -> str:
         verb = "reaches" if self.reached else "misses"
         said = [self._choice(phase, chosen) for phase, chosen in self.scored.items()]
+        if len(phases := self.phases()) > 1:
+            said.insert(0, f"Phases: {', '.join(phases.index)}.")
         return " ".join([*said, f"The run {verb} its threshold of {self.threshold:g}."])
 
     def _choice(self, phase: str, chosen: Mapping[str, float]) -> str:
@@ -84,22 +96,20 @@ class Training:
         if "weight" in chosen:
             return f"Of the weights of style that were tried, {chosen['weight']:g} was scored, with {scores}."
         last = self.history[self.history["phase"] == phase].dropna(subset="dev_s_acc").iloc[-1]
-        if last["step"] == chosen["step"]:
-            return (
-                f"The last check of the phase “{phase}” was scored, at step {last['step']:,}, with {scores}."
-            )
+        step, end = (self.overall_step(phase, each["step"]) for each in (chosen, last))
+        if step == end:
+            return f"The last check of the phase “{phase}” was scored, at step {step:,}, with {scores}."
         return (
-            f"Step {chosen['step']:,} of the phase “{phase}” was scored, with {scores}. Training went on to "
-            f"step {last['step']:,}, and ended at {last['dev_s_acc']:.1f} and {last['dev_self_bleu']:.1f}."
+            f"Step {step:,}, in the phase “{phase}”, was scored, with {scores}. Training went on to "
+            f"step {end:,}, and ended at {last['dev_s_acc']:.1f} and {last['dev_self_bleu']:.1f}."
         )
 
 
 @mpl.rc_context(FIGURE_STYLE)
 def draw_training(training: Training, title: str) -> Figure:
-    """Draw the loss above the dev scores. Each phase's steps go on from those of the phase before."""
-    steps, tried = training.steps(), training.history.dropna(subset="weight")
-    lengths = steps.groupby("phase", sort=False)["step"].max()
-    starts = lengths.cumsum() - lengths
+    """Draw the loss above the dev scores. Steps are counted from the start of training."""
+    steps, tried, phases = training.steps(), training.history.dropna(subset="weight"), training.phases()
+    lengths, starts = phases["length"], phases["start"]
     figure = Figure(figsize=(PHONE_INCHES, 4.2), layout="constrained")
     loss, dev = figure.subplots(2, sharex=tried.empty, height_ratios=(2, 3))
     for phase, rows in steps.groupby("phase", sort=False):
@@ -110,7 +120,7 @@ def draw_training(training: Training, title: str) -> Figure:
             _plot_scores(dev, rows["step"] + starts[phase], rows)
     _plot_scores(dev, tried["weight"], tried)
     for phase, chosen in training.scored.items():
-        place = chosen.get("weight", chosen["step"] + starts.get(phase, lengths.sum()))
+        place = chosen.get("weight", training.overall_step(phase, chosen["step"]))
         dev.plot([place] * 2, [chosen[column] for column in DEV_LABELS], "o", label="Scored", **RING)
     dev.axhline(training.threshold, color=COLOURS[0], linestyle="--", linewidth=1, label="Threshold")
     loss.set(title=title, ylabel="Loss", xlabel="" if tried.empty else "Training step")
@@ -118,6 +128,8 @@ def draw_training(training: Training, title: str) -> Figure:
         loss.set_yscale("log")
         loss.yaxis.set_major_formatter("{x:g}")
         loss.yaxis.set_minor_formatter("")
+    loss.xaxis.set_major_formatter("{x:,.0f}")
+    loss.locator_params("x", nbins=5, integer=True)
     # It leaves room for the phases' names.
     loss.margins(y=0.25)
     dev.set(xlabel="Training step" if tried.empty else "Weight of style", ylabel="Dev", ylim=(-4, 106))
@@ -136,18 +148,10 @@ def _plot_scores(panel: Axes, places: pd.Series, rows: pd.DataFrame) -> None:
 
 
 def _mark_phase(panel: Axes, name: str, start: float, share: float) -> None:
-    """Mark the start of a phase. A name that is too long for its share of the panel stands upright."""
+    """Mark the start of a phase, and name it if the name fits its share of the panel."""
     panel.axvline(start, color="grey", linewidth=0.6)
-    turn = 0 if len(name) < 55 * share else 90
-    where: dict[str, Any] = {"xycoords": ("data", "axes fraction"), "textcoords": "offset points"}
-    panel.annotate(
-        name,
-        (start, 1),
-        (2, 0),
-        rotation=turn,
-        fontsize=8,
-        color="#555555",
-        in_layout=False,
-        va="top",
-        **where,
-    )
+    if len(name) < 55 * share:
+        where: dict[str, Any] = {"xycoords": ("data", "axes fraction"), "textcoords": "offset points"}
+        panel.annotate(
+            name, (start, 1), (2, 0), fontsize=8, color="#555555", in_layout=False, va="top", **where
+        )

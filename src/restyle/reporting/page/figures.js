@@ -1,23 +1,39 @@
 // Enlarging and saving figures.
 
+const enlarged = document.getElementById("enlarged");
+enlarged.onclick = () => enlarged.close();
+
 for (const button of document.querySelectorAll(".zoom")) {
-  button.onclick = () => button.setAttribute("aria-pressed", button.getAttribute("aria-pressed") === "false");
+  button.onclick = () => {
+    enlarged.querySelector("img")?.remove();
+    enlarged.append(button.querySelector("img").cloneNode());
+    enlarged.showModal();
+  };
 }
 
-function asPng(image) {
-  const canvas = document.createElement("canvas");
-  [canvas.width, canvas.height] = [2 * image.naturalWidth, 2 * image.naturalHeight];
+async function offerPng(image) {
+  await image.decode();
+  const canvas = new OffscreenCanvas(2 * image.naturalWidth, 2 * image.naturalHeight);
   canvas.getContext("2d").drawImage(image, 0, 0, canvas.width, canvas.height);
-  return canvas.toDataURL();
+  const [href, svg] = [URL.createObjectURL(await canvas.convertToBlob()), image.closest("figure").querySelector("a")];
+  const download = svg.download.replace(/svg$/, "png");
+  svg.after(" ", Object.assign(document.createElement("a"), { textContent: "PNG", download, href }));
 }
 
-// The page holds each picture once, so its link gets the address only when it is used.
+// Drawing a hundred PNGs takes seconds, so each waits until its figure is near the window.
+const nearing = new IntersectionObserver(
+  (entries) => {
+    for (const { target } of entries.filter((each) => each.isIntersecting)) {
+      nearing.unobserve(target);
+      offerPng(target);
+    }
+  },
+  { rootMargin: "400%" },
+);
+
+// The file holds each picture once, and its link takes the address from there.
 for (const link of document.querySelectorAll("a[data-shown]")) {
   const image = link.closest("figure").querySelector("img");
-  link.onclick = () => void (link.href = image.src);
-  if (link.download.endsWith(".svg")) {
-    const other = Object.assign(link.cloneNode(), { textContent: "PNG", download: link.download.replace(/svg$/, "png") });
-    other.onclick = () => void (other.href = asPng(image));
-    link.after(" ", other);
-  }
+  link.href = image.src;
+  if (link.download.endsWith(".svg")) nearing.observe(image);
 }

@@ -15,7 +15,10 @@ function restorePlace() {
   if (place) {
     pages = place.pages;
     folds.forEach((each, number) => (each.open = place.open[number]));
-    switches.forEach((each, number) => (each.checked = place.checked[number]));
+    switches.forEach((each, number) => {
+      each.checked = place.checked[number];
+      each.dispatchEvent(new Event("change", { bubbles: true }));
+    });
   }
   if (index.targets.length) {
     setControls(place?.controls ?? currentState());

@@ -49,24 +49,25 @@ const marked = (tokens, hits) =>
 
 const searched = (text, search) => marked(wordsOf(text), search.hits(wordsOf(text)));
 
-// Deleted words and the space after them cannot be selected, so that a copy has the rewrite alone.
+// The style sheet draws the deleted words. They are no part of the text, so a copy has the rewrite alone.
 function changesView(output, search) {
   const hits = search.hits(output.words);
   return output.parts.flatMap(([kind, own]) =>
     kind === "del"
-      ? [element("span", { className: "deleted" }, element(kind, {}, own.join(" ")), " ")]
+      ? [element("span", { className: "deleted" }, element(kind, { title: own.join(" ") }))]
       : [element(kind, {}, ...marked(own, hits.splice(0, own.length))), " "],
   );
 }
 
 function outputView(label, output, search) {
   const words = changesView(output, search);
-  const verdict = `${isUnchanged(output) ? "unchanged, " : ""}judged ${output.passed ? "right" : "wrong"} in style`;
-  const className = output.passed && !isUnchanged(output) ? "" : "failed";
+  const failures = failuresOf(output).join(", ");
+  const verdict = output.passed ? [`judged right in style${failures && ", but "}`] : [];
+  if (failures) verdict.push(element("span", { className: "failed" }, failures));
   const scores = index.metrics
     .filter(([metric]) => metric in output.scores)
     .flatMap(([metric, name, title]) => [" · ", element("span", { title }, `${name}\u00a0${output.scores[metric]}`)]);
-  const about = [element("b", {}, label), ": ", element("span", { className }, verdict)];
+  const about = [element("b", {}, label), ": ", ...verdict];
   return element("div", {}, element("p", { dir: "auto" }, ...words), element("p", { className: "note" }, ...about, ...scores));
 }
 
@@ -126,7 +127,9 @@ function draw() {
   const shown = pages * Math.max(Math.ceil(PAGE / systems.length), 2);
   byId("habits").replaceChildren(...systems.slice(0, 2).map((each) => habitView(each, inDirection)));
   byId("sentences").replaceChildren(...lines.slice(0, shown).map((line) => sentenceView(inputs, line, systems, search)));
-  byId("count").textContent = `${lines.length} of ${inputs.sources.length} sentences${word ? `, with “${word}” ${kind}` : ""}`;
+  const [count, total] = [lines, inputs.sources].map((each) => each.length.toLocaleString("en"));
+  const hint = state.search && !lines.length ? ". The search finds only whole words." : "";
+  byId("count").textContent = `${count} of ${total} sentences${word ? `, with “${word}” ${kind}` : ""}${hint}`;
   byId("more").hidden = lines.length <= shown;
   rememberPlace();
 }

@@ -55,18 +55,25 @@ function commonest(outputs, kind, count) {
   return [...counts].sort((first, second) => second[1] - first[1]).slice(0, count);
 }
 
-const isUnchanged = (output) => output.text === output.source.join(" ");
+// Each test that an output can fail: the name of its filter, what is said of such an output, and the test.
+const FAILURES = [
+  ["outputs in the wrong style", "judged wrong in style", (output) => !output.passed],
+  ["unchanged outputs", "unchanged", (output) => output.text === output.source.join(" ")],
+  [
+    "outputs that lost over half of their words",
+    "lost over half of its words",
+    (output) => output.deleted.size > new Set(output.source.filter(isWord)).size / 2,
+  ],
+  ["outputs that were cut by a third", "cut by a third", (output) => output.words.length <= (2 / 3) * output.source.length],
+  [
+    "outputs with a word twice in a row",
+    "has a word twice in a row",
+    (output) => output.words.some((word, place) => isWord(word) && word === output.words[place + 1]),
+  ],
+  ["outputs with an unknown word", "has an unknown word", (output) => output.words.includes("<unk>")],
+];
 
-const FAILURES = {
-  "outputs in the wrong style": (output) => !output.passed,
-  "unchanged outputs": isUnchanged,
-  "outputs that lost over half of their words": (output) =>
-    output.deleted.size > new Set(output.source.filter(isWord)).size / 2,
-  "outputs that were cut by a third": (output) => output.words.length <= (2 / 3) * output.source.length,
-  "outputs with a word twice in a row": (output) =>
-    output.words.some((word, place) => isWord(word) && word === output.words[place + 1]),
-  "outputs with an unknown word": (output) => output.words.includes("<unk>"),
-};
+const failuresOf = (output) => FAILURES.filter(([, , fails]) => fails(output)).map(([, said]) => said);
 
 // Each takes the system's output, and those of the systems beside it.
 const COMPARISONS = {
@@ -77,8 +84,8 @@ const COMPARISONS = {
 
 const FILTERS = {
   "every output": () => true,
-  "outputs that failed in any way": (output) => Object.values(FAILURES).some((fails) => fails(output)),
-  ...FAILURES,
+  "outputs that failed in any way": (output) => failuresOf(output).length > 0,
+  ...Object.fromEntries(FAILURES.map(([name, , fails]) => [name, fails])),
   "outputs that only add words": (output) => output.inserted.size > 0 && output.deleted.size === 0,
   ...COMPARISONS,
 };

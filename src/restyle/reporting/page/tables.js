@@ -37,7 +37,8 @@ function makeSortable(table) {
 function shownCells(section) {
   const table = section.querySelector("table");
   const kept = ["Data", "To", ...(table.querySelector("[data-warning]") ? ["Remarks"] : [])];
-  const headings = [...table.tHead.rows[0].cells].filter((each) => each.offsetParent || kept.includes(each.dataset.text));
+  const isShown = (heading) => !heading.matches(".extra") || section.querySelector(".all:checked");
+  const headings = [...table.tHead.rows[0].cells].filter((each) => isShown(each) || kept.includes(each.dataset.text));
   const textOf = (cell) => cell.dataset.text ?? cell.textContent.replace(/\s+/g, " ");
   return dataRows(table).map((row) => headings.map(({ cellIndex }) => textOf(row.cells[cellIndex])));
 }
@@ -59,5 +60,7 @@ for (const section of document.querySelectorAll(".section")) {
   };
   button.onblur = () => void (button.textContent = "Copy");
   // Excel reads UTF-8 only after a byte order mark.
-  link.onclick = () => void (link.href = `data:text/csv,${encodeURIComponent(`\ufeff${delimited(shownCells(section), ",")}`)}`);
+  const updateLink = () => void (link.href = `data:text/csv,${encodeURIComponent(`\ufeff${delimited(shownCells(section), ",")}`)}`);
+  section.onchange = section.querySelector("thead").onclick = updateLink;
+  updateLink();
 }
