@@ -47,6 +47,8 @@ def use_this_checkout() -> None:
 def conda_prefix() -> str:
     """Build the start of each command under conda, whose environment lacks restyle and drops PYTHONPATH."""
     prefix = f"set -euo pipefail; export PYTHONPATH={shlex.quote(str(PACKAGE.parent))}; "
+    # If another environment is active, conda puts ours in its place in PATH: behind Snakemake's own Python.
+    prefix += 'PATH="${CONDA_PREFIX:+$CONDA_PREFIX/bin:}$PATH"; '
     return prefix.replace("{", "{{").replace("}", "}}")
 
 
