@@ -105,9 +105,24 @@ def test_a_second_run_does_nothing(finished):
     assert "Nothing to be done" in snakemake(finished)
 
 
-def test_the_report_builds(finished, tmp_path):
-    snakemake(finished, "--report", tmp_path / "report.html")
-    assert "main.png" in (tmp_path / "report.html").read_text()
+def test_snakemakes_report_gives_each_kind_of_figure_its_caption(finished, tmp_path):
+    subjects = {
+        "main.png": "share of the target's training data",
+        "main_dial.png": "Style against content",
+        "main_rewards.png": "Rewards and dev scores",
+        "main_confidence.png": "Predicted success",
+    }
+    shutil.copytree(finished, tmp_path, dirs_exist_ok=True)
+    figures = [f"results/tiny/figures/{name}" for name in subjects]
+    run_here(tmp_path, *figures)
+    snakemake(tmp_path, "all", *figures, "--report", "report.html")
+    page = (tmp_path / "report.html").read_text()
+    results, _ = json.JSONDecoder().raw_decode(page.rpartition("var results = ")[2])
+    captions = {each["filename"]: " ".join(each["caption"].split()) for each in results.values()}
+    for name, subject in subjects.items():
+        assert subject in captions[name]
+        assert ">main<" in captions[name]
+        assert "system-message" not in captions[name]
 
 
 def test_a_fresh_clone_rebuilds_the_table_from_the_reference_and_marks_what_is_missing(finished, tmp_path):

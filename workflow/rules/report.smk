@@ -49,7 +49,7 @@ for kind, rule_name, stem in [
             # Rewards are recorded in training, so their figure need not wait for the scores.
             run_outputs if kind == "rewards" else lambda w: score_files(STUDIES[w.study]),
         output:
-            report(AT.figures(stem)[0], category="Figures"),
+            report(AT.figures(stem)[0], caption=f"../report/{kind}.rst", category="Figures"),
             AT.figures(stem)[1],
         log:
             AT.log(f"figure/{stem}"),
