@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../workflow/schemas/config.schema.yaml
 # The starter experiment: from movie reviews to product reviews, in a few minutes on two cores.
 name: starter
 

@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../workflow/schemas/config.schema.yaml
 # Every study without a GPU: paper.yaml's experiment with smaller networks, fewer steps, and the corpora that are small
 # enough to mirror. Settings were chosen on the dev sets of Yelp and the stand-ins.
 # docs/explanation/departures.md says how they differ from the paper's.

@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../workflow/schemas/config.schema.yaml
 # Every file that the workflow downloads, and the data sets made of them. See docs/reference/data.md.
 
 origins:

@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../workflow/schemas/config.schema.yaml
 # A first result on one GPU: Yelp 1% from paper.yaml, with one seed, on the pools that are small enough to mirror.
 # Each run has the settings that it has there. Without a GPU, add gpu-on-cpu.yaml as a second --configfile.
 name: gpu

@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../workflow/schemas/config.schema.yaml
 # What a configuration with `corpora` is laid over. It owes nothing to the other files, so that retuning
 # a reproduction changes no user's models.
 name: own

@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../workflow/schemas/config.schema.yaml
 # The papers' own setting: their corpora, sizes and steps, with three seeds. It needs GPUs.
 # Every training setting that is not named here has its paper's value: see docs/reference/settings.md.
 name: paper

@@ -25,6 +25,10 @@ def _label(value: object) -> object:
     return str(value) if isinstance(value, int | float) else value
 
 
+def _listed(value: object) -> object:
+    return value if isinstance(value, list) else [value]
+
+
 def _explained(expected: str) -> WrapValidator:
     """Give one error message for a union, in place of one for each of its members."""
 
@@ -38,8 +42,8 @@ def _explained(expected: str) -> WrapValidator:
     return WrapValidator(validate)
 
 
-Label = Annotated[str, BeforeValidator(_label)]
-Labels = Annotated[list[Label], BeforeValidator(lambda value: value if isinstance(value, list) else [value])]
+Label = Annotated[str, BeforeValidator(_label, json_schema_input_type=str | float)]
+Labels = Annotated[list[Label], BeforeValidator(_listed, json_schema_input_type=list[Label] | Label)]
 Files = Annotated[Path | dict[Label, Path], _explained("a file, or {STYLE: FILE, STYLE: FILE}")]
 HeldOut = Annotated[
     PositiveInt | Path | dict[Label, Path] | None,

@@ -1,8 +1,9 @@
-"""Prints docs/reference/settings.md from the settings' declarations."""
+"""Writes the manual's page of settings, and the configuration's schema, from the settings' declarations."""
 
 import json
 from collections.abc import Iterator
 from functools import cache
+from pathlib import Path
 from typing import Any, get_args
 
 from pydantic import BaseModel
@@ -11,6 +12,7 @@ from pydantic_core import to_jsonable_python
 from restyle.data.settings import DataSettings
 from restyle.experiment.corpora import OwnCorpus, OwnOutputs
 from restyle.experiment.experiment import Experiment
+from restyle.experiment.schema import meaning, schema_text
 from restyle.experiment.study import Study, Survey
 from restyle.methods import method_names, registration
 from restyle.metrics.settings import JudgeSettings
@@ -56,12 +58,6 @@ def _sections() -> Sections:
     return sections | LAST
 
 
-def _meaning(model: type[BaseModel], name: str) -> str | None:
-    """Find a field's description. A subclass that only changes a default takes its parent's."""
-    fields = (each.model_fields.get(name) for each in model.__mro__ if issubclass(each, BaseModel))
-    return next((field.description for field in fields if field and field.description), None)
-
-
 def _default(model: type[BaseModel], name: str) -> Any:
     return model.model_fields[name].get_default(call_default_factory=True)
 
@@ -78,7 +74,7 @@ def _rows(model: type[BaseModel], prefix: str = "", given: BaseModel | None = No
             continue
         if not isinstance(default, BaseModel):
             shown = "required" if field.is_required() else _json(default)
-            yield f"| `{prefix}{name}` | {shown} | {' '.join(str(_meaning(model, name)).split())} |"
+            yield f"| `{prefix}{name}` | {shown} | {meaning(model, name)} |"
         elif kind := next((each for each in _sections() if isinstance(default, each)), None):
             own = {key: value for key, value in default if value != _default(kind, key)}
             title = _sections()[kind][0]
@@ -97,8 +93,14 @@ def manual() -> str:
     for model, (title, note) in _sections().items():
         lines += ["", f"## {title}", "", *([note, ""] if note else [])]
         lines += ["| Key | Default | Meaning |", "|---|---|---|", *_rows(model)]
-    return "\n".join(lines)
+    return "\n".join(lines) + "\n"
+
+
+def generated_files() -> dict[str, str]:
+    """Give the text of each generated file, by its path from the root of the repository."""
+    return {"docs/reference/settings.md": manual(), "workflow/schemas/config.schema.yaml": schema_text()}
 
 
 if __name__ == "__main__":
-    print(manual())
+    for path, text in generated_files().items():
+        Path(path).write_text(text, encoding="utf-8")
