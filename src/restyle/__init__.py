@@ -15,7 +15,7 @@ from restyle.version import __version__
 if TYPE_CHECKING:
     from restyle.toolkit.api.model import Model
 
-__all__ = ["RestyleError", "__version__", "load", "score", "train", "train_judge"]
+__all__ = ["RestyleError", "__version__", "compare", "load", "score", "train", "train_judge"]
 
 
 def load(
@@ -119,7 +119,7 @@ def score(
     `references` holds a list for each set of human rewrites, as in sacrebleu. `to` is the wanted style, or
     one for each output. The other arguments are the command's flags.
     """
-    from restyle.toolkit.api.score import score_lists
+    from restyle.toolkit.api.lists import options_of, score_lists
 
     judges = {
         "style": judge,
@@ -129,4 +129,47 @@ def score(
         "fluency": fluency_judge,
     }
     flags = {"lowercase": lowercase, "tokenised": tokenised, "complete_references": complete_references}
-    return score_lists(outputs, sources, references, to, judges, success=success, **flags)
+    return score_lists(outputs, sources, references, to, options_of(judges, success=success, **flags))
+
+
+def compare(
+    outputs: Iterable[Iterable[str] | str | PathLike[str]],
+    sources: Iterable[str] | None = None,
+    references: Iterable[Iterable[str]] | None = None,
+    *,
+    seeds: int = 1,
+    names: Iterable[str] = (),
+    test_set: str | None = None,
+    first: str | None = None,
+    fractions: Iterable[float] = (),
+    others: Iterable[str] = (),
+    to: str | Iterable[str] | None = None,
+    judge: str | PathLike[str] | None = None,
+    success: bool = False,
+    lowercase: bool = False,
+    tokenised: bool = False,
+    complete_references: bool = False,
+) -> list[dict[str, Any]]:
+    """Compare systems with the first, and return the records that `restyle compare --json` prints.
+
+    Each item of `outputs` is a list of strings or a run's folder. Each `seeds` items in turn are one system,
+    and `names` has a label for each system. `others` is the command's `--with`. The other arguments are as
+    for `score`, or are the command's flags.
+    """
+    from restyle.toolkit.api.arguments import strings
+    from restyle.toolkit.api.lists import compare_lists, options_of
+
+    flags = {"lowercase": lowercase, "tokenised": tokenised, "complete_references": complete_references}
+    return compare_lists(
+        outputs,
+        sources,
+        references,
+        to,
+        options_of({"style": judge}, success=success, **flags),
+        seeds=seeds,
+        labels=strings(names, "names"),
+        test_set=test_set,
+        first=first,
+        fractions=list(fractions),
+        others=strings(others, "others"),
+    )

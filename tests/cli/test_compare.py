@@ -3,35 +3,26 @@ import random
 import re
 from argparse import Namespace
 
+import numpy as np
 import pytest
+from cli.comparing import compare, write
 from grammar import STYLES, sentence, write_experiment
 from helpers import compile_latex, load_experiment, shipped
 from platformdirs import user_cache_path
 from sacrebleu import BLEU
 from sacrebleu.significance import PairedTest
-from typer.testing import CliRunner
+from scipy import stats
 
+import restyle
 from restyle import RestyleError
-from restyle.cli import app
-from restyle.cli.options import spread
 from restyle.data.corpus import Sentence
 from restyle.toolkit.api import compare as field
 from restyle.toolkit.api import shipped_test_set as cache
 from restyle.toolkit.api.comparison_table import papers_of
 from restyle.toolkit.api.score import Lines
+from restyle.toolkit.api.systems import in_test_order
 
 PUBLISHED = ["lewis", "controlgen", "chatgpt", "unheard-of", "tsst", "dast"]
-
-
-def compare(*arguments):
-    done = CliRunner().invoke(app, spread(["compare", *map(str, arguments)]), catch_exceptions=False)
-    assert done.exit_code == 0, done.stderr
-    return (json.loads(done.stdout) if "--json" in arguments else done.stdout), done.stderr
-
-
-def write(path, lines):
-    path.write_text("".join(f"{line}\n" for line in lines))
-    return path
 
 
 @pytest.fixture
@@ -81,7 +72,7 @@ def test_shuffled_lines_are_placed_although_a_source_differs_slightly():
     right = [each.text.replace("bad", "good") for each in test]
     lines = [f"{each.text.replace('rye', '<unk>')}\t{line}" for each, line in zip(test, right, strict=True)]
     said = []
-    assert field.in_test_order(Lines("out", lines[::-1]), test, None, said.append).lines == right
+    assert in_test_order(Lines("out", lines[::-1]), test, None, said.append).lines == right
     assert "out, line 2: its source differs slightly" in said[-1]
 
 
@@ -107,6 +98,65 @@ def test_latex_has_a_label_the_best_in_bold_a_mark_and_the_users_names_as_text(o
 def test_a_wrong_option_is_explained(own, options, message):
     with pytest.raises(RestyleError, match=message):
         compare(own.systems[0], *options)
+
+
+@pytest.fixture
+def seeded(tmp_path):
+    """Three seeds of three systems. Those of the second scatter around a mean that is below the first's."""
+    rng = random.Random(0)
+    sources, right = zip(*(sentence(rng, "meals", "negative") for _ in range(300)), strict=True)
+    outputs = [right[:count] + sources[count:] for count in (200, 210, 220, 110, 170, 230, 10, 20, 30)]
+    files = [write(tmp_path / f"{place}.txt", lines) for place, lines in enumerate(outputs)]
+    options = ["--sources", write(tmp_path / "s", sources), "--references", write(tmp_path / "r", right)]
+    return Namespace(outputs=outputs, sources=sources, right=right, files=files, options=options)
+
+
+def test_seeds_make_one_record_whose_test_covers_their_scatter(seeded):
+    rows, _ = compare(*seeded.files, *seeded.options, "--seeds", 3, "--name", "A", "B", "C", "--json")
+    assert [row["label"] for row in rows] == ["A", "B", "C", "Copy of the input"]
+    assert [row["seeds"] for row in rows] == [3, 3, 3, 1]
+    bleu = BLEU(tokenize="none", force=True, references=[seeded.right])
+    first, second, _ = np.reshape([bleu.corpus_score(each, None).score for each in seeded.outputs], (3, 3))
+    assert (rows[1]["hbleu"], rows[1]["hbleu_sd"]) == pytest.approx((second.mean(), second.std(ddof=1)))
+    # These seeds scatter far more than the sentences do, so Student's t is nearly all of it.
+    wanted = stats.ttest_1samp(second, 0).confidence_interval()
+    assert (rows[1]["hbleu_low"], rows[1]["hbleu_high"]) == pytest.approx(wanted, abs=1)
+    assert rows[1]["hbleu_p"] == pytest.approx(stats.ttest_ind(first, second).pvalue, abs=0.03)
+    assert rows[1]["hbleu_p"] > 0.05 > max(rows[2]["hbleu_p"], rows[3]["hbleu_p"])
+    assert compare(seeded.files[0], seeded.files[3], *seeded.options, "--json")[0][1]["hbleu_p"] < 0.01
+
+    listed = restyle.compare(seeded.outputs, seeded.sources, [seeded.right], seeds=3, names=["A", "B", "C"])
+    assert [row | {"system": ""} for row in listed] == [row | {"system": ""} for row in rows]
+
+
+def test_a_table_of_seeds_counts_them_and_compiles(seeded, tmp_path):
+    arguments = [*seeded.files, *seeded.options, "--seeds", 3, "--name", "{A}", "B", "C", "--metric", "hbleu"]
+    table, _ = compare(*arguments)
+    assert re.findall(r"  ([3–])  .* ± [\d.]+(\*?)", table) == [("3", ""), ("3", ""), ("3", "*"), ("–", "*")]
+    assert "* Differs from {A} beyond the noise of test sentences and seeds" in table
+    assert "Error" not in compile_latex(tmp_path, compare(*arguments, "--latex")[0])
+
+
+def test_a_seed_that_is_given_twice_is_noticed_and_never_differs_from_itself(seeded):
+    rows, said = compare(*[seeded.files[0]] * 4, *seeded.options, "--seeds", 2, "--json")
+    assert {value for key, value in rows[1].items() if key.endswith("_p")} == {1, None}
+    assert said.count("0.txt have the same scores") == 1
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ({"seeds": 2}, "--seeds 2: 9 files cannot be cut into systems of 2 seeds"),
+        ({"seeds": 0}, "--seeds 0"),
+        ({"seeds": 3, "names": ["A", "B"]}, "--name has 2 labels for 3 systems"),
+        ({"outputs": []}, "outputs must be a list"),
+        ({"outputs": ["a sentence " * 99]}, r"outputs\[0\] must be a list of texts or a run's folder"),
+        ({"outputs": [["one"]]}, r"outputs\[0\] has 1 strings, but sources has 300"),
+    ],
+)
+def test_a_wrong_argument_in_python_is_explained(seeded, arguments, message):
+    with pytest.raises(RestyleError, match=message):
+        restyle.compare(**{"outputs": seeded.outputs, "sources": seeded.sources} | arguments)
 
 
 @pytest.fixture(scope="module")

@@ -82,6 +82,22 @@ def test_the_seeds_share_of_the_interval_is_students():
     assert margin.verdict == "cannot be told"
 
 
+def test_with_seeds_the_p_value_and_a_systems_own_interval_are_students():
+    ours, theirs = (8.54, 8.39, 8.51), (8.27, 7.57, 8.27)
+    pair = [with_seeds(*ours), with_seeds(*theirs)]
+    assert intervals.p_value("g_score", pair) == pytest.approx(stats.ttest_ind(ours, theirs).pvalue)
+    wanted = stats.ttest_1samp(theirs, 0).confidence_interval()
+    assert intervals.interval("g_score", pair[1]) == pytest.approx(wanted)
+
+
+@pytest.mark.parametrize("seeds", [1, 3])
+def test_the_p_value_is_five_percent_at_the_end_of_the_margins_interval(seeds):
+    rng = np.random.default_rng(0)
+    ours, theirs = (rng.normal(0, 10, (count, 200)) + rng.normal(0, 1, (count, 1)) for count in (3, seeds))
+    low = compare("g_score", [system(*ours), system(*theirs)]).low
+    assert intervals.p_value("g_score", [system(*(ours - low)), system(*theirs)]) == pytest.approx(0.05)
+
+
 def test_one_seed_borrows_the_pooled_variance_and_without_a_lender_nothing_can_be_told():
     pair = [with_seeds(50), with_seeds(10)]
     assert compare("g_score", pair).verdict == "cannot be told"

@@ -241,9 +241,13 @@ def compare(
     outputs: Annotated[
         list[Path],
         typer.Argument(
-            metavar="OUTPUTS ...", help="A file for each system. All are tested against the first."
+            metavar="OUTPUTS ...",
+            help="A file or a run's folder for each system. All are tested against the first.",
         ),
     ],
+    seeds: Annotated[
+        int, typer.Option(min=1, metavar="N", help="Each N outputs in turn are the seeds of one system.")
+    ] = 1,
     test_set: Annotated[
         str | None, typer.Option(metavar="NAME", help="Such as yelp or amazon. It adds the known systems.")
     ] = None,
@@ -268,7 +272,7 @@ def compare(
         ),
     ] = None,
     labels: Annotated[
-        list[str] | None, typer.Option("--name", metavar="LABEL ...", help="A label for each of your files.")
+        list[str] | None, typer.Option("--name", metavar="LABEL ...", help="A label for each system.")
     ] = None,
     sources: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Or the inputs of your own test set.")
@@ -298,18 +302,21 @@ def compare(
       restyle compare mine.txt other.txt --test-set yelp
       restyle compare mine.txt --name Ours --test-set yelp --with tsst lewis human --latex
       restyle compare mine.txt other.txt --sources in.txt --references ref0.txt ref1.txt --latex
+      restyle compare a1.txt a2.txt b1.txt b2.txt --seeds 2 --name A B --test-set yelp
+      restyle compare results/cpu/runs/{dast,finetune}_imdb_yelp_1pct_seed{1,2,3} --seeds 3
     """
-    from restyle.toolkit.api.compare import compare_files, labelled
+    from restyle.toolkit.api.compare import compare_systems
     from restyle.toolkit.api.comparison_table import check_metrics, render
     from restyle.toolkit.api.score import Options, wanted_styles
 
     if as_json and latex:
         raise typer.BadParameter("Choose either --json or --latex.")
-    if labels and len(labels) != len(outputs):
-        raise typer.BadParameter(f"--name has {len(labels)} labels for {len(outputs)} files.")
     check_metrics(metric or [])
-    entries = compare_files(
+    entries = compare_systems(
         outputs,
+        Options(say, {"style": judge}, success, lowercase, tokenised, complete_references, column),
+        seeds=seeds,
+        labels=labels or [],
         test_set=test_set,
         first=first,
         fractions=fraction or [],
@@ -318,8 +325,7 @@ def compare(
         references=references or [],
         to=wanted_styles(to, to_file, encoding),
         encoding=encoding,
-        options=Options(say, {"style": judge}, success, lowercase, tokenised, complete_references, column),
     )
     form = "json" if as_json else "latex" if latex else "text"
-    text = render(labelled(entries, labels or []), test_set, metric or [], form, bool(others or fraction))
+    text = render(entries, test_set, metric or [], form, bool(others or fraction))
     typer.echo(text.encode(errors="surrogateescape"), nl=False)

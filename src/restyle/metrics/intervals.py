@@ -6,7 +6,7 @@ resampling a handful of seeds gives intervals that are far too narrow.
 
 import zlib
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Literal, NamedTuple
@@ -85,14 +85,34 @@ def scores(name: str, system: System) -> Array:
     return _scores_by_seed(name, system).mean(1)
 
 
-def p_value(first: Array, second: Array) -> float:
-    """Make sacrebleu's paired bootstrap test on two results of `scores`.
+def interval(name: str, system: System) -> tuple[float, float]:
+    """Compute the 95% interval of a system's own score. With one seed it covers only the test sentences."""
+    own = scores(name, system)
+    if len(system.seeds) == 1:
+        low, high = np.percentile(own[1:], [100 * TAIL, 100 - 100 * TAIL])
+    else:
+        reach = _half_width(name, own[1:], _variance_weights([system], []))(TAIL)
+        low, high = own[0] - reach, own[0] + reach
+    return float(low), float(high)
 
-    sacrebleu counts only the samples that exceed the real difference, and so finds that identical systems
-    differ. Here those that reach it count too.
+
+def p_value(name: str, pair: Sequence[System], others: Sequence[System] = ()) -> float:
+    """Test whether two systems differ. With seeds, p is below 0.05 just when `compare` is decisive.
+
+    Where nothing is known of the seeds, it is sacrebleu's paired bootstrap test. sacrebleu counts only the
+    samples that exceed the real difference, and so finds that identical systems differ. Here those that
+    reach it count too.
     """
-    real, *sampled = np.abs(first - second)
-    return float(1 + np.sum(sampled - np.mean(sampled) >= real)) / (1 + len(sampled))
+    differences, least = scores(name, pair[0]) - scores(name, pair[1]), 1 / (1 + SAMPLES)
+    real, *sampled = np.abs(differences)
+    if not (weights := _variance_weights(pair, _lenders(name, [*pair, *others]))):
+        return float(1 + np.sum(sampled - np.mean(sampled) >= real)) / (1 + SAMPLES)
+    if np.isclose(real, 0):
+        return 1.0
+    from scipy.optimize import brentq
+
+    reach = _half_width(name, differences[1:], weights)
+    return least if reach(least / 2) <= real else float(brentq(lambda p: reach(p / 2) - real, least, 1))
 
 
 def margins(name: str, figures: Array) -> Array:
@@ -108,25 +128,42 @@ def compare(name: str, systems: Sequence[System], others: Sequence[System] = ())
     are further systems on the same target. The lead holds only if it holds over every rival. Any one rival
     can reverse it, so the upper end is corrected for their number (Bonferroni).
     """
-    # It takes a second to import, and `restyle compare` has no seeds.
-    from scipy import stats
-
-    lenders = [each for each in dict.fromkeys([*systems, *others]) if len(each.seeds) > 1 and each.has(name)]
+    lenders, found = _lenders(name, [*systems, *others]), []
     leads = margins(name, np.stack([scores(name, system) for system in systems]))
-    levels, found = 1 - TAIL / np.array([1, len(leads)]), []
-    for place, (lead, *sampled) in enumerate(leads, 1):
-        below = above = np.inf
+    for place, row in enumerate(leads, 1):
+        lead, below, above = row[0], np.inf, np.inf
         if weights := _variance_weights([systems[0], systems[place]], lenders):
-            between_seeds, counted_twice, freedom = _seed_variance(name, weights)
-            student, normal = stats.t.ppf(levels, freedom), stats.norm.ppf(levels)
-            # Each variance has its own quantile, since only the first is estimated from few values.
-            both = student**2 * between_seeds + normal**2 * max(np.var(sampled) - counted_twice, 0)
-            # Seeds that agree by chance must not make the interval narrower than the sentences alone do.
-            below, above = np.sqrt(np.maximum(both, normal**2 * np.var(sampled)))
+            reach = _half_width(name, row[1:], weights)
+            below, above = reach(TAIL), reach(TAIL / len(leads))
         found.append(Margin(place, float(lead), float(lead - below), float(lead + above)))
     low, high = min(each.low for each in found), min(each.high for each in found)
     named = min(found, key=lambda each: each.high if high < 0 else each.lead)
     return named._replace(low=low, high=high)
+
+
+def _lenders(name: str, systems: Sequence[System]) -> list[System]:
+    return [each for each in dict.fromkeys(systems) if len(each.seeds) > 1 and each.has(name)]
+
+
+def _half_width(name: str, sampled: Array, weights: Mapping[System, float]) -> Callable[[float], float]:
+    """Make the function from the chance left beyond an interval's end to that end's distance.
+
+    `sampled` has the estimate on each sample of sentences, and `weights` has the systems that it is made of.
+    """
+    # It takes a second to import, and `restyle compare` needs it only for seeds.
+    from scipy import stats
+
+    between_seeds, counted_twice, freedom = _seed_variance(name, weights)
+    sentences = np.var(sampled)
+
+    def reach(tail: float) -> float:
+        student, normal = stats.t.ppf(1 - tail, freedom), stats.norm.ppf(1 - tail)
+        # Each variance has its own quantile, since only the first is estimated from few values.
+        both = student**2 * between_seeds + normal**2 * max(sentences - counted_twice, 0)
+        # Seeds that agree by chance must not make the interval narrower than the sentences alone do.
+        return float(np.sqrt(np.maximum(both, normal**2 * sentences)))
+
+    return reach
 
 
 def _variance_weights(pair: Sequence[System], lenders: Sequence[System]) -> dict[System, float]:

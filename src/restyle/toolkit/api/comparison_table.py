@@ -4,9 +4,9 @@ import json
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cache
+from statistics import stdev
 from typing import Any
 
-import numpy as np
 import pandas as pd
 import yaml
 
@@ -14,7 +14,7 @@ from restyle.errors import RestyleError
 from restyle.experiment.run import COPY, PUBLISHED
 from restyle.installed import CONFIGS
 from restyle.metrics import intervals, metric
-from restyle.metrics.scorer import columns_of, metrics_in_order
+from restyle.metrics.scorer import metrics_in_order
 from restyle.planning.tables import OWN_REFERENCES
 from restyle.reporting.render import Cell, Cited, Marked, Table, latex
 from restyle.settings import Strict
@@ -25,6 +25,18 @@ BIBLIOGRAPHY = "restyle-systems"
 SHOWN = ("success", "s_acc", "hbleu", "bleu_all_references", "chrf", "g_score", "self_bleu")
 
 SIGNIFICANT = 0.05
+
+_LEVEL = f"(p < {SIGNIFICANT}), without a correction for the number of tests."
+NOTES = (
+    "± half of the 95% interval, from a bootstrap of test sentences.",
+    "* Differs from {first} in a paired bootstrap test " + _LEVEL,
+)
+SEED_NOTES = (
+    "Means over seeds, ± half of the 95% interval. It covers the test sentences, and the seeds if a row has "
+    "several.",
+    "* Differs from {first} beyond the noise of test sentences and seeds " + _LEVEL,
+    "In that test, a row without several seeds borrows the variance between seeds from the other rows.",
+)
 
 # Unless the user chooses, a table has so many published systems: the best in this metric.
 BEST_FEW, RANKED_BY = 4, "g_score"
@@ -87,32 +99,30 @@ def bibliography() -> str:
 
 def records(entries: Sequence[Entry], names: Sequence[str]) -> list[Record]:
     """Make a flat record for each system. What is unknown is None, such as the first system's `_p`."""
-    found: list[Record] = [
-        {"system": each.system, "label": each.label, "citation": "; ".join(_citations(each).values()) or None}
-        for each in entries
-    ]
-    for name in names:
-        samples = [
-            intervals.scores(name, intervals.System("test", [each.columns]))
-            if columns_of(name, each.columns)
-            else None
-            for each in entries
-        ]
-        for record, entry, own in zip(found, entries, samples, strict=True):
+    systems = [intervals.System("test", each.columns) for each in entries]
+    found: list[Record] = []
+    for entry, system in zip(entries, systems, strict=True):
+        record: Record = {
+            "system": entry.system,
+            "label": entry.label,
+            "citation": "; ".join(_citations(entry).values()) or None,
+            "seeds": len(system.seeds),
+        }
+        for name in names:
             low = high = p_value = None
-            if own is not None:
-                low, high = np.percentile(own[1:], [2.5, 97.5]).tolist()
-                if record is not found[0] and samples[0] is not None:
-                    p_value = intervals.p_value(samples[0], own)
+            if system.has(name):
+                low, high = intervals.interval(name, system)
+                if found and systems[0].has(name):
+                    p_value = intervals.p_value(name, [systems[0], system], systems)
             record |= {
-                name: entry.scores[name],
+                name: entry.mean(name),
+                f"{name}_sd": stdev(values) if len(values := entry.by_seed(name)) > 1 else None,
                 f"{name}_low": low,
                 f"{name}_high": high,
                 f"{name}_p": p_value,
             }
-    return [
-        record | {"signature": each.scores["signature"]} for record, each in zip(found, entries, strict=True)
-    ]
+        found.append(record | {"signature": entry.scores[0]["signature"]})
+    return found
 
 
 def check_metrics(names: Sequence[str]) -> None:
@@ -132,7 +142,7 @@ def render(
     if form == "json":
         return json.dumps(records(entries, names or metrics_in_order())) + "\n"
     shown = entries if is_chosen else _best_few(entries)
-    names = names or [name for name in SHOWN if entries[0].scores.get(name) is not None]
+    names = names or [name for name in SHOWN if entries[0].by_seed(name)]
     table = _table(shown, test_set, names, form)
     if len(shown) < len(entries):
         note = f"The published systems are the {BEST_FEW} with the best {metric(RANKED_BY).label}."
@@ -146,7 +156,7 @@ def render(
 def _best_few(entries: Sequence[Entry]) -> list[Entry]:
     """Keep the user's systems, the copy and the human rewrites, and then the best published systems."""
     published = [each for each in entries if each.competes and each.method.startswith(PUBLISHED)]
-    published.sort(key=lambda each: -float(each.scores[RANKED_BY] or 0))
+    published.sort(key=lambda each: -(each.mean(RANKED_BY) or 0))
     return [*(each for each in entries if not (each.method and each.competes)), *published[:BEST_FEW]]
 
 
@@ -156,19 +166,19 @@ def _citations(entry: Entry) -> dict[str, str]:
 
 def _table(entries: Sequence[Entry], test_set: str | None, names: Sequence[str], form: str) -> Table:
     found = records(entries, names)
+    counts = ["Seeds"] if found[0]["seeds"] > 1 else []
     competing = [record for record, entry in zip(found, entries, strict=True) if entry.competes]
     best = {name: _best(name, competing) for name in names}
     cells: list[list[Cell]] = [
         [
             Cited(entry.label, cited) if (cited := _citations(entry)) else entry.label,
+            *([str(record["seeds"]) if entry.competes else "–"] if counts else []),
             *(_cell(record, name, best[name] if entry.competes else None) for name in names),
         ]
         for record, entry in zip(found, entries, strict=True)
     ]
     notes = [
-        "± half of the 95% interval, from a bootstrap of test sentences.",
-        f"* Differs from {entries[0].label} in a paired bootstrap test (p < {SIGNIFICANT}), "
-        "without a correction for the number of tests.",
+        *(note.format(first=entries[0].label) for note in (SEED_NOTES if counts else NOTES)),
         *(["Bold: the best system."] if form == "latex" else []),
         *dict.fromkeys(metric(name).note for name in names if metric(name).note),
     ]
@@ -178,9 +188,9 @@ def _table(entries: Sequence[Entry], test_set: str | None, names: Sequence[str],
         notes.append(f"Signature of the first: {found[0]['signature']}")
     return Table(
         title=f"Systems on the test set {test_set}" if test_set else "Systems on one test set",
-        header=["System", *(metric(name).label for name in names)],
+        header=["System", *counts, *(metric(name).label for name in names)],
         cells=cells,
-        numeric=[False] + [True] * len(names),
+        numeric=[False] + [True] * len([*counts, *names]),
         notes=notes,
         values=pd.DataFrame(found),
         label=f"tab:{test_set or 'comparison'}",

@@ -2,13 +2,10 @@
 
 import csv
 import io
-import logging
 import math
 import re
-import warnings
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from os import PathLike
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -20,7 +17,6 @@ from restyle.metrics.declaration import Scored
 from restyle.metrics.scorer import Scorer, Scores, load_judges, of_each_sentence
 from restyle.metrics.suitability import judge_warnings
 from restyle.storage.files import last_filled, spreadsheet
-from restyle.toolkit.api.arguments import strings
 from restyle.toolkit.files.corpus import read_texts
 from restyle.toolkit.files.formats import TABLE_SUFFIXES, is_table
 from restyle.toolkit.files.outputs import Say, columns_error, has_columns, plain_rewrites
@@ -41,8 +37,6 @@ JUDGES_OF_STYLE = ("style", "strength", "fluency")
 PREDICTED = (
     "Note: success and its parts are a model's predictions, fitted on English reviews, and no human ratings."
 )
-
-log = logging.getLogger(__name__)
 
 
 class Lines(NamedTuple):
@@ -81,6 +75,10 @@ class Options:
     column: str | None = None
     """The outputs' column, in a table."""
 
+    def needs_styles(self) -> bool:
+        """Tell whether a judge must be told each output's wanted style."""
+        return self.success or any(self.judges.get(kind) for kind in JUDGES_OF_STYLE)
+
 
 class Ready(NamedTuple):
     """One system's texts, with the scorer that has read them."""
@@ -99,10 +97,13 @@ def read_outputs(paths: Sequence[Path], encoding: str, options: Options) -> list
     ]
 
 
-def read_test_set(paths: Sequence[Path], encoding: str, say: Say) -> list[Lines]:
+def read_test_set(given: Sequence[Path | Lines], encoding: str, say: Say) -> list[Lines]:
     """Read the files of the sources and the references."""
     advice = "A table of sources or references must have just one column of text."
-    return [Lines(str(path), read_texts(path, encoding, None, advice, say)) for path in paths]
+    return [
+        each if isinstance(each, Lines) else Lines(str(each), read_texts(each, encoding, None, advice, say))
+        for each in given
+    ]
 
 
 def aligned(files: Sequence[Lines]) -> list[Lines]:
@@ -218,7 +219,7 @@ def open_user_judges(
 ) -> tuple[dict[str, Any], list[str]]:
     """Load the judges by kind, and return them with each output's wanted style as they name it."""
     folders, success, say = options.judges, options.success, options.say
-    if (to is not None) != (success or any(folders.get(kind) for kind in JUDGES_OF_STYLE)):
+    if (to is not None) != options.needs_styles():
         raise RestyleError(
             "--judge goes with either --to or --to-file, which say what style is wanted. "
             "So do --success, --strength-judge and --fluency-judge."
@@ -339,38 +340,3 @@ def as_text(scores: Scores) -> str:
         elif value is not None:
             lines.append(f"{name:<12} {value}")
     return "\n".join(lines)
-
-
-def score_lists(
-    outputs: Iterable[str],
-    sources: Iterable[str],
-    references: Iterable[Iterable[str]] | None,
-    to: str | Iterable[str] | None,
-    judges: Mapping[str, str | PathLike[str] | None],
-    **flags: Any,
-) -> Scores:
-    """Score lists of strings, as `restyle.score` does."""
-    ours, theirs = _lines("outputs", outputs), _lines("sources", sources)
-    given = () if references is None else references
-    sets = [_lines(f"references[{place}]", each) for place, each in enumerate(given)]
-    wanted = to if to is None or isinstance(to, str) else _lines("to", to)
-    for each in (ours, *sets, *([wanted] if isinstance(wanted, Lines) else [])):
-        if len(each.lines) != len(theirs.lines):
-            raise RestyleError(
-                f"{each.name} has {len(each.lines)} strings, but sources has {len(theirs.lines)}. "
-                "They must be aligned."
-            )
-    folders = {kind: Path(folder).expanduser() for kind, folder in judges.items() if folder}
-    [(scorer, scored)] = make_ready([ours], theirs, sets, wanted, Options(_say, folders, **flags))
-    return scorer.scores(scored)
-
-
-def _lines(name: str, texts: Iterable[str]) -> Lines:
-    return Lines(name, [" ".join(text.splitlines()) for text in strings(texts, name)])
-
-
-def _say(message: str) -> None:
-    if message.startswith("Warning: "):
-        warnings.warn(message.removeprefix("Warning: "), stacklevel=2)
-    else:
-        log.info("%s", message)
