@@ -13,7 +13,7 @@ from restyle.methods import registration, store
 from restyle.methods.base import Material
 from restyle.settings import merge
 from restyle.training.hardware import Hardware
-from restyle.training.loop import train, train_step, unfreeze
+from restyle.training.loop import stepper, train, unfreeze
 from restyle.training.phase import Validation
 
 FAMILY = ["controlgen", "finetune", "dast-c", "dast"]
@@ -78,7 +78,7 @@ def test_a_step_with_the_paper_configurations_own_settings_lowers_the_loss(paper
     losses = []
     for step in (1, 2):
         torch.manual_seed(0)
-        losses.append(train_step(phases[-1], step, Hardware(CPU, False)))
+        losses.append(stepper(phases[-1], Hardware(CPU, False))(step, phases[-1].draw(step - 1)))
     assert losses[0]["style"] > 0
     assert losses[1]["loss"] < losses[0]["loss"]
 

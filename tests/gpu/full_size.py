@@ -18,6 +18,7 @@ from helpers import shipped
 
 from restyle.benchmarks.dast import Workload, speed_rows
 from restyle.benchmarks.measure import peak_memory_mb, reset_peak_memory
+from restyle.benchmarks.record import paper_settings
 from restyle.data.corpus import Dataset
 from restyle.installed import PRETRAINED
 from restyle.networks.settings import NetworkSettings
@@ -100,12 +101,12 @@ def methods(runner, device):
 
 def speed(runner, device):
     hardware = Hardware.choose(device.type)
-    load = Workload.of(*(Dataset(runner.make(runner.jobs.layout.data(name))) for name in ("meals", "films")))
+    data = (Dataset(runner.make(runner.jobs.layout.data(name))) for name in ("meals", "films"))
+    load = Workload.of(*data, paper_settings())
     load, rounds = replace(load, test=load.train[:1000]), ROUNDS
     if device.type == "cpu":
         # A rehearsal, whose figures mean nothing.
-        small = load.settings.model_copy(update={"batch_size": 4})
-        load, rounds = replace(load, settings=small, test=load.test[:4]), 1
+        load, rounds = replace(load.with_settings(batch_size=4), test=load.test[:4]), 1
     columns = (
         "benchmark",
         "exact",
@@ -114,6 +115,7 @@ def speed(runner, device):
         "ratio",
         "ratio_low",
         "ratio_high",
+        "same_precision_ratio",
         "restyle_peak_mb",
     )
     row(*columns)

@@ -42,17 +42,17 @@ def brief(config):
 
 
 class InterruptedRunner(Runner):
-    """Kills each job after the first step of every phase, and starts it again."""
+    """Kills each job after one step of every phase, unless `killed_after` is None, and starts it again."""
 
-    def __init__(self, experiment, device):
+    def __init__(self, experiment, device, killed_after=1):
         super().__init__(Jobs(experiment.model_copy(update={"device": device})), Path(), threads=None)
-        self.resumed = 0
+        self.resumed, self._killed_after = 0, killed_after
 
     def run_job(self, job, path):
         save, killed_in = Checkpoint.save, []
 
         def save_and_die(checkpoint, state, groups):
-            if state.step == 1:
+            if state.step == self._killed_after:
                 assert (checkpoint.path, state.phase) not in killed_in, f"{path} started afresh"
                 killed_in.append((checkpoint.path, state.phase))
                 save(checkpoint, state, groups)

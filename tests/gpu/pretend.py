@@ -1,13 +1,15 @@
 """A pretended CUDA device. Its tensors really lie on the CPU, in storages that are marked.
 
-It refuses the mixes of devices that CUDA refuses. It cannot check kernels, memory or speed.
+It refuses the mixes of devices that CUDA refuses, and what a graph cannot hold.
+It cannot check kernels, memory or speed.
 """
 
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from types import SimpleNamespace
 
 import pytest
 import torch
+from gpu.tracing import PretendedGraph, tensors_in
 from torch import Tensor
 from torch.autograd.function import BackwardCFunction
 from torch.overrides import TorchFunctionMode
@@ -27,12 +29,6 @@ def on_gpu(tensor):
         return getattr(tensor.untyped_storage(), "pretended", False)
 
 
-def tensors_in(value):
-    if isinstance(value, Tensor):
-        return [value]
-    return [each for part in value for each in tensors_in(part)] if isinstance(value, tuple | list) else []
-
-
 def marked(value):
     with torch._C.DisableTorchFunction():
         for tensor in tensors_in(value):
@@ -45,7 +41,7 @@ def refuse(name, why="Expected all tensors to be on the same device"):
 
 
 class PretendedGpu(TorchFunctionMode):
-    waiting_is_an_error = False
+    waiting_is_an_error = capturing = False
 
     def __torch_function__(self, function, types, arguments=(), options=None):
         name, options = function.__name__, dict(options or {})
@@ -61,6 +57,8 @@ class PretendedGpu(TorchFunctionMode):
         there = any(map(on_gpu, given))
         if options.get("device") is not None:
             there = torch.device(options["device"]).type == "cuda"
+            if there and name in ("tensor", "as_tensor"):
+                self._upload(name)
             result = function(*arguments, **options | ({"device": CPU} if there else {}))
             # `as_tensor` may return its argument's own memory.
             if any(result is each and on_gpu(each) != there for each in given):
@@ -96,12 +94,27 @@ class PretendedGpu(TorchFunctionMode):
         # Clipping learns the real device from C++, and sends its one factor there.
         if on_gpu(tensor) and not there and (tensor.dim() or name == "cpu"):
             self._wait(name)
+        if there and not on_gpu(tensor):
+            self._upload(name)
         moved = tensor.to(dtype or tensor.dtype, copy=copy or there != on_gpu(tensor))
         return marked(moved) if there else moved
 
     def _wait(self, name):
-        if self.waiting_is_an_error:
+        if self.waiting_is_an_error or self.capturing:
             refuse(name, "The CPU waits for the device")
+
+    def _upload(self, name):
+        if self.capturing:
+            refuse(name, "A graph would freeze this data from the host")
+
+    @contextmanager
+    def graph(self, graph, stream):
+        self.capturing = True
+        try:
+            with graph.capture():
+                yield
+        finally:
+            self.capturing = False
 
     def _check(self, name, arguments, given):
         if name in ("numpy", "__array__"):
@@ -117,6 +130,8 @@ class PretendedGpu(TorchFunctionMode):
                     refuse(name, "The lengths must be on the CPU")
                 given = [each for each in given if each is not sizes]
         if name in INDEXING and on_gpu(arguments[0]):
+            if not all(map(on_gpu, given)):
+                self._upload(name)
             # Indices may lie anywhere. Assigning to slices alone is a copy, which may cross devices.
             given = tensors_in(arguments[2:]) if tensors_in(arguments[1]) else []
         # A single number on the CPU goes with any device, unless it is what the result is written to.
@@ -137,6 +152,7 @@ def pretended_gpu():
         with mode:
             return backward(context, *(marked(gradients) if there else gradients))
 
+    stream = SimpleNamespace(wait_stream=lambda other: None)
     answers = {
         "is_available": True,
         "is_bf16_supported": True,
@@ -147,6 +163,11 @@ def pretended_gpu():
         "is_current_stream_capturing": False,
         "set_device": None,
         "synchronize": None,
+        "Stream": stream,
+        "current_stream": stream,
+        "stream": nullcontext(),
+        "reset_peak_memory_stats": None,
+        "max_memory_allocated": 0,
     }
     with pytest.MonkeyPatch.context() as patch:
         for name, answer in answers.items():
@@ -156,6 +177,8 @@ def pretended_gpu():
             "set_sync_debug_mode",
             lambda how: setattr(mode, "waiting_is_an_error", how == "error"),
         )
+        patch.setattr(torch.cuda, "CUDAGraph", PretendedGraph)
+        patch.setattr(torch.cuda, "graph", mode.graph)
         patch.setattr(torch.backends.cudnn, "is_acceptable", lambda tensor: False)
         patch.setattr(torch.backends.cudnn, "allow_tf32", True)
         # In a PyTorch that is built for CUDA, this would ask the driver.
@@ -168,3 +191,4 @@ def pretended_gpu():
                 yield
         finally:
             torch.use_deterministic_algorithms(False)
+            torch.backends.cuda.matmul.allow_tf32 = False

@@ -26,7 +26,7 @@ from restyle.settings import merge
 from restyle.toolkit.methods.editor.networks import Infiller, infiller_phase
 from restyle.training.checkpoint import Checkpoint, save_weights
 from restyle.training.hardware import Hardware
-from restyle.training.loop import train, train_step
+from restyle.training.loop import stepper, train
 from restyle.training.phase import Validation, ValidationResult
 
 # The methods that work on strings have tests of their own.
@@ -196,10 +196,11 @@ def test_a_step_never_waits_for_the_gpu(untrained, name):
     method, material = untrained(name, hardware.device)
     for phase in method.phases(material):
         # Setting up may wait, so the same batch goes first unwatched.
-        train_step(phase, 1, hardware)
+        take_step = stepper(phase, hardware)
+        take_step(1, phase.draw(0))
         torch.cuda.set_sync_debug_mode("error")
         try:
-            losses = train_step(phase, 1, hardware)
+            losses = take_step(1, phase.draw(0))
         finally:
             torch.cuda.set_sync_debug_mode("default")
         assert all(loss.isfinite() for loss in losses.values())

@@ -85,7 +85,7 @@ def test_a_second_backward_pass_is_refused_with_advice_that_works(part):
         if part == "encode":
             loss = net.encode(BATCH, words)[0].sum()
         else:
-            loss = net.sample(state, BATCH.lengths, words, 1, False).probabilities.square().sum()
+            loss = net.sample(state, BATCH.lengths, words, 1, False).embed(net.embedding).square().sum()
         loss.backward(retain_graph=True)
         loss.backward()
 

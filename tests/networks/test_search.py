@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from restyle.data.tokens import END, START
-from restyle.networks.search import beam_search, sample
+from restyle.networks.search import beam_search, extend, sample
 from restyle.networks.seq2seq import Seq2Seq
 from restyle.networks.settings import NetworkSettings
 
@@ -46,6 +46,23 @@ def test_a_wide_beam_finds_what_exhaustive_search_finds(seed, limits, per_word):
         for row, limit in enumerate(limits)
     ]
     assert beam_search(step, state, torch.tensor(limits), 4 * 3**3, per_word) == wanted
+
+
+@given(st.integers(0, 1000), st.lists(st.integers(1, 9), min_size=1, max_size=6), st.integers(1, 5))
+def test_greedy_words_do_not_depend_on_how_often_ended_rows_are_dropped(seed, limits, every):
+    table, step, state = decoder(seed, len(limits))
+    wanted = []
+    for row, limit in enumerate(limits):
+        words = [START, START]
+        while len(words) - 2 < limit and words[-1] != END:
+            words.append(int(table[row, words[-2], words[-1]].argmax()))
+        wanted.append([*words[2:], *[END] * max(limits)][: max(limits)])
+
+    def choose(previous, state):
+        logits, state = step(previous, state)
+        return logits.argmax(1), state
+
+    assert extend(choose, state, state[1], torch.tensor(limits), every) == wanted
 
 
 def test_a_beam_of_two_recovers_from_a_tempting_first_word():

@@ -574,6 +574,8 @@ $defs:
       check_every: {description: Steps between checks of dev accuracy. The best checkpoint is kept., exclusiveMinimum: 0,
         type: integer}
       seed: {description: 'Seed of the judge, which is the same for all runs.', minimum: 0, type: integer}
+      cuda_graph: {description: 'On a GPU, replay each training step as a CUDA graph. Unless it is set, it follows `training`.',
+        type: boolean}
     type: object
   Judges:
     additionalProperties: false
@@ -613,6 +615,8 @@ $defs:
       check_every: {description: Steps between checks of dev accuracy. The best checkpoint is kept., exclusiveMinimum: 0,
         type: integer}
       seed: {description: Seed of the judge., minimum: 0, type: integer}
+      cuda_graph: {description: 'On a GPU, replay each training step as a CUDA graph. Unless it is set, it follows `training`.',
+        type: boolean}
     type: object
   Match:
     additionalProperties: false
@@ -1576,8 +1580,9 @@ $defs:
         - {description: Hypotheses kept while decoding. 1 is greedy., exclusiveMinimum: 0, type: integer}
         - {description: The beam width for a sentence whose greedy rewrite lacks the wanted style., exclusiveMinimum: 0, type: integer}
       precision:
-        description: Precision of matrix products in training. `auto` is bf16 where the hardware has it, else fp32.
-        enum: [auto, fp32, bf16]
+        description: Precision of matrix products in training. `auto` is bf16 where the hardware has it, else fp32. `tf32`
+          is for a GPU that has it, and is fp32 elsewhere.
+        enum: [auto, fp32, tf32, bf16]
         type: string
       network: {$ref: '#/$defs/NetworkSettings'}
       classifier:
@@ -1589,6 +1594,8 @@ $defs:
       warm_start: {$ref: '#/$defs/WarmStartSettings'}
       reconstruction: {$ref: '#/$defs/ReconstructionSettings'}
       style: {$ref: '#/$defs/StyleSettings'}
+      cuda_graph: {description: 'On a GPU, replay each training step as a CUDA graph, also in the classifiers and the warm
+          start. Changing it retrains nothing.', type: boolean}
       domains:
         description: The domains that it learns from, the source first. With one, it is ControlGen on that domain.
         items:

@@ -4,7 +4,6 @@ Each side has its own process, so that its memory is its own and the baseline ke
 """
 
 import logging
-import math
 import multiprocessing
 import statistics
 from collections.abc import Callable, Iterator, Sequence
@@ -13,13 +12,12 @@ from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import chain, count, islice
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import torch
-from torch import Tensor, nn
-from torch.nn.functional import binary_cross_entropy_with_logits, cross_entropy, linear, pad
 from torch.utils.flop_counter import FlopCounterMode
 
+from restyle.benchmarks.baseline import WIDTH, Baseline
 from restyle.benchmarks.measure import (
     alternate,
     compared,
@@ -28,27 +26,22 @@ from restyle.benchmarks.measure import (
     reset_peak_memory,
     seconds,
 )
-from restyle.data.batches import SOURCE, TARGET, Batch, Example, Sampler, by_length, encode
+from restyle.data.batches import SOURCE, Example, Sampler, by_length, encode
 from restyle.data.corpus import Dataset, texts
 from restyle.data.settings import VocabularySettings
-from restyle.data.tokens import END, PAD, SPECIALS, START
+from restyle.data.tokens import END, SPECIALS
 from restyle.data.vocabulary import Vocabulary
 from restyle.methods.dast_family import DastSettings
 from restyle.methods.dast_family.autoencoder import Pass
 from restyle.methods.dast_family.dast import Dast
-from restyle.networks.settings import NetworkSettings
+from restyle.networks.settings import NetworkSettings, OptimiserSettings, Precision
 from restyle.training.gpus import keep_freed_memory
 from restyle.training.hardware import Hardware
-from restyle.training.loop import train_step, unfreeze
+from restyle.training.loop import stepper, unfreeze
 from restyle.training.phase import Phase, Update
-
-# The baseline pads every sentence to this length.
-WIDTH = 20
 
 # Does one round's work, given the round's number from 1.
 Work = Callable[[int], object]
-
-PAPER = DastSettings(batch_size=256)
 
 # The benchmark `step` has the sizes that a CPU can train. They are fixed, so that its rows stay comparable.
 SMALL = DastSettings.parse(
@@ -79,93 +72,8 @@ APPROXIMATIONS = ("tie_embeddings", "sampled_softmax")
 # A GPU works on one step while the next is prepared, so a round there has several. The first is not timed.
 STEPS_ON_A_GPU = 10
 
-# On a CPU, a bf16 product needs a new kernel for each shape, and so many steps meet most of them.
+# On a CPU, a bf16 product needs a new kernel for each shape, and so many of our steps meet most of them.
 WARM_UP_BF16 = 40
-
-
-class Baseline:
-    """DAST as one would first write it in PyTorch: fp32, fixed padding, `nn.GRU` and a full softmax.
-
-    It borrows the parameters of an untied `Dast`, so that a test can show that both compute the same.
-    """
-
-    def __init__(self, model: Dast) -> None:
-        self.model, self.network = model, model.network
-        self.device = model.style_vectors.device
-        model.classifiers.requires_grad_(False).eval()
-        self.parameters = [parameter for parameter in model.parameters() if parameter.requires_grad]
-        self.optimiser = torch.optim.Adam(self.parameters, model.settings.style.optimiser.learning_rate)
-
-    def step(self, batch: Batch, with_style: bool) -> None:
-        self.optimiser.zero_grad()
-        self.loss(batch, with_style).backward()
-        nn.utils.clip_grad_norm_(self.parameters, self.model.settings.style.optimiser.clip or math.inf)
-        self.optimiser.step()
-
-    def loss(self, batch: Batch, with_style: bool) -> Tensor:
-        words, lengths, styles, domains = self._padded(batch)
-        content = self._encode(words, lengths)
-        inputs = self._dropout(self._embed(pad(words[:, :-1], (1, 0), value=START)))
-        states, _ = self.network.decoder.layer(inputs.transpose(0, 1), self._start(content, styles, domains))
-        wanted = words.scatter(1, lengths[:, None], END).t()
-        each = cross_entropy(
-            self._logits(states).flatten(0, 1), wanted.flatten(), ignore_index=PAD, reduction="none"
-        )
-        each = each.view_as(wanted).sum(0)
-        loss = each[domains == SOURCE].mean() + each[domains == TARGET].mean()
-        if with_style:
-            one_hot = self._sample(self._start(content, 1 - styles, domains))
-            ended = (one_hot[:, :, END].cumsum(1) > 0.5).sum(1)
-            lengths = torch.minimum(lengths, WIDTH - ended)
-            for name, rows in (("source", domains == SOURCE), ("target", domains == TARGET)):
-                classifier = self.model.classifier(name)
-                logits = classifier.classify(one_hot[rows] @ classifier.embedding.weight, lengths[rows])
-                loss = loss + binary_cross_entropy_with_logits(logits, 1.0 - styles[rows])
-        return loss
-
-    @torch.no_grad()
-    def decode(self, batch: Batch) -> list[list[int]]:
-        words, lengths, styles, domains = self._padded(batch)
-        state = self._start(self._encode(words, lengths), styles, domains)
-        outputs = [torch.full_like(styles, START)]
-        for _ in range(WIDTH):
-            _, state = self.network.decoder.layer(self._embed(outputs[-1])[None], state)
-            outputs.append(self._logits(state[0]).argmax(1))
-        return torch.stack(outputs[1:], 1).tolist()
-
-    def _sample(self, state: Tensor) -> Tensor:
-        """Sample one-hot words that have the softmax's gradient: (batch, time, vocabulary)."""
-        inputs, outputs = self.network.embedding[START].expand(state.shape[1], -1), []
-        for _ in range(WIDTH):
-            _, state = self.network.decoder.layer(self._dropout(inputs)[None], state)
-            soft = self._logits(state[0]).softmax(1)
-            hard = torch.zeros_like(soft).scatter_(1, torch.multinomial(soft, 1), 1)
-            outputs.append(hard - soft.detach() + soft)
-            inputs = outputs[-1] @ self.network.embedding
-        return torch.stack(outputs, 1)
-
-    def _padded(self, batch: Batch) -> tuple[Tensor, ...]:
-        words = pad(batch.words, (0, WIDTH - batch.words.shape[1]), value=PAD)
-        return tuple(each.to(self.device) for each in (words, batch.lengths, batch.styles, batch.domains))
-
-    def _encode(self, words: Tensor, lengths: Tensor) -> Tensor:
-        states, _ = self.network.encoder.layer(self._dropout(self._embed(words.t())))
-        return states[lengths - 1, torch.arange(len(words), device=self.device)]
-
-    def _start(self, content: Tensor, styles: Tensor, domains: Tensor) -> Tensor:
-        assert self.model.domain_vectors is not None
-        vectors = [content, self.model.style_vectors[styles], self.model.domain_vectors[domains]]
-        return torch.cat(vectors, 1)[None]
-
-    def _embed(self, words: Tensor) -> Tensor:
-        return nn.functional.embedding(words, self.network.embedding)
-
-    def _dropout(self, values: Tensor) -> Tensor:
-        return nn.functional.dropout(values, self.network.settings.dropout, self.network.training)
-
-    def _logits(self, states: Tensor) -> Tensor:
-        assert self.network.output_weight is not None
-        return linear(self._dropout(states), self.network.output_weight, self.network.output_bias)
 
 
 @dataclass(frozen=True)
@@ -179,9 +87,7 @@ class Workload:
     settings: DastSettings
 
     @classmethod
-    def of(
-        cls, target: Dataset, source: Dataset, settings: DastSettings = PAPER, words: int = 20_000
-    ) -> Self:
+    def of(cls, target: Dataset, source: Dataset, settings: DastSettings, words: int = 20_000) -> Self:
         """Encode two data sets, without the sentences that the baseline's padding cannot hold."""
         own, other = target.split("train"), source.split("train")
         commonest = Vocabulary.build([texts(own), texts(other)], VocabularySettings()).words
@@ -202,9 +108,18 @@ class Workload:
     def sampler(self) -> Sampler:
         return Sampler(self.train, self.settings.batch_size, 0)
 
+    def optimiser(self, benchmark: str) -> OptimiserSettings:
+        return (
+            self.settings.reconstruction if benchmark == "reconstruction" else self.settings.style
+        ).optimiser
+
+    def with_settings(self, **changes: object) -> Self:
+        return replace(self, settings=self.settings.model_copy(update=changes))
+
 
 def baseline_work(benchmark: str, load: Workload, hardware: Hardware) -> Work:
-    baseline, draw = Baseline(load.model(benchmark, hardware.device)), load.sampler()
+    baseline = Baseline(load.model(benchmark, hardware.device), load.optimiser(benchmark), hardware)
+    draw = load.sampler()
     if benchmark == "decode":
         return lambda _: [baseline.decode(batch) for _, batch in by_length(load.test)]
     return lambda step: baseline.step(draw(step - 1), benchmark != "reconstruction")
@@ -220,15 +135,27 @@ def restyle_work(benchmark: str, load: Workload, hardware: Hardware) -> Work:
                 for _, batch in by_length(load.test)
             ]
         )
-    loss, settings = partial(model.loss, with_style=benchmark != "reconstruction"), load.settings.style
+    loss, draw = partial(model.loss, with_style=benchmark != "reconstruction"), load.sampler()
     phase = Phase(
         benchmark,
-        settings.steps,
-        load.sampler(),
-        [Update.adam(loss, model.trainable_parameters(), settings.optimiser)],
+        load.settings.style.steps,
+        draw,
+        [Update.adam(loss, model.trainable_parameters(), load.optimiser(benchmark))],
+        with_dropout=model.classifier_dropouts(),
+        graph_width=draw.longest if model.cuda_graph else 0,
     )
     unfreeze(model, phase)
-    return lambda step: train_step(phase, step, hardware)
+    take_step = stepper(phase, hardware)
+    return lambda step: take_step(step, draw(step - 1))
+
+
+class Report(NamedTuple):
+    """What one side measured."""
+
+    times: list[float]
+    share_of_peak: float | None
+    peak_mb: int
+    hardware: dict[str, str | int]
 
 
 @dataclass
@@ -246,9 +173,9 @@ class _Side:
         steps = list(islice(self.steps, STEPS_ON_A_GPU if self.hardware.device.type == "cuda" else 1))
         return seconds(lambda: [self.work(step) for step in steps], self.hardware.device) / len(steps)
 
-    def report(self, times: list[float]) -> dict[str, Any]:
+    def report(self, times: list[float]) -> Report:
         share = self.operations and round(self.operations / statistics.median(times) / self.peak, 2)
-        return {"share": share, "mb": peak_memory_mb(self.hardware.device), "on": self.hardware.describe()}
+        return Report(times, share, peak_memory_mb(self.hardware.device), self.hardware.describe())
 
 
 _side: _Side | None = None
@@ -274,7 +201,7 @@ def _start(
     if hardware.device.type == "cuda":
         _side.time()
     elif hardware.bf16:
-        for _ in range(WARM_UP_BF16):
+        for _ in range(WARM_UP_BF16 if make is restyle_work else 1):
             _side.time()
 
 
@@ -292,6 +219,15 @@ def _time(workers: Sequence[Executor]) -> float:
     return max(_ask(workers, _call, "time"))
 
 
+def _precisions(hardware: Hardware) -> list[Hardware]:
+    """List fp32, then TF32 on a GPU that has it, and then bf16 if `hardware` uses that."""
+    device = hardware.device
+    if device.type == "cuda":
+        device = torch.device("cuda", torch.cuda.current_device())
+    wanted: tuple[Precision, ...] = ("fp32", "tf32", "bf16") if hardware.bf16 else ("fp32", "tf32")
+    return list(dict.fromkeys(Hardware.of(device, precision) for precision in wanted))
+
+
 def speed_rows(
     load: Workload,
     approximate: NetworkSettings,
@@ -300,47 +236,70 @@ def speed_rows(
     benchmarks: Sequence[str] = BENCHMARKS,
     jobs: int = 1,
 ) -> Iterator[dict[str, object]]:
-    """Yield each benchmark's exact row in fp32, and a row with the approximations in each precision.
+    """Yield each benchmark's exact row and its row with the approximations, in each precision.
 
-    There is a row in bf16 only if `hardware` has that, and never for decoding. With several `jobs`, each side
-    runs that many copies at once, and its speed is that of all together.
+    Decoding is timed in fp32 only. On a GPU a step is replayed as a graph, and one more row in fp32 has no
+    graph. With several `jobs`, each side runs that many copies at once, and its speed is that of all
+    together. They get only the first two rows, since more sides would not fit on a card.
     """
+    on_gpu, precisions = hardware.device.type == "cuda", _precisions(hardware)[: 1 if jobs > 1 else None]
+    compares_graph = on_gpu and jobs == 1
     network = load.settings.network.model_copy(update=approximate.model_dump(include=set(APPROXIMATIONS)))
-    quick = replace(load, settings=load.settings.model_copy(update={"network": network}))
-    if hardware.device.type == "cuda":
-        hardware = replace(hardware, device=torch.device("cuda", torch.cuda.current_device()))
-    fp32, spawn = replace(hardware, bf16=False), multiprocessing.get_context("spawn")
+    exact, spawn = load.with_settings(cuda_graph=on_gpu), multiprocessing.get_context("spawn")
     with ExitStack() as stack:
-        teams = [
-            [stack.enter_context(ProcessPoolExecutor(1, spawn)) for _ in range(jobs)]
-            for _ in range(4 if hardware.bf16 else 3)
-        ]
+
+        def teams(count: int) -> list[list[Executor]]:
+            return [
+                [stack.enter_context(ProcessPoolExecutor(1, spawn)) for _ in range(jobs)]
+                for _ in range(count)
+            ]
+
+        theirs, ours = teams(min(len(precisions), 2)), teams(3 if compares_graph else 2)
         # A process takes seconds to start, so all do that at once.
-        _ask(list(chain(*teams)), torch.get_num_threads)
+        _ask(list(chain(*theirs, *ours)), torch.get_num_threads)
         for benchmark in benchmarks:
             sentences = len(load.test) if benchmark == "decode" else load.settings.batch_size
-            sides = [(baseline_work, load, fp32), (restyle_work, load, fp32), (restyle_work, quick, fp32)]
-            if hardware.bf16 and benchmark != "decode":
-                sides.append((restyle_work, quick, hardware))
-            busy = teams[: len(sides)]
-            for team, (make, given, place) in zip(busy, sides, strict=True):
-                _ask(team, _start, make, benchmark, given, place, torch.get_num_threads())
-            times = alternate([partial(_time, team) for team in busy], rounds)
-            baseline, *ours = (
-                _ask(team, _call, "report", own)[0] for team, own in zip(busy, times, strict=True)
-            )
-            for (_, given, _), own, report in zip(sides[1:], times[1:], ours, strict=True):
-                exact = given is load
-                speeds = compared((times[0], own), jobs * sentences)
-                kind = "exact" if exact else "approximate"
-                log.info("%s, %s: %g times the baseline", benchmark, kind, speeds["ratio"])
-                yield {
-                    "benchmark": benchmark if jobs == 1 else f"{benchmark}, {jobs} jobs",
-                    "exact": str(exact).lower(),
-                    **speeds,
-                    "baseline_share_of_peak": baseline["share"],
-                    "restyle_share_of_peak": report["share"],
-                    "baseline_peak_mb": baseline["mb"],
-                    "restyle_peak_mb": report["mb"],
-                    **report["on"],
-                }
+            name = benchmark if jobs == 1 else f"{benchmark}, {jobs} jobs"
+            for place in precisions[:1] if benchmark == "decode" else precisions:
+                rows = [(name, exact), (name, exact.with_settings(network=network))]
+                if compares_graph and place == precisions[0] and benchmark != "decode":
+                    rows.append((f"{name}, no graph", load.with_settings(cuda_graph=False)))
+                baselines = dict.fromkeys([precisions[0], place])
+                sides = [(baseline_work, load, each) for each in baselines]
+                sides += [(restyle_work, given, place) for _, given in rows]
+                found = _measure([*theirs[: len(baselines)], *ours[: len(rows)]], benchmark, sides, rounds)
+                fp32, same = found[0], found[len(baselines) - 1]
+                for (title, given), own in zip(rows, found[len(baselines) :], strict=True):
+                    row = _columns(fp32, same, own, jobs * sentences)
+                    is_exact = given.settings.network is load.settings.network
+                    kind = "exact" if is_exact else "approximate"
+                    log.info("%s, %s, %s: %g times the baseline", title, kind, row["precision"], row["ratio"])
+                    samples = "soft" if load.settings.style.soft else "hard"
+                    yield {"benchmark": title, "exact": str(is_exact).lower(), **row, "samples": samples}
+
+
+def _measure(
+    teams: Sequence[Sequence[Executor]],
+    benchmark: str,
+    sides: Sequence[tuple[Callable[..., Work], Workload, Hardware]],
+    rounds: int,
+) -> list[Report]:
+    for team, (make, load, hardware) in zip(teams, sides, strict=True):
+        _ask(team, _start, make, benchmark, load, hardware, torch.get_num_threads())
+    times = alternate([partial(_time, team) for team in teams], rounds)
+    return [_ask(team, _call, "report", own)[0] for team, own in zip(teams, times, strict=True)]
+
+
+def _columns(fp32: Report, same: Report, own: Report, sentences: int) -> dict[str, object]:
+    """Compare our side with the baseline in fp32, and with the baseline in the `same` precision as ours."""
+    alike = compared((same.times, own.times), sentences)
+    return {
+        **compared((fp32.times, own.times), sentences),
+        "same_precision_baseline_per_second": alike["baseline_per_second"],
+        "same_precision_ratio": alike["ratio"],
+        "baseline_share_of_peak": fp32.share_of_peak,
+        "restyle_share_of_peak": own.share_of_peak,
+        "baseline_peak_mb": fp32.peak_mb,
+        "restyle_peak_mb": own.peak_mb,
+        **own.hardware,
+    }

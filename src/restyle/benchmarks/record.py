@@ -23,7 +23,7 @@ from restyle.experiment.experiment import Experiment
 from restyle.experiment.run import Run
 from restyle.experiment.study import Study
 from restyle.installed import CONFIGS
-from restyle.methods.dast_family import AutoencoderSettings
+from restyle.methods.dast_family import AutoencoderSettings, DastSettings
 from restyle.methods.rls import RlsSettings
 from restyle.planning.jobs import Jobs, Shared
 from restyle.planning.layout import Layout
@@ -53,7 +53,6 @@ def run_benchmarks(
 ) -> None:
     """Run one group of benchmarks or all, and write their rows into `folder`."""
     experiment = load_experiment(yaml.safe_load(config.read_bytes()), CONFIGS)
-    record_speed = partial(record, folder / "speed.csv", key=SPEED_KEY, first=SPEED_COLUMNS)
     needing_a_model = {
         "wmd": (lambda: _wmd_rows(experiment, rounds), "rls", "pre-trained generator"),
         "rewriter": (lambda: _rewriter_rows(experiment, threads, rounds), "rewriter", "trained model"),
@@ -62,7 +61,7 @@ def run_benchmarks(
         if only not in (None, name):
             continue
         if rows := measure():
-            record_speed(rows)
+            record_speed(folder, rows)
         elif only:
             raise RestyleError(f"The benchmark {name} needs a run of {method} in {config}, and its {needed}.")
         else:
@@ -78,28 +77,43 @@ def run_benchmarks(
     assert isinstance(settings, AutoencoderSettings)
     hardware = Hardware.choose(device, settings.precision, threads)
     if only in (None, "dast"):
-        rows_of = partial(speed_rows, Workload.of(target, source), settings.network, hardware, rounds)
-        record_speed(rows_of())
+        load = Workload.of(target, source, paper_settings())
+        rows_of = partial(speed_rows, load, settings.network, hardware, rounds)
+        record_speed(folder, rows_of())
         if hardware.device.type == "cuda" and experiment.jobs_per_gpu > 1:
-            record_speed(rows_of(["style"], experiment.jobs_per_gpu))
+            record_speed(folder, rows_of(["style"], experiment.jobs_per_gpu))
     if only in (None, "dast", "step"):
         small = Workload.of(target, source, SMALL, SMALL_VOCABULARY)
-        record_speed(speed_rows(small, settings.network, hardware, rounds, ["step"]))
+        record_speed(folder, speed_rows(small, settings.network, hardware, rounds, ["step"]))
     if only in (None, "scale"):
         judge = Path(layout.style_judge(run.target))
         record(folder / "scale.csv", scale_rows(experiment, run, target, source, judge), ("processor",))
 
 
+def paper_settings() -> DastSettings:
+    """Return the settings of DAST on Yelp 1% in `paper.yaml`."""
+    paper = load_experiment(yaml.safe_load((CONFIGS / "paper.yaml").read_bytes()), CONFIGS)
+    settings = paper.settings(Run(method="dast", source="imdb", target="yelp", fraction=0.01, seed=1))
+    assert isinstance(settings, DastSettings)
+    return settings
+
+
+def record_speed(folder: Path, rows: Iterable[dict[str, object]]) -> None:
+    record(folder / "speed.csv", rows, SPEED_KEY, SPEED_COLUMNS)
+
+
 def record(
     path: Path, rows: Iterable[dict[str, object]], key: tuple[str, ...], first: tuple[str, ...] = ()
 ) -> None:
-    """Replace the rows that have a new row's values in the `key` columns, and keep the others."""
-    new = [row | {"format_version": FORMATS["benchmark"]} for row in rows]
+    """Save each row as it comes, in place of the old rows that have its values in the `key` columns."""
     old = list(csv.DictReader(read_lines(path))) if path.is_file() else []
-    replaced = {tuple(str(row[column]) for column in key) for row in new}
-    kept = [row for row in old if tuple(map(row.get, key)) not in replaced]
-    columns = list(dict.fromkeys(column for row in [*old, first, *new] for column in row))
-    write_rows(path, columns, ([row.get(column) for column in columns] for row in [*kept, *new]), sep=",")
+    new: list[dict[str, object]] = []
+    for measured in rows:
+        new.append(measured | {"format_version": FORMATS["benchmark"]})
+        replaced = {tuple(str(row[column]) for column in key) for row in new}
+        kept = [row for row in old if tuple(map(row.get, key)) not in replaced]
+        columns = list(dict.fromkeys(column for row in [*old, first, *new] for column in row))
+        write_rows(path, columns, ([row.get(column) for column in columns] for row in [*kept, *new]), sep=",")
 
 
 def _largest_run(experiment: Experiment, method: str) -> Run | None:

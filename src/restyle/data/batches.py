@@ -1,12 +1,13 @@
 """Sentences as tensors, and the order in which training sees them."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, is_dataclass
-from typing import Generic, Self, TypeVar
+from typing import Any, Generic, Self, TypeVar
 
 import numpy as np
 import torch
 from torch import Tensor
+from torch.nn.functional import pad
 
 from restyle.data.corpus import Corpus
 from restyle.data.tokens import PAD
@@ -27,6 +28,11 @@ def padded(sentences: Sequence[list[int]]) -> Tensor:
     for row, sentence in zip(table, sentences, strict=True):
         row[: len(sentence)] = sentence
     return torch.from_numpy(table)
+
+
+def longest(examples: Iterable[Example | Pair]) -> int:
+    """Count the words of the longest sentence or rewrite."""
+    return max(len(part) for example in examples for part in example if isinstance(part, list))
 
 
 def unpadded(words: Tensor) -> list[list[int]]:
@@ -72,6 +78,16 @@ class Batch:
 
 
 @dataclass(frozen=True)
+class FixedBatch(Batch):
+    """A batch for a CUDA graph: it lies on the device, and its shapes are the same in every step."""
+
+    by_domain: tuple[Tensor, ...]  # the rows of each domain
+
+    def rows(self, domain: int) -> Tensor:
+        return self.by_domain[domain]
+
+
+@dataclass(frozen=True)
 class PairBatch:
     inputs: Batch
     rewrites: Batch
@@ -83,6 +99,31 @@ class PairBatch:
         rows = sorted(range(len(pairs)), key=lambda row: -len(pairs[row][3]))
         rewrites = [(rewrite, 1 - style, domain) for _, style, domain, rewrite in pairs]
         return cls(Batch.of([pair[:3] for pair in pairs]), Batch.of(rewrites), torch.tensor(rows))
+
+
+def fixed(drawn: Any, width: int, move: Callable[[Tensor], Tensor]) -> Any:
+    """Pad a batch, a batch of pairs or a tuple of them to `width` words, and `move` each of its tensors."""
+    if isinstance(drawn, Batch):
+        if drawn.words.shape[1] > width:
+            raise ValueError(f"A sentence has {drawn.words.shape[1]} words, and `graph_width` is {width}.")
+        words = pad(drawn.words, (0, width - drawn.words.shape[1]), value=PAD)
+        by_domain = move(drawn.rows(TARGET)), move(drawn.rows(SOURCE))
+        return FixedBatch(
+            move(words), move(drawn.lengths), move(drawn.styles), move(drawn.domains), by_domain
+        )
+    if isinstance(drawn, PairBatch):
+        return PairBatch(
+            fixed(drawn.inputs, width, move), fixed(drawn.rewrites, width, move), move(drawn.rows)
+        )
+    return tuple(fixed(each, width, move) for each in drawn)
+
+
+def tensors_in(drawn: Any) -> list[Tensor]:
+    """List the tensors in what `fixed` returns."""
+    if isinstance(drawn, Tensor):
+        return [drawn]
+    parts = drawn if isinstance(drawn, tuple) else vars(drawn).values()
+    return [tensor for part in parts for tensor in tensors_in(part)]
 
 
 def target_sentences(drawn: object) -> int:
@@ -143,6 +184,11 @@ class Balanced(Generic[ItemT]):
         self._each = max(size // len(groups), 1)
         self._seed = seed
         self._orders: dict[int, tuple[int, list[int]]] = {}
+
+    @property
+    def longest(self) -> int:
+        """The words in the longest sentence that it can draw."""
+        return max(map(longest, self._groups))
 
     def draw(self, step: int) -> list[ItemT]:
         places = range(step * self._each, (step + 1) * self._each)

@@ -28,7 +28,10 @@ def parse_experiment(config: Mapping[str, Any], folder: Path) -> Experiment:
         for name, entry in own.items():
             if isinstance(entry, Mapping) and entry.keys() >= WHOLE_ENTRY:
                 entries["datasets"].pop(name, None)
-    return Experiment.parse(merge(entries, config), "configuration")
+    experiment = Experiment.parse(merge(entries, config), "configuration")
+    if isinstance(graph := experiment.training.get("cuda_graph"), bool):
+        return experiment.model_copy(update={"judges": experiment.judges.with_cuda_graph(graph)})
+    return experiment
 
 
 def _with_defaults(config: Mapping[str, Any], folder: Path) -> Mapping[str, Any]:

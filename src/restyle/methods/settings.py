@@ -41,7 +41,8 @@ class MethodSettings(Strict):
     beam_width: PositiveInt = 1
     """Hypotheses kept while decoding. 1 is greedy."""
     precision: Precision = "auto"
-    """Precision of matrix products in training. `auto` is bf16 where the hardware has it, else fp32."""
+    """Precision of matrix products in training. `auto` is bf16 where the hardware has it, else fp32.
+    `tf32` is for a GPU that has it, and is fp32 elsewhere."""
 
     @classmethod
     def own(cls, values: Mapping[str, Any]) -> dict[str, Any]:

@@ -11,13 +11,14 @@ from typing import Any, Protocol, Self
 import torch
 from torch import Tensor, nn
 
-from restyle.data.batches import Batch, Sampler, by_length, encode
+from restyle.data.batches import Batch, FixedBatch, Sampler, by_length, encode
 from restyle.data.corpus import Corpus, Dataset, Sentence, lower, stratified_order, texts
+from restyle.data.tokens import START
 from restyle.data.vocabulary import Vocabulary
 from restyle.errors import RestyleError
 from restyle.metrics.settings import JudgeSettings, LstmSettings
 from restyle.metrics.suitability import lopsided, require_labels, unknown_words
-from restyle.networks.layers import LstmLayers, packed
+from restyle.networks.layers import LstmLayers, last_padded, packed
 from restyle.networks.textcnn import TextCnn
 from restyle.storage.files import atomic, read_record, write_record
 from restyle.storage.fingerprints import fingerprint
@@ -46,8 +47,12 @@ class LstmClassifier(nn.Module):
         self.output = nn.Sequential(nn.Dropout(settings.dropout), nn.Linear(settings.size, 1))
 
     def forward(self, batch: Batch) -> Tensor:
-        _, (last, _) = self.layer(packed(batch, self.embedding, next(self.parameters()).device))
-        return self.output(last[0])[:, 0].float()
+        if isinstance(batch, FixedBatch):
+            vectors = self.embedding(nn.functional.pad(batch.words, (1, 0), value=START).t())
+            last = last_padded(self.layer(vectors)[0].transpose(0, 1), batch.lengths + 1)
+        else:
+            last = self.layer(packed(batch, self.embedding, next(self.parameters()).device))[1][0][0]
+        return self.output(last)[:, 0].float()
 
 
 def _network(vocabulary: Vocabulary, settings: JudgeSettings | LstmSettings) -> TextCnn | LstmClassifier:
@@ -173,7 +178,7 @@ def train_judge(
 
     draw = Sampler(encode(pool, vocabulary, labels), settings.batch_size, settings.seed)
     check = Validation(lambda: verdict(judge, task["dev"]), settings.check_every)
-    phase = classifier_phase(name, judge.network, draw, settings, check)
+    phase = classifier_phase(name, judge.network, draw, settings, check, settings.cuda_graph)
     checkpoint = Checkpoint(folder, identity(settings, task, fingerprint(__name__)))
     train(judge.network, [phase], hardware, settings.seed, checkpoint)
 

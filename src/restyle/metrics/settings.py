@@ -1,9 +1,11 @@
 """Settings of the judges, and of choosing a checkpoint on dev."""
 
+from typing import Self
+
 from pydantic import Field, NonNegativeInt, PositiveInt
 
 from restyle.data.settings import VectorSettings, VocabularySettings
-from restyle.networks.settings import ClassifierSettings, LanguageModelSettings, PlainAdam
+from restyle.networks.settings import CUDA_GRAPH, ClassifierSettings, LanguageModelSettings, PlainAdam
 from restyle.settings import Probability, Strict
 
 
@@ -24,6 +26,8 @@ class JudgeSettings(ClassifierSettings):
     """Steps between checks of dev accuracy. The best checkpoint is kept."""
     seed: NonNegativeInt = 0
     """Seed of the judge, which is the same for all runs."""
+    cuda_graph: bool = CUDA_GRAPH
+    """On a GPU, replay each training step as a CUDA graph. Unless it is set, it follows `training`."""
 
 
 class ContentSettings(VectorSettings):
@@ -48,6 +52,8 @@ class LstmSettings(Strict):
     """Steps between checks of dev accuracy. The best checkpoint is kept."""
     seed: NonNegativeInt = 0
     """Seed of the judge."""
+    cuda_graph: bool = CUDA_GRAPH
+    """On a GPU, replay each training step as a CUDA graph. Unless it is set, it follows `training`."""
 
 
 class FluencySettings(LanguageModelSettings):
@@ -65,3 +71,12 @@ class Judges(Strict):
     content: ContentSettings = ContentSettings()
     strength: LstmSettings = LstmSettings()
     fluency: FluencySettings = FluencySettings()
+
+    def with_cuda_graph(self, wanted: bool) -> Self:
+        """Give `cuda_graph` to each judge that has that setting and was given no value for it."""
+        changed = {
+            kind: judge.model_copy(update={"cuda_graph": wanted})
+            for kind, judge in self
+            if "cuda_graph" in type(judge).model_fields.keys() - judge.model_fields_set
+        }
+        return self.model_copy(update=changed)

@@ -1,6 +1,7 @@
 """Moving indices to a device without waiting for it, and matrix products that suit it.
 
 Batches and index arithmetic stay on the CPU, so that a training step never waits for a GPU.
+A `FixedBatch` is on the device already, and so are the indices that are made from it.
 """
 
 import torch
@@ -13,11 +14,13 @@ ROW_STEP = 64
 
 def send(tensor: Tensor, device: torch.device) -> Tensor:
     """Copy a CPU tensor to the device without waiting for the work that is queued there."""
+    if not tensor.is_cpu:
+        return tensor
     return (tensor.pin_memory() if device.type == "cuda" else tensor).to(device, non_blocking=True)
 
 
 def take(tensor: Tensor, rows: Tensor) -> Tensor:
-    """Return `tensor[rows]`, where `rows` (count,) is on the CPU."""
+    """Return `tensor[rows]`, where `rows` (count,) may be on the CPU."""
     return tensor.index_select(0, send(rows, tensor.device))
 
 

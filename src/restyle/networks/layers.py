@@ -99,14 +99,16 @@ def length_mask(lengths: Tensor, device: torch.device) -> Tensor:
 
 
 def last_padded(states: Tensor, lengths: Tensor) -> Tensor:
-    """Pick each sentence's last state from (batch, time, size). The `lengths` are on the CPU."""
-    return take(states.flatten(0, 1), torch.arange(len(states)) * states.shape[1] + lengths - 1)
+    """Pick each sentence's last state from (batch, time, size)."""
+    rows = torch.arange(len(states), device=lengths.device)
+    return take(states.flatten(0, 1), rows * states.shape[1] + lengths - 1)
 
 
 def reverse(values: Tensor, lengths: Tensor) -> Tensor:
     """Reverse each sentence of (batch, time, width), and leave the padding behind it."""
     time = values.shape[1]
-    places = (lengths[:, None] - 1 - torch.arange(time)) % time + time * torch.arange(len(values))[:, None]
+    rows, positions = (torch.arange(size, device=lengths.device) for size in values.shape[:2])
+    places = (lengths[:, None] - 1 - positions) % time + time * rows[:, None]
     return take(values.flatten(0, 1), places.flatten()).view_as(values)
 
 

@@ -59,21 +59,27 @@ def beam_search(
 
 
 @torch.no_grad()
-def extend(choose: Step, state: State, previous: Tensor, limits: Tensor) -> list[list[int]]:
+def extend(choose: Step, state: State, previous: Tensor, limits: Tensor, every: int = 1) -> list[list[int]]:
     """Continue each row from its `previous` token, up to the end symbol or its limit, which is above 0.
 
-    `choose` returns token ids in place of logits. The results are padded with end symbols.
+    `choose` returns token ids in place of logits. The results are padded with end symbols. Rows that have
+    ended are dropped `every` so many words, which makes the CPU wait for a GPU.
     """
-    output = previous.new_full((len(previous), int(limits.max())), END)
-    running, limits = torch.arange(len(previous), device=previous.device), send(limits, previous.device)
-    for position in range(output.shape[1]):
-        previous, state = choose(previous, state)
-        output[running, position] = previous
-        [going] = torch.nonzero((previous != END) & (position + 1 < limits[running]), as_tuple=True)
+    width, device = int(limits.max()), previous.device
+    output = previous.new_full((len(previous), width), END)
+    running, limits = torch.arange(len(previous), device=device), send(limits, device)
+    for first in range(0, width, every):
+        last, chosen = min(first + every, width), []
+        for _ in range(first, last):
+            previous, state = choose(previous, state)
+            chosen.append(previous)
+        output[running, first:last] = words = torch.stack(chosen, 1)
+        [going] = torch.nonzero((words != END).all(1) & (last < limits[running]), as_tuple=True)
         if not len(going):
             break
         running, previous, state = running[going], previous[going], tuple(part[going] for part in state)
-    return output.tolist()
+    ended = ((output == END).cumsum(1) > 0) | (torch.arange(width, device=device) >= limits[:, None])
+    return output.masked_fill(ended, END).tolist()
 
 
 def sample(step: Step, state: State, previous: Tensor, limits: Tensor) -> list[list[int]]:

@@ -2,6 +2,7 @@
 
 `PlainSeq2Seq` computes on padded tensors with masks and autograd, and takes any decoder. `Seq2Seq` computes
 the same for the GRU on packed sequences, with hand-written backward passes, and is tested against it.
+For a `FixedBatch` both take the plain path, which then has fixed shapes and reads nothing from the host.
 """
 
 from collections.abc import Callable
@@ -10,10 +11,10 @@ from typing import Generic, TypeVar
 
 import torch
 from torch import Tensor, nn
-from torch.nn.functional import cross_entropy, linear, one_hot, pad
+from torch.nn.functional import cross_entropy, embedding, linear, pad
 
-from restyle.data.batches import Batch
-from restyle.data.tokens import PAD, START
+from restyle.data.batches import Batch, FixedBatch
+from restyle.data.tokens import END, PAD, START
 from restyle.networks.devices import autocast_dtype, packed_linear, send, take
 from restyle.networks.gru import FreeRunning, Gru, Noise, last_packed, packing
 from restyle.networks.layers import (
@@ -30,16 +31,20 @@ from restyle.networks.settings import NetworkSettings
 from restyle.networks.softmax import (
     Shortlist,
     draw_candidates,
+    draw_padded_candidates,
     only_words,
     output_losses,
     sample_words,
     shifted,
     word_chooser,
 )
-from restyle.networks.textcnn import Sample
+from restyle.networks.textcnn import PackedSample, PaddedSample, Sample
 
 # The DAST authors pad the encoder's input to this many positions.
 PADDED_LENGTH = 19
+
+# On a GPU, greedy decoding asks which sentences have ended after this many words.
+WORDS_BETWEEN_ASKING = 4
 
 DecoderT = TypeVar("DecoderT", bound=Decoder)
 
@@ -49,9 +54,14 @@ def corrupted(inputs: Tensor, share: float) -> Tensor:
     if not share:
         return inputs
     is_word = (inputs != START) & (inputs != PAD)
-    words = inputs[is_word]
-    others = words[torch.randint(len(words), inputs.shape)]
-    return torch.where(is_word & (torch.rand(inputs.shape) < share), others, inputs)
+    if inputs.is_cpu:
+        words = inputs[is_word]
+        others = words[torch.randint(len(words), inputs.shape)]
+    else:
+        # The host does not know how many words there are, so they are sorted to the front.
+        words = inputs.flatten()[is_word.flatten().long().argsort(descending=True, stable=True)]
+        others = words[torch.randint(2**31, inputs.shape, device=inputs.device) % is_word.sum()]
+    return torch.where(is_word & (torch.rand(inputs.shape, device=inputs.device) < share), others, inputs)
 
 
 def label_vectors(count: int, size: int, glorot: bool = False) -> nn.Parameter:
@@ -98,20 +108,23 @@ class PlainSeq2Seq(nn.Module, Generic[DecoderT]):
         return self.embedding if self.output_weight is None else self.output_weight
 
     def _embed(self, token_ids: Tensor, words: Shortlist) -> Tensor:
-        vectors = take(words.vectors, words.place[token_ids.flatten()])
-        return self.dropout(vectors.unflatten(0, token_ids.shape))
+        return self.dropout(embedding(send(words.place[token_ids], words.vectors.device), words.vectors))
 
     def shortlist(self, batch: Batch) -> Shortlist:
         """Look up a step's words once, since each look-up has a gradient as large as the whole table."""
         size, sampled = len(self.embedding), self.settings.sampled_softmax
-        words, place, correction = torch.arange(size), torch.arange(size), torch.zeros(size)
+        words = place = torch.arange(size, device=batch.words.device)
+        correction = torch.zeros(size, device=batch.words.device)
         vectors: Tensor = self.embedding
         weight, bias = self._output_table, only_words(self.output_bias)
         if sampled and self.training:
-            words, place, correction = draw_candidates(size, batch.words.flatten(), sampled)
+            draw = draw_padded_candidates if isinstance(batch, FixedBatch) else draw_candidates
+            words, place, correction = draw(size, batch.words.flatten(), sampled)
             vectors, bias = take(vectors, words), take(bias, words)
+            bias = bias.masked_fill(send(correction.isneginf(), bias.device), -torch.inf)
             weight = vectors if self.settings.tie_embeddings else take(weight, words)
-        return Shortlist(words, place, vectors, weight, bias, send(correction, bias.device))
+        shortlist = Shortlist(words, place, vectors, weight, bias, send(correction, bias.device))
+        return shortlist.aligned() if isinstance(batch, FixedBatch) else shortlist
 
     def _encoder_input(self, batch: Batch) -> tuple[Tensor, Tensor]:
         if not self.settings.padded_encoder:
@@ -157,27 +170,33 @@ class PlainSeq2Seq(nn.Module, Generic[DecoderT]):
         temperature: float,
         greedy: bool,
         soft: bool = False,
+        width: int = 0,
     ) -> Sample:
         """Decode at most `limits` words: hard ones with straight-through gradients, or `soft` mixtures.
 
         The limit is the authors'. Without it a decoder pleases the classifier by appending words. A hard
         sample stops at its end symbol. A soft one (Jang et al. 2017) always runs to the limit. If `greedy`,
-        there is no dropout and no noise.
+        there is no dropout and no noise. A `width` fixes the number of positions, whatever the limits.
         """
-        rows, positions, sizes = packing(limits.max().expand_as(limits))
-        noise = None if greedy else self.draw_noise(len(rows), words, soft)
-        inputs, steps = words.vectors[START].expand(len(limits), -1), []
-        for each in noise.by_position(sizes.tolist()) if noise else [None] * len(sizes):
+        count, width, device = len(limits), width or int(limits.max()), words.bias.device
+        noise = None if greedy else self.draw_noise(count * width, words, soft)
+        inputs, steps = words.vectors[START].expand(count, -1), []
+        for each in noise.by_position([count] * width) if noise else [None] * width:
             output, state = self.decoder.decode_step(inputs * each.inputs if each else inputs, state)
             logits = linear(
                 self.projection(output * each.states if each else output), words.weight, words.bias
             )
-            chosen, softmax = sample_words(logits, temperature, each.uniform if each else None, soft)
-            mixture = softmax if soft else one_hot(chosen, softmax.shape[1]) + (softmax - softmax.detach())
+            chosen, mixture = sample_words(logits, temperature, each.uniform if each else None, soft)
+            if not soft:
+                one_hot = chosen[:, None] == torch.arange(len(words.words), device=device)
+                mixture = one_hot + (mixture - mixture.detach())
             inputs = mixture @ words.vectors
-            steps.append((chosen, softmax))
-        chosen, softmax = map(torch.cat, zip(*steps, strict=True))
-        return Sample(words.words, chosen, softmax, rows, positions, limits, len(sizes), soft)
+            steps.append((chosen, mixture))
+        chosen, mixtures = (torch.stack(each, 1) for each in zip(*steps, strict=True))
+        lengths = send(limits, device)
+        if not soft:
+            lengths = lengths.minimum(((chosen == END).cumsum(1) == 0).sum(1))
+        return PaddedSample(words.words, mixtures, torch.arange(count, device=device), lengths)
 
     def draw_noise(self, count: int, words: Shortlist, soft: bool) -> Noise:
         """Draw all the random numbers that sampling `count` words needs."""
@@ -196,7 +215,8 @@ class PlainSeq2Seq(nn.Module, Generic[DecoderT]):
             output, state = self.decoder.decode_step(self.embedding[previous], state)
             return likeliest(self.projection(output)), state
 
-        return extend(choose, state, torch.full_like(limits, START, device=self.embedding.device), limits)
+        starts = torch.full_like(limits, START, device=self.embedding.device)
+        return extend(choose, state, starts, limits, WORDS_BETWEEN_ASKING if starts.is_cuda else 1)
 
     def search(self, state: State, limits: Tensor, width: int) -> list[list[int]]:
         """Decode by beam search, or by the faster `generate` if the beam's width is 1."""
@@ -236,6 +256,8 @@ class Seq2Seq(PlainSeq2Seq[Gru]):
 
     def encode(self, batch: Batch, words: Shortlist, first: Tensor | None = None) -> State:
         """Return only the content vectors. The encoder's `first` state is zero unless it is given."""
+        if isinstance(batch, FixedBatch) and first is None:
+            return super().encode(batch, words)[:1]
         token_ids, lengths = self._encoder_input(batch)
         rows, positions, sizes = packing(lengths)
         if self.settings.reverse_input:
@@ -246,6 +268,8 @@ class Seq2Seq(PlainSeq2Seq[Gru]):
         return (last_packed(states, sizes, lengths)[:, : self.settings.content_size],)
 
     def nll(self, state: State, batch: Batch, words: Shortlist, noise: float = 0) -> Tensor:
+        if isinstance(batch, FixedBatch):
+            return super().nll(state, batch, words, noise)
         return self.force(state[0], batch, words, noise)[0]
 
     def force(self, start: Tensor, batch: Batch, words: Shortlist, noise: float = 0) -> tuple[Tensor, Tensor]:
@@ -267,13 +291,16 @@ class Seq2Seq(PlainSeq2Seq[Gru]):
         temperature: float,
         greedy: bool,
         soft: bool = False,
+        width: int = 0,
     ) -> Sample:
+        if width:
+            return super().sample(state, limits, words, temperature, greedy, soft, width)
         rows, positions, sizes = packing(limits)
         noise, gru = None if greedy else self.draw_noise(len(rows), words, soft), self.decoder.weights()
         layers = [*gru[::2], *gru[1::2], *self.projection.parameters(), words.weight, words.bias]
         tensors = [state[0], words.vectors, *layers]
         chosen, softmax = FreeRunning.apply(sizes.tolist(), temperature, noise, soft, *tensors)
-        return Sample(words.words, chosen, softmax, rows, positions, limits, len(sizes), soft)
+        return PackedSample(words.words, chosen, softmax, rows, positions, limits, len(sizes), soft)
 
     def relax(
         self, start: Tensor, sizes: list[int], words: Shortlist, temperature: float, through_words: bool

@@ -6,7 +6,9 @@ from pydantic import Field, PositiveFloat, PositiveInt
 
 from restyle.settings import Probability, Strict
 
-Precision = Literal["auto", "fp32", "bf16"]
+Precision = Literal["auto", "fp32", "tf32", "bf16"]
+# The default of `cuda_graph`. It is off until tests/gpu/test_graph.py has passed on a real GPU.
+CUDA_GRAPH = False
 
 
 class OptimiserSettings(Strict):

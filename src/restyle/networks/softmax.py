@@ -2,12 +2,12 @@
 
 import math
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Self
 
 import torch
 from torch import Tensor
-from torch.nn.functional import cross_entropy, pad
+from torch.nn.functional import cross_entropy, linear, pad
 
 from restyle.data.batches import Example
 from restyle.data.tokens import END, PAD, SPECIALS, START
@@ -15,6 +15,8 @@ from restyle.networks.devices import autocast_dtype, send, take, times, weight_g
 
 # Matrix libraries build and cache a kernel for each shape, so shortlists come in multiples of this size.
 SIZE_STEP = 64
+# A GPU's tensor cores are fastest on matrices whose sizes are multiples of this.
+ALIGNMENT = 8
 # Greedy decoding looks for the likeliest word in blocks of this many.
 BLOCK = 128
 
@@ -56,13 +58,26 @@ def output_losses(features: Tensor, weight: Tensor, bias: Tensor, wanted: Tensor
 class Shortlist:
     """The words that one training step reads and predicts. The special symbols keep their token ids."""
 
-    words: Tensor  # (candidates,) their token ids, on the CPU
-    place: Tensor  # (vocabulary,) each candidate's place in `words`, on the CPU
+    words: Tensor  # (candidates,) their token ids, where the batch lies
+    place: Tensor  # (vocabulary,) each candidate's place in `words`, where the batch lies
     vectors: Tensor  # (candidates, embedding)
     weight: Tensor  # (candidates, features)
     bias: Tensor  # (candidates,)
     # (candidates,) log of how many words each stands for, so that the softmax's denominator is unbiased.
     correction: Tensor
+
+    def aligned(self) -> Self:
+        """Add candidates that are never predicted, up to a multiple of `ALIGNMENT`."""
+        if not (missing := -len(self.words) % ALIGNMENT):
+            return self
+        return replace(
+            self,
+            words=pad(self.words, (0, missing), value=PAD),
+            vectors=pad(self.vectors, (0, 0, 0, missing)),
+            weight=pad(self.weight, (0, 0, 0, missing)),
+            bias=pad(self.bias, (0, missing), value=-torch.inf),
+            correction=pad(self.correction, (0, missing)),
+        )
 
 
 def draw_candidates(size: int, needed: Tensor, sampled: int) -> tuple[Tensor, Tensor, Tensor]:
@@ -80,6 +95,21 @@ def draw_candidates(size: int, needed: Tensor, sampled: int) -> tuple[Tensor, Te
     words = torch.cat([kept, drawn])
     place = torch.zeros(size, dtype=torch.long).index_put_((words,), torch.arange(len(words)))
     return words, place, correction
+
+
+def draw_padded_candidates(size: int, needed: Tensor, sampled: int) -> tuple[Tensor, Tensor, Tensor]:
+    """Do what `draw_candidates` does, in fixed shapes and on the device of the `needed` words.
+
+    The list is as long as it could ever be. The words that only fill it have a correction of -inf.
+    """
+    places = torch.arange(size, device=needed.device)
+    certain = (places < len(SPECIALS) + sampled).index_fill_(0, needed, True)
+    order = torch.rand(size, device=needed.device).masked_fill(certain, -1).argsort(stable=True)
+    kept = certain.sum()
+    total = (kept + sampled + -(kept + sampled) % SIZE_STEP).clamp(max=size)
+    correction = ((size - kept) / (total - kept)).log().masked_fill(places < kept, 0)
+    most = len(SPECIALS) + len(needed) + 2 * sampled + SIZE_STEP
+    return order[:most], order.argsort(), correction.masked_fill(places >= total, -torch.inf)[:most]
 
 
 def only_words(bias: Tensor) -> Tensor:
@@ -102,9 +132,13 @@ def init_output_bias(bias: Tensor, examples: Iterable[Example], style: int | Non
 def word_chooser(table: Tensor, bias: Tensor) -> Callable[[Tensor], Tensor]:
     """Make a function from features (rows, width) to each row's likeliest word or end symbol.
 
-    The bias joins the table as one more column, which spares a pass over all the logits. A maximum is quicker
-    to find than its place, so the place is looked for only within the best block of words.
+    On a CPU the bias joins the table as one more column, which spares a pass over all the logits. A maximum
+    is quicker to find than its place, so the place is looked for only within the best block of words.
+    On a GPU the fewest kernels are the fastest.
     """
+    if table.is_cuda:
+        masked = only_words(bias)
+        return lambda features: linear(features, table, masked).argmax(1)
     # Copies of the last word fill the last block.
     words = torch.arange(END, len(table) + -(len(table) - END) % BLOCK, device=table.device)
     words = words.clamp(max=len(table) - 1)

@@ -31,7 +31,7 @@ class _EmbedHard(torch.autograd.Function):
 
 
 @dataclass(frozen=True)
-class Sample:
+class PackedSample:
     """Generated sentences, as a flat list of their words, through which a gradient can flow."""
 
     candidates: Tensor  # (candidates,) token ids, on the CPU
@@ -77,6 +77,25 @@ class Sample:
         padded = vectors.new_zeros(len(self.limits) * self.width, table.shape[1])
         places = send(self.rows * self.width + self.positions, table.device)
         return padded.index_copy(0, places, vectors).unflatten(0, (-1, self.width))
+
+
+@dataclass(frozen=True)
+class PaddedSample:
+    """Generated sentences of one width, with the methods of a `PackedSample`."""
+
+    candidates: Tensor  # (candidates,) token ids
+    mixtures: Tensor  # (generated, time, candidates) each word, one-hot in a hard sample
+    rows: Tensor  # (batch,) the selected sentences' places in `mixtures`, which is too large to copy
+    lengths: Tensor  # (batch,)
+
+    def select(self, rows: Tensor) -> Self:
+        return replace(self, rows=take(self.rows, rows), lengths=take(self.lengths, rows))
+
+    def embed(self, table: Tensor) -> Tensor:
+        return take(self.mixtures @ take(table, self.candidates), self.rows)
+
+
+Sample = PackedSample | PaddedSample
 
 
 class TextCnn(nn.Module):

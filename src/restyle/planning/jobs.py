@@ -27,7 +27,7 @@ from restyle.methods.settings import count_steps
 from restyle.metrics import borrowed_judges
 from restyle.metrics.scorer import OPTIONAL_KINDS
 from restyle.planning.layout import Layout
-from restyle.storage.contents import BY_CONTENT
+from restyle.storage.contents import BY_CONTENT, UNTRACKED
 from restyle.storage.files import read_record
 
 # How a row of a table gets its outputs.
@@ -59,7 +59,7 @@ class Instance:
 
     def model_dump_json(self, context: Mapping[str, Any] | None = None) -> str:
         """Return its settings as JSON. The name is pydantic's, so that rules treat all settings alike."""
-        return to_json(self.settings, context=context).decode()
+        return to_json(self.settings, context=context, exclude=UNTRACKED if context else None).decode()
 
     def steps(self) -> int:
         return count_steps(json.loads(self.model_dump_json()))
@@ -72,7 +72,7 @@ class Instance:
             else value
             for name, value in self.settings.items()
         }
-        return hashlib.sha256(to_json(changed, context=BY_CONTENT)).hexdigest()[:8]
+        return hashlib.sha256(to_json(changed, context=BY_CONTENT, exclude=UNTRACKED)).hexdigest()[:8]
 
 
 class Shared:
@@ -207,7 +207,11 @@ class Jobs:
         record, wanted = read_record(path, "run"), self.experiment.job(run).model_dump(mode="json")
         # Parsing gives a setting that is younger than the record its default.
         settings = registration(run.method).settings.parse(record["settings"], str(path))
-        if settings.model_dump(mode="json") != wanted["settings"] or record["data"] != wanted["data"]:
+        found, configured = (
+            each.model_dump(mode="json", exclude=UNTRACKED)
+            for each in (settings, self.experiment.settings(run))
+        )
+        if found != configured or record["data"] != wanted["data"]:
             self.warnings.append(f"Not using {folder}: its settings are not the configured ones.")
             return None
         # A run that an earlier restyle stored has no hashes of its corpora.

@@ -17,7 +17,7 @@ from restyle.methods.declaration import module_of
 from restyle.metrics import metric_modules
 from restyle.planning.jobs import Job, Jobs
 from restyle.planning.reruns import stage_code
-from restyle.storage.contents import BY_CONTENT
+from restyle.storage.contents import BY_CONTENT, UNTRACKED
 from restyle.storage.files import write_text
 
 # Why a result must be made again. A result without a record counts as made by other code.
@@ -41,7 +41,7 @@ def _hash(*parts: object) -> str:
 
 def _changed_values(settings: BaseModel) -> str:
     """Dump the values that differ from their defaults, so that a setting added later changes no hash."""
-    return settings.model_dump_json(context=BY_CONTENT, exclude_defaults=True)
+    return settings.model_dump_json(context=BY_CONTENT, exclude_defaults=True, exclude=UNTRACKED)
 
 
 class Provenance:

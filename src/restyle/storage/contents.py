@@ -12,6 +12,8 @@ from restyle.storage.files import format_of
 
 # The context of a dump in which each user's file is replaced by a hash of it.
 BY_CONTENT = {"by_content": True}
+# Settings that, like the device, only say how a job computes. Changing one makes no result out of date.
+UNTRACKED = {"cuda_graph"}
 
 
 def digest(path: Path) -> str:

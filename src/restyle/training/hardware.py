@@ -68,10 +68,14 @@ def find_device(name: str) -> torch.device:
 class Hardware:
     device: torch.device
     bf16: bool
+    tf32: bool = False
+    """Whether a GPU rounds the factors of every fp32 product to 10 bits."""
 
     @classmethod
     def of(cls, device: torch.device, precision: Precision) -> Self:
-        return cls(device, has_native_bf16(device) if precision == "auto" else precision == "bf16")
+        # The cards that have bf16 are those that have TF32.
+        tf32 = precision == "tf32" and device.type == "cuda" and has_native_bf16(device)
+        return cls(device, has_native_bf16(device) if precision == "auto" else precision == "bf16", tf32)
 
     @classmethod
     def choose(cls, device: str = "auto", precision: Precision = "auto", threads: int | None = None) -> Self:
@@ -102,8 +106,9 @@ class Hardware:
             torch.use_deterministic_algorithms(True, warn_only=True)
             # That would also fill each new tensor, at the cost of a kernel, and we read none unwritten.
             torch.utils.deterministic.fill_uninitialized_memory = False  # type: ignore[attr-defined]
-            # By default cuDNN rounds the factors of an fp32 product to 10 bits.
-            torch.backends.cudnn.allow_tf32 = self.bf16
+            torch.backends.cuda.matmul.allow_tf32 = self.tf32
+            # By default cuDNN uses TF32.
+            torch.backends.cudnn.allow_tf32 = self.bf16 or self.tf32
         if threads:
             torch.set_num_threads(threads)
         # A step's products come in more shapes than the 1,024 whose kernels oneDNN keeps by default.
@@ -119,7 +124,7 @@ class Hardware:
         described: dict[str, str | int] = {
             "device": self.device.type,
             "processor": torch.cuda.get_device_name() if cuda else torch.cpu.get_capabilities()["cpu_name"],
-            "precision": "bf16" if self.bf16 else "fp32",
+            "precision": "bf16" if self.bf16 else "tf32" if self.tf32 else "fp32",
             "threads": torch.get_num_threads(),
             "torch": str(torch.__version__),
         }

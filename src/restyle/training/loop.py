@@ -5,7 +5,7 @@ import math
 import time
 import zlib
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import closing
 from typing import Any
 
@@ -15,6 +15,7 @@ from torch import Tensor, nn
 from restyle.data.batches import target_sentences
 from restyle.errors import RestyleError
 from restyle.training.checkpoint import Checkpoint, State, Tensors
+from restyle.training.graph import GraphedStep
 from restyle.training.hardware import Hardware
 from restyle.training.phase import Phase, Validation
 from restyle.training.progress import Progress, describe, shortened
@@ -72,7 +73,7 @@ class _Loop:
             self.model.load_state_dict(self.best_weights)
 
     def _run(self, phase: Phase, progress: Progress) -> None:
-        state, check = self.state, phase.check
+        state, check, take_step = self.state, phase.check, stepper(phase, self.hardware)
         recent: dict[str, list[Tensor]] = defaultdict(list)
         unfreeze(self.model, phase)
         if check and not phase.steps:
@@ -83,7 +84,7 @@ class _Loop:
             torch.manual_seed(derive_seed(self.seed, phase.name, step))
             batch = phase.draw(step - 1)
             state.target_sentences_read += target_sentences(batch) if phase.counted else 0
-            for name, value in _apply_updates(phase, step, batch, self.hardware).items():
+            for name, value in take_step(step, batch).items():
                 recent[name].append(value)
             last = step == phase.steps
             checking = check is not None and (last or step % check.every == 0)
@@ -158,26 +159,15 @@ def unfreeze(model: nn.Module, phase: Phase) -> None:
         module.train()
 
 
-def train_step(phase: Phase, step: int, hardware: Hardware) -> dict[str, Tensor]:
-    """Draw the step's batch, and make each of the phase's updates once. Steps count from 1."""
-    return _apply_updates(phase, step, phase.draw(step - 1), hardware)
+def stepper(phase: Phase, hardware: Hardware) -> Callable[[int, Any], dict[str, Tensor]]:
+    """Make the function that takes a step, given its number from 1 and its batch, and returns the losses."""
+    if phase.graph_width and hardware.device.type == "cuda":
+        log.info("Phase '%s' is replayed as a CUDA graph, at %d words.", phase.name, phase.graph_width)
+        return GraphedStep(phase, hardware)
 
+    def take_step(step: int, batch: Any) -> dict[str, Tensor]:
+        for group, rate in phase.rates(step):
+            group["lr"] = rate
+        return phase.apply_updates(batch, hardware)
 
-def _apply_updates(phase: Phase, step: int, batch: Any, hardware: Hardware) -> dict[str, Tensor]:
-    logged: dict[str, Tensor] = {}
-    for number, update in enumerate(phase.updates, 1):
-        with hardware.autocast():
-            losses = update.loss(batch)
-        if losses is None:
-            continue
-        update.optimiser.zero_grad()
-        losses["loss"].backward(inputs=update.parameters)
-        if update.clip:
-            nn.utils.clip_grad_norm_(update.parameters, update.clip)
-        factor = update.schedule((step - 0.5) / phase.steps)
-        for group in update.optimiser.param_groups:
-            group["lr"] = group.setdefault("peak_lr", group["lr"]) * factor
-        update.optimiser.step()
-        renamed = {"loss": f"loss_{number}"} if len(phase.updates) > 1 else {}
-        logged |= {renamed.get(name, name): value.detach().float() for name, value in losses.items()}
-    return logged
+    return take_step

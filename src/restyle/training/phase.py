@@ -1,7 +1,7 @@
 """How a method describes its training to the loop, and the phases that several methods use."""
 
 import math
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Protocol, Self
 
@@ -13,6 +13,7 @@ from restyle.networks.devices import send
 from restyle.networks.layers import LanguageModel
 from restyle.networks.settings import LanguageModelSettings, OptimiserSettings
 from restyle.networks.softmax import init_output_bias
+from restyle.training.hardware import Hardware
 
 # This many dev sentences are enough to choose a language model's checkpoint.
 DEV_SENTENCES = 2000
@@ -89,6 +90,33 @@ class Phase:
     """Whether its target sentences count as read. Those of a style classifier, which runs share, do not."""
     with_dropout: Sequence[nn.Module] = ()
     """Frozen modules whose dropout stays on."""
+    graph_width: int = 0
+    """The words in its longest sentence, if a GPU is to replay its steps as a CUDA graph. Each update must
+    then use Adam, and its loss gets a `FixedBatch` and may depend on nothing else that the host changes."""
+
+    def rates(self, step: int) -> Iterator[tuple[dict[str, Any], float]]:
+        """Yield each optimiser's groups of parameters, each with its learning rate. Steps count from 1."""
+        for update in self.updates:
+            factor = update.schedule((step - 0.5) / self.steps)
+            for group in update.optimiser.param_groups:
+                yield group, group.setdefault("peak_lr", group["lr"]) * factor
+
+    def apply_updates(self, batch: Any, hardware: Hardware) -> dict[str, Tensor]:
+        """Make each update once, at the rates that its optimiser has, and return the losses to log."""
+        logged: dict[str, Tensor] = {}
+        for number, update in enumerate(self.updates, 1):
+            with hardware.autocast():
+                losses = update.loss(batch)
+            if losses is None:
+                continue
+            update.optimiser.zero_grad()
+            losses["loss"].backward(inputs=update.parameters)
+            if update.clip:
+                nn.utils.clip_grad_norm_(update.parameters, update.clip)
+            update.optimiser.step()
+            renamed = {"loss": f"loss_{number}"} if len(self.updates) > 1 else {}
+            logged |= {renamed.get(name, name): value.detach().float() for name, value in losses.items()}
+        return logged
 
 
 class Schedule(Protocol):
@@ -106,12 +134,18 @@ def label_loss(classifier: nn.Module, batch: Batch) -> Tensor:
 
 
 def classifier_phase(
-    name: str, classifier: nn.Module, draw: Sampler, settings: Schedule, check: Validation | None = None
+    name: str,
+    classifier: nn.Module,
+    draw: Sampler,
+    settings: Schedule,
+    check: Validation | None = None,
+    cuda_graph: bool = False,
 ) -> Phase:
     update = Update.adam(
         lambda batch: {"loss": label_loss(classifier, batch)}, classifier.parameters(), settings.optimiser
     )
-    return Phase(name, settings.steps, draw, [update], check, counted=False)
+    width = draw.longest if cuda_graph else 0
+    return Phase(name, settings.steps, draw, [update], check, counted=False, graph_width=width)
 
 
 def language_model_phase(

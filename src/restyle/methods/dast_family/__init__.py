@@ -11,7 +11,7 @@ from restyle.data.settings import VocabularySettings
 from restyle.methods.declaration import Registration, SharedJob
 from restyle.methods.settings import STEERED, JobSettings, MethodSettings, count_steps
 from restyle.methods.shared import SOURCE_CLASSIFIER, TARGET_CLASSIFIER, FrozenClassifierSettings
-from restyle.networks.settings import NetworkSettings, OptimiserSettings, Precision
+from restyle.networks.settings import CUDA_GRAPH, NetworkSettings, OptimiserSettings, Precision
 from restyle.settings import Probability, Strict, applying
 
 
@@ -76,6 +76,9 @@ class AutoencoderSettings(MethodSettings):
     warm_start: WarmStartSettings = WarmStartSettings()
     reconstruction: ReconstructionSettings = ReconstructionSettings()
     style: StyleSettings = StyleSettings()
+    cuda_graph: bool = CUDA_GRAPH
+    """On a GPU, replay each training step as a CUDA graph, also in the classifiers and the warm start.
+    Changing it retrains nothing."""
 
     @field_validator("batch_size")
     @classmethod
@@ -115,6 +118,7 @@ class AutoencoderSettings(MethodSettings):
             "tied embeddings": network.tie_embeddings,
             "reversed input": network.reverse_input,
             "bf16 arithmetic": self.precision == "bf16",
+            "TF32 arithmetic": self.precision == "tf32",
             "sampled softmax": network.sampled_softmax,
             "the style loss chooses among the sampled words": network.sampled_softmax,
             "noise in the decoder's inputs before the style loss begins": self.reconstruction.noise,
@@ -134,6 +138,7 @@ class WarmStartJob(JobSettings):
     network: NetworkSettings
     warm_start: WarmStartSettings
     precision: Precision
+    cuda_graph: bool = CUDA_GRAPH
 
 
 class PairedSettings(AutoencoderSettings):
@@ -186,7 +191,7 @@ class DastSettings(PairedSettings):
 WARM_START = SharedJob(
     "warm_start",
     "restyle.methods.dast_family.warm_start:warm_start_job",
-    depends_on=("vocabulary", "network", "warm_start", "precision"),
+    depends_on=("vocabulary", "network", "warm_start", "precision", "cuda_graph"),
     reads=("source",),
     needed=lambda settings: settings.warm_start.steps > 0,
 )

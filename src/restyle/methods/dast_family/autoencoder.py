@@ -1,5 +1,6 @@
 """What ControlGen, Finetune, DAST-C and DAST share. Equation numbers are those of Li et al. 2019."""
 
+import logging
 import math
 from abc import abstractmethod
 from collections.abc import Callable, Iterator, Sequence
@@ -10,7 +11,7 @@ from typing import Any, cast
 import torch
 from torch import Tensor, nn
 
-from restyle.data.batches import SOURCE, Balanced, Batch, Example, PairBatch, by_length
+from restyle.data.batches import SOURCE, Balanced, Batch, Example, FixedBatch, PairBatch, by_length, longest
 from restyle.data.tokens import END
 from restyle.data.vocabulary import Vocabulary
 from restyle.methods.base import EXTRA_WORDS, Material, Method
@@ -24,6 +25,8 @@ from restyle.networks.seq2seq import PlainSeq2Seq, Seq2Seq
 from restyle.networks.textcnn import Sample, TextCnn
 from restyle.training.loop import derive_seed
 from restyle.training.phase import Losses, Phase, Update, Validation, ValidationResult
+
+log = logging.getLogger(__name__)
 
 # The first value and the range of the style weight under `style.weight: auto`.
 FIRST, LOWEST, HIGHEST = 1.0, 0.05, 30.0
@@ -95,12 +98,18 @@ class Pass:
         if rows is not None:
             start, lengths = tuple(take(part, rows) for part in start), lengths[rows]
         style = self._method.settings.style
-        return self._network.sample(start, lengths, self._words, style.temperature, style.greedy, style.soft)
+        width = self._batch.words.shape[1] if isinstance(self._batch, FixedBatch) else 0
+        return self._network.sample(
+            start, lengths, self._words, style.temperature, style.greedy, style.soft, width
+        )
 
 
 class Autoencoder(Method[AutoencoderSettings]):
     decoder_type: type[Decoder] | None = None
     """A decoder to train by plain autograd. None: the GRU, on its faster path."""
+    capturable = False
+    """Whether a CUDA graph can hold its step. It is not inherited, as a graph would freeze a subclass's own
+    work on the host without any error."""
     network: PlainSeq2Seq[Any]
     pair_weight = 0.0
     pair_domain = SOURCE
@@ -115,6 +124,10 @@ class Autoencoder(Method[AutoencoderSettings]):
         self.classifiers = nn.ModuleDict()
         self.style_weight = SteeredWeight() if settings.style.weight == "auto" else settings.style.weight
 
+    @property
+    def cuda_graph(self) -> bool:
+        return self.settings.cuda_graph and vars(type(self)).get("capturable", False)
+
     def add_classifier(self, domain: str) -> None:
         self.classifiers[domain] = TextCnn(len(self.vocabulary), self.settings.classifier)
         if self.settings.classifier.glorot:
@@ -122,6 +135,11 @@ class Autoencoder(Method[AutoencoderSettings]):
 
     def classifier(self, domain: str) -> TextCnn:
         return cast(TextCnn, self.classifiers[domain])
+
+    def classifier_dropouts(self) -> list[nn.Module]:
+        """List the frozen classifiers' dropout layers that stay on."""
+        names = self.classifiers if self.settings.style.classifier_dropout else ()
+        return [self.classifier(name).dropout for name in names]
 
     def trainable_parameters(self) -> list[nn.Parameter]:
         frozen = set(self.classifiers.parameters())
@@ -154,6 +172,8 @@ class Autoencoder(Method[AutoencoderSettings]):
 
     def begin(self, material: Material) -> None:
         """Load the warm start, if there is one, and the classifiers, which stay frozen."""
+        if self.settings.cuda_graph and not self.cuda_graph:
+            log.info("%s does not set `capturable`, so it trains without a CUDA graph.", type(self).__name__)
         if "warm_start" in material.stages:
             load_warm_start(material.stages["warm_start"], self.network, self.vocabulary)
         for domain in self.classifiers:
@@ -181,7 +201,8 @@ class Autoencoder(Method[AutoencoderSettings]):
         selection = material.selection
         if isinstance(self.style_weight, SteeredWeight):
             selection = self.style_weight.steered_by(selection, self.settings.selection.threshold)
-        dropouts = [self.classifier(name).dropout for name in self.classifiers if second.classifier_dropout]
+        dropouts = self.classifier_dropouts()
+        width = longest([*examples, *material.pairs]) if self.cuda_graph else 0
         earlier: Update | None = None
         for name, settings, check in (
             (prefix + "reconstruction", first, plateau if checked and first.patience else None),
@@ -194,7 +215,7 @@ class Autoencoder(Method[AutoencoderSettings]):
             update = Update.adam(step_loss, self.trainable_parameters(), settings.optimiser)
             if earlier and second.keep_moments:
                 update.optimiser.state.update(earlier.optimiser.state)
-            yield Phase(name, settings.steps, draw, [update], check, with_dropout=dropouts)
+            yield Phase(name, settings.steps, draw, [update], check, with_dropout=dropouts, graph_width=width)
             earlier = update
 
     def _with_pairs(

@@ -18,6 +18,8 @@ from restyle.training.phase import Losses, Phase
 class ControlGen(Autoencoder):
     """ControlGen as section 3 of the DAST paper gives it. It learns from the target domain alone."""
 
+    capturable = True
+
     def __init__(self, settings: AutoencoderSettings, vocabulary: Vocabulary, styles: Sequence[str]) -> None:
         super().__init__(settings, vocabulary, styles)
         self.style_vectors = label_vectors(2, settings.network.condition_size, settings.network.glorot)
@@ -36,6 +38,8 @@ class ControlGen(Autoencoder):
 
 class Finetune(ControlGen):
     """ControlGen, trained on the source domain and then on the target."""
+
+    capturable = True
 
     def __init__(self, settings: FinetuneSettings, vocabulary: Vocabulary, styles: Sequence[str]) -> None:
         super().__init__(settings, vocabulary, styles)

@@ -20,6 +20,8 @@ from restyle.training.phase import Losses, Phase, classifier_phase
 class Dast(Autoencoder):
     """DAST, which learns both losses on both domains at once."""
 
+    capturable = True
+
     def __init__(self, settings: DastSettings, vocabulary: Vocabulary, styles: Sequence[str]) -> None:
         super().__init__(settings, vocabulary, styles)
         network, own_vectors = settings.network, settings.domain_vectors
@@ -57,7 +59,9 @@ class Dast(Autoencoder):
         if "both" in self.classifiers:
             draw = material.sampler("classifier", both, settings.batch_size)
             schedule = settings.for_corpus(len(both))
-            yield classifier_phase("classifier", self.classifier("both"), draw, schedule)
+            yield classifier_phase(
+                "classifier", self.classifier("both"), draw, schedule, cuda_graph=self.cuda_graph
+            )
         if stage := self.source_stage:
             loss = partial(self.loss_in_one_domain, self.classifier_of("source"))
             yield from self.learn(material, material.source, loss, "source ", checked=False, stage=stage)

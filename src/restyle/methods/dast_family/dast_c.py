@@ -19,6 +19,7 @@ UNKNOWN_STYLE = 2
 class DastC(Autoencoder):
     """DAST-C, which also reconstructs the source's sentences, under a third style vector."""
 
+    capturable = True
     # A rewrite's style is known, and only the target's sentences get a style vector.
     pair_domain = TARGET
 

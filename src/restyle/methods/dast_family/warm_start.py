@@ -35,7 +35,8 @@ def warm_start_job(work: Work, source: Path) -> None:
     examples = [(vocabulary.encode(sentence), 0, SOURCE) for sentence in sentences]
     draw = Sampler(examples, job.warm_start.batch_size, job.seed)
     update = Update.adam(loss, network.parameters(), job.warm_start.optimiser)
-    phase = Phase("warm start", job.warm_start.steps, draw, [update])
+    width = draw.longest if job.cuda_graph else 0
+    phase = Phase("warm start", job.warm_start.steps, draw, [update], graph_width=width)
     train_shared(work, job, network, vocabulary, [phase], hardware)
 
 

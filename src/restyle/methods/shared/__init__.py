@@ -7,7 +7,7 @@ from pydantic import Field, PositiveFloat, PositiveInt
 
 from restyle.methods.declaration import SharedJob
 from restyle.methods.settings import JobSettings
-from restyle.networks.settings import ClassifierSettings, OptimiserSettings, Precision
+from restyle.networks.settings import CUDA_GRAPH, ClassifierSettings, OptimiserSettings, Precision
 from restyle.settings import Probability, Strict, applying
 
 # With fewer steps, a classifier has not left its small first weights, however few its sentences are.
@@ -96,6 +96,7 @@ class ClassifierJob(JobSettings):
 
     classifier: FrozenClassifierSettings
     precision: Precision
+    cuda_graph: bool = CUDA_GRAPH
 
 
 def _classifier_settings(settings: Any) -> dict[str, object]:
@@ -103,6 +104,7 @@ def _classifier_settings(settings: Any) -> dict[str, object]:
     return {
         "classifier": FrozenClassifierSettings(**dict(settings.classifier)),
         "precision": settings.precision,
+        "cuda_graph": getattr(settings, "cuda_graph", CUDA_GRAPH),
     }
 
 

@@ -31,7 +31,8 @@ def train_classifier(work: Work, corpus: Corpus, styles: Sequence[str]) -> None:
         network.glorot_()
     network.to(hardware.device)
     draw = Sampler(encode(corpus, vocabulary, styles), job.classifier.batch_size, job.seed)
-    phase = classifier_phase("classifier", network, draw, job.classifier.for_corpus(len(corpus)))
+    schedule = job.classifier.for_corpus(len(corpus))
+    phase = classifier_phase("classifier", network, draw, schedule, cuda_graph=job.cuda_graph)
     train_shared(work, job, network, vocabulary, [phase], hardware)
 
 
