@@ -8,10 +8,13 @@ BIN := .venv/bin
 KIT := annotated-types defusedxml nltk py3langid pydantic pydantic-core typing-extensions typing-inspection
 INSTALL := $(BIN)/pip install --disable-pip-version-check --quiet --constraint envs/requirements.txt --editable
 
-.PHONY: starter setup pretrained docs benchmark test gpu-kit test-gpu test-slurm lint lock
+.PHONY: starter tables setup pretrained docs benchmark test gpu-kit test-gpu test-slurm lint lock
 
 starter: setup
 	$(BIN)/snakemake --cores $(CORES) --quiet rules
+
+tables: setup
+	$(BIN)/snakemake stored_tables --cores 1 --quiet rules --configfile config/cpu.yaml
 
 setup: .venv/installed
 

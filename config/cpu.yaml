@@ -16,6 +16,7 @@ stand_ins: {gyafc-all: rated-formality, enron: rated-email}
 studies:
   main:
     title: Sentiment transfer (Table 2 of Li et al. 2019)
+    in_paper: true
     fractions: [1, 0.01]
     groups:
       - {}
@@ -31,6 +32,7 @@ studies:
         learns from the same pool as our methods, which may favour them over the authors' released outputs.
   curves:
     title: Sentiment transfer on Yelp by the share of training data (Figure 2 of Li et al. 2019)
+    in_paper: true
     groups: [{methods: *dast-paper, seeds: [1, 2, 3]}, {methods: [restyle]}]
     targets: [yelp]
     published: matching
@@ -42,6 +44,7 @@ studies:
     metrics: [d_acc, s_acc, hbleu, bleu_all_references, chrf, g_score, success, g_geometric, self_bleu, unchanged, doubled]
   yahoo:
     title: Sentiment transfer on questions (Table 4 of Li et al. 2019)
+    in_paper: true
     methods: *dast-paper
     targets: [yahoo]
     fractions: [1]
@@ -49,9 +52,12 @@ studies:
     metrics: [d_acc, s_acc, self_bleu, g_score, unchanged, doubled]
   ablation:
     title: What each part of DAST adds (Table 6 of Li et al. 2019)
+    in_paper: true
     targets: [yelp]
     fractions: [0.01]
     seeds: [1, 2, 3]
+    baseline: {method: dast, variant: fixed}
+    metrics: [d_acc, s_acc, hbleu, g_score]
     groups:
       - {methods: [dast], variants: [fixed, fixed-no-domain-vectors, fixed-no-domain-classifiers, fixed-neither]}
       - {methods: [dast-c], variants: [fixed]}
@@ -93,6 +99,7 @@ studies:
         The longer one takes three times as many steps with the style loss.
   formality:
     title: Informal to formal email (Table 7 of Li et al. 2019)
+    in_paper: true
     methods: *dast-paper
     sources: [gyafc-all]
     targets: [enron]
@@ -108,6 +115,7 @@ studies:
     samples: 5
   sources:
     title: Other sources for Yelp (Table 9 of Li et al. 2019)
+    in_paper: true
     targets: [yelp]
     fractions: [0.01]
     groups:
@@ -115,6 +123,7 @@ studies:
       - {methods: [dast], sources: [imdb, tripadvisor]}
   samples:
     title: The same inputs through each method (Table 5 of Li et al. 2019)
+    in_paper: true
     methods: *dast-paper
     fractions: [1]
     groups:
@@ -137,6 +146,7 @@ studies:
     fractions: [0.01]
   rls:
     title: Sentiment and formality transfer (Table 3 of Gong et al. 2019)
+    in_paper: true
     methods: &rls-paper [crossalign, mds, rls]
     targets: &rls-targets [yelp, rated-formality]
     fractions: [1]
@@ -146,6 +156,7 @@ studies:
     samples: 5
   rls-evaluator:
     title: Scores from the evaluator of RLS (Table 5 of Gong et al. 2019)
+    in_paper: true
     methods: *rls-paper
     targets: *rls-targets
     fractions: [1]

@@ -12,8 +12,10 @@ seeds: [1]
 studies:
   main:
     title: Sentiment transfer on Yelp 1% with the authors' recipe (Table 2 of Li et al. 2019)
+    in_paper: true
   ablation:
     title: DAST with and without its own two parts, with the authors' recipe (Table 6 of Li et al. 2019)
+    in_paper: true
     methods: [dast]
     variants: ["", neither]
 
@@ -34,7 +36,6 @@ training:
   style: {soft: true, temperature: 0.1, classifier_dropout: true, keep_moments: true}
 
 threads: 2
-minutes: 120
 
 overrides:
   - {when: {method: [dast-c, dast]}, set: {batch_size: 256}}

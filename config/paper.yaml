@@ -12,9 +12,11 @@ seeds: [1, 2, 3]
 studies:
   main:
     title: Sentiment transfer (Table 2 of Li et al. 2019)
+    in_paper: true
     fractions: [1, 0.01]
   curves:
     title: Sentiment transfer on Yelp by the share of training data (Figure 2 of Li et al. 2019)
+    in_paper: true
     exclude: [{target: amazon}, {method: [crossalign, delete-retrieve, cyclerl, smae]}]
     published: matching
     curves: [s_acc, hbleu, g_score, d_acc]
@@ -24,12 +26,14 @@ studies:
     published: all
   yahoo:
     title: Sentiment transfer on questions (Table 4 of Li et al. 2019)
+    in_paper: true
     methods: &dast-paper [controlgen, finetune, dast-c, dast]
     targets: [yahoo]
     fractions: [1]
     metrics: [d_acc, s_acc, self_bleu, g_score, unchanged, doubled]
   ablation:
     title: What each part of DAST adds (Table 6 of Li et al. 2019)
+    in_paper: true
     targets: [yelp]
     fractions: [0.01]
     groups:
@@ -37,6 +41,7 @@ studies:
       - &finetune-ablations {methods: [finetune], variants: ["", source-only, target-only]}
   formality:
     title: Informal to formal email (Table 7 of Li et al. 2019)
+    in_paper: true
     methods: *dast-paper
     sources: [gyafc-all]
     targets: [enron]
@@ -52,6 +57,7 @@ studies:
     samples: 5
   sources:
     title: Other sources for Yelp (Table 9 of Li et al. 2019)
+    in_paper: true
     targets: [yelp]
     fractions: [0.01]
     groups:
@@ -59,6 +65,7 @@ studies:
       - {methods: [dast], sources: [imdb, tripadvisor]}
   samples:
     title: The same inputs through each method (Table 5 of Li et al. 2019)
+    in_paper: true
     methods: *dast-paper
     fractions: [1]
     groups:
@@ -69,6 +76,7 @@ studies:
     samples: 5
   rls:
     title: Sentiment and formality transfer (Table 3 of Gong et al. 2019)
+    in_paper: true
     methods: &rls-paper [crossalign, mds, rls]
     targets: &rls-targets [yelp-shen, gyafc]
     fractions: [1]
@@ -77,6 +85,7 @@ studies:
     samples: 5
   rls-evaluator:
     title: Scores from the evaluator of RLS (Table 5 of Gong et al. 2019)
+    in_paper: true
     methods: *rls-paper
     targets: *rls-targets
     fractions: [1]
@@ -162,8 +171,6 @@ training:
   # rls: {vectors: {start: ~/vectors/glove.6B.50d.txt}}
 
 threads: 4
-minutes: 720
-memory_mb: 16000
 
 overrides:
   # As in the DAST authors' code, where it differs from their paper. They train a classifier for as long as they

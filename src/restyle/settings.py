@@ -8,9 +8,19 @@ from pydantic import BaseModel, ConfigDict, Field, StringConstraints, Validation
 from restyle.errors import RestyleError
 
 # Names become parts of paths, in which "_" and "+" are separators.
-Name = Annotated[str, StringConstraints(pattern=r"^[A-Za-z0-9][A-Za-z0-9-]*$")]
-# It reaches spreadsheets, so it may not start like a formula.
-Title = Annotated[str, StringConstraints(pattern=r"^(\w[^\p{C}]*|[+-][0-9]+)$")]
+_NAME, _VARIANT = r"^[A-Za-z0-9][A-Za-z0-9-]*$", r"^[A-Za-z0-9][A-Za-z0-9_-]*$"
+# A title reaches spreadsheets, so it may not start like a formula.
+_TITLE = r"^(\w[^\p{C}]*|[+-][0-9]+)$"
+_IN_WORDS = {
+    _NAME: "a name may have only the letters A to Z, digits and hyphens, and cannot start with a hyphen",
+    _VARIANT: "a variant's name may have only the letters A to Z, digits, hyphens and underscores, "
+    "and must start with a letter or a digit",
+    _TITLE: "this must be one line that starts with a letter or a digit",
+}
+
+Name = Annotated[str, StringConstraints(pattern=_NAME)]
+VariantName = Annotated[str, StringConstraints(pattern=_VARIANT)]
+Title = Annotated[str, StringConstraints(pattern=_TITLE)]
 Fraction = Annotated[float, Field(gt=0, le=1)]
 Probability = Annotated[float, Field(ge=0, lt=1)]
 
@@ -38,7 +48,7 @@ def bad_configuration(problem: str) -> RestyleError:
 
 
 def _explain(problem: Mapping[str, Any]) -> str:
-    key = ".".join(str(part) for part in problem["loc"])
+    key = ".".join(str(part) for part in problem["loc"] if part != "[key]")
     match problem["type"]:
         case "extra_forbidden":
             return f"{key}: unknown key"
@@ -46,7 +56,8 @@ def _explain(problem: Mapping[str, Any]) -> str:
             return f"{key}: missing"
         case "value_error":
             return f"{key}: {problem['ctx']['error']}".removeprefix(": ")
-    return f"{key}: {problem['msg']} (got {problem['input']!r})"
+    expected = _IN_WORDS.get(problem.get("ctx", {}).get("pattern"), problem["msg"])
+    return f"{key}: {expected} (got {problem['input']!r})"
 
 
 def merge(base: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:

@@ -37,6 +37,7 @@ PLAN = Plan(
     paper_sizes={},
     notes=["It needs the extra `pretrained`, and no <b>more</b>."],
     variants={"dast": ["short", "exact"]},
+    unranked=["copy"],
 )
 HISTORY_COLUMNS = ("phase", "step", "loss", "dev_s_acc", "dev_self_bleu", "weight")
 # It passes the threshold early, and then trades content for style.
@@ -109,7 +110,6 @@ def write_page(root, fractions=(1,), seeds=(1,), repeats=1, missing=(), read=Non
         folders={run.name: str(root / run.name) for run in runs},
         sections=[section],
         shown=["s_acc", "g_score", "unchanged"],
-        unranked=["copy"],
     )
     write_report(report, root / "report.html")
     return root / "report.html"

@@ -1,12 +1,15 @@
 import atexit
 import gc
 import inspect
+import json
+import os
 import sys
 import time
 from functools import cache
 from pathlib import Path
 
 from snakemake.exceptions import WorkflowError
+from snakemake.resources import Resources
 from snakemake.settings.types import DeploymentMethod
 
 CHECKOUT = Path(str(workflow.current_basedir)).parents[1]
@@ -17,13 +20,14 @@ from restyle.data.corpus import Dataset
 from restyle.data.registry import RewriteFiles
 from restyle.errors import RestyleError
 from restyle.experiment.loading import layer_warnings
-from restyle.experiment.study import SurveyPlans
-from restyle.installed import PRETRAINED
+from restyle.experiment.study import SurveyPlans, figure_name
 from restyle.methods import all_shared_jobs
 from restyle.methods.declaration import module_of
 from restyle.metrics import metric_modules
 from restyle.planning.claims import claim_inputs, claim_plan
+from restyle.planning.costs import LIGHT, READING, Request, resources_of, work_of
 from restyle.planning.jobs import Jobs
+from restyle.planning.layout import Layout
 from restyle.planning.provenance import Provenance
 from restyle.planning.reruns import (
     code_warnings,
@@ -40,10 +44,13 @@ from restyle.planning.rules import (
     downloads_among,
     export_private_options,
     failures,
+    forget_interrupted,
     one_of,
     stage,
     use_this_checkout,
+    was_interrupted,
 )
+from restyle.planning.stored import shown_metrics, stored_plan, stored_scores
 from restyle.planning.tables import (
     corpus_plan,
     judge_plan,
@@ -53,6 +60,7 @@ from restyle.planning.tables import (
     survey_inputs,
     survey_plans,
 )
+from restyle.planning.targets import PAPER_TABLES, asked_studies, narrow, studies_of
 from restyle.storage.contents import BY_CONTENT, require_named_files
 from restyle.storage.fingerprints import PACKAGE, fingerprint_of_files
 from restyle.toolkit.files.configuration import check_corpora, load_experiment
@@ -86,6 +94,7 @@ for warning in [*layer_warnings(config), *JOBS.warnings, *PREDICTIONS.warnings]:
     logger.warning(warning)
 
 AT, SHARED = JOBS.layout, JOBS.shared
+STORED = Layout(f"{EXPERIMENT.name}/stored")
 DOWNLOADS = EXPERIMENT.downloads()
 STUDIES = EXPERIMENT.studies
 IMPORTED = [name for name in EXPERIMENT.datasets if EXPERIMENT.recipe(name).has_own_files()]
@@ -105,6 +114,24 @@ if workflow.is_main_process:
     for warning in code_warnings(CODE):
         logger.warning(warning)
 
+# A job on a cluster reads this file again with its own output as the target, and so is told the studies.
+os.environ.setdefault("RESTYLE_STUDIES", "null")
+
+
+envvars:
+    "RESTYLE_STUDIES",
+
+
+@cache
+def narrow_to_the_targets():
+    """Leave out the judges that no target needs. Snakemake tells its targets only after reading the rules."""
+    if workflow.is_main_process:
+        given = workflow.dag_settings
+        targets = [*given.targets, *given.forcerun, *given.until] if given.targets else []
+        os.environ["RESTYLE_STUDIES"] = json.dumps(asked_studies(JOBS, targets))
+    if asked := json.loads(os.environ["RESTYLE_STUDIES"]):
+        narrow(PROVENANCE, asked)
+
 
 def for_every_run(function):
     """Store the signature of a function that every run calls. Snakemake asks for it twice at each call."""
@@ -117,16 +144,42 @@ def growing(amount):
     return for_every_run(lambda wildcards, attempt: amount * attempt)
 
 
-TRAINING = {
-    "device": EXPERIMENT.device,
-    "gpu": int(EXPERIMENT.device != "cpu"),
-    "jobs_per_gpu": EXPERIMENT.jobs_per_gpu,
-    "mem_mb": growing(EXPERIMENT.memory_mb),
-    "runtime": growing(EXPERIMENT.minutes),
-}
-LIGHT = {"mem_mb": growing(2000), "runtime": growing(15)}
-ON_THE_CPU = {"device": "cpu", "gpu": 0, "jobs_per_gpu": 1}
-READING = {"mem_mb": growing(3000), "runtime": growing(30)}
+def fixed(asked):
+    """Build the resources of a rule whose jobs all ask for the same."""
+    return {"mem_mb": growing(asked.mem_mb), "runtime": growing(asked.runtime)}
+
+
+def sized(output):
+    """Build the resources of a rule whose jobs ask by their size. `output` is the rule's first."""
+    asked = cache(lambda path: resources_of(JOBS, path))
+
+    def resource(name):
+        def amount(wildcards, attempt):
+            value = getattr(asked(output.format(**wildcards)), name)
+            return value * attempt if name in ("mem_mb", "runtime") else value
+
+        return for_every_run(amount)
+
+    # A rule's own resource replaces the default for all its jobs, so those without a GPU get it here.
+    def partition(wildcards, input, attempt, threads, rulename, async_run):
+        if asked(output.format(**wildcards)).gpu:
+            return EXPERIMENT.gpu_partition
+        defaults = Resources.from_mapping(workflow.resource_settings.default_resources or {})
+        job = {"input": input, "attempt": attempt, "threads": threads, "rulename": rulename}
+        return defaults.get("slurm_partition").evaluate(wildcards, async_run=async_run, **job).value
+
+    partitions = {"slurm_partition": partition} if EXPERIMENT.gpu_partition else {}
+    return {name: resource(name) for name in Request._fields} | partitions
+
+
+def scoring_group(wildcards):
+    """Name the group that a cluster gets as one job: a run's transfer, if it needs no GPU, and its scoring."""
+    is_apart = JOBS.routes[wildcards.run] in ("train", "transfer") and work_of(
+        JOBS, AT.run(wildcards.run, "outputs.tsv")
+    )
+    return None if is_apart else "scoring"
+
+
 AGREEMENT = [
     f"agreement{end}" for end in ("", "_content", "_systems", "_unrated") if PREDICTIONS.rated_targets
 ]
@@ -140,34 +193,6 @@ def run_folder(wildcards):
 @for_every_run
 def target_data(wildcards):
     return JOBS.test_data(wildcards.run)
-
-
-def extra_of(wildcards):
-    return EXPERIMENT.settings(JOBS.rows[wildcards.run]).extra()
-
-
-def run_resources(plain, pretrained):
-    """Give a run the resources `pretrained` if it uses a pretrained model, and else `plain`."""
-
-    def resource(name):
-        def amount(wildcards, attempt):
-            value = (pretrained if extra_of(wildcards) else plain)[name]
-            return value(wildcards, attempt) if callable(value) else value
-
-        return for_every_run(amount)
-
-    return {name: resource(name) for name in pretrained}
-
-
-def shared_resources(job):
-    if not job.uses_device:
-        return LIGHT | ON_THE_CPU
-    return larger(job.more_memory_mb) if job.more_memory_mb else TRAINING
-
-
-def larger(more_memory_mb):
-    """Return the resources of a job that needs more memory. No two such jobs share a GPU."""
-    return TRAINING | {"jobs_per_gpu": 1, "mem_mb": growing(EXPERIMENT.memory_mb + more_memory_mb)}
 
 
 def named(paths):
@@ -188,6 +213,7 @@ def trained_folders():
 
 @for_every_run
 def judges_of(wildcards):
+    narrow_to_the_targets()
     return JOBS.judges(wildcards.run) | PREDICTIONS.input_of(wildcards.run)
 
 
@@ -245,7 +271,7 @@ def settings_of(settings):
 
 @cache
 def plan_as_json(study):
-    return study_plan(EXPERIMENT, STUDIES[study], PRINTED).model_dump_json()
+    return study_plan(EXPERIMENT, study, PRINTED).model_dump_json()
 
 
 def plan_of(wildcards):
@@ -264,19 +290,24 @@ def score_files(study=None):
     return [AT.run(name, "scores.csv") for name in JOBS.available(study)]
 
 
-def study_files(name):
+def study_sections(name, at=AT):
+    """List the files of a study's table with its figures, and of its table of departures."""
     study = STUDIES[name]
-    figures = {name: study.curves, f"{name}_rewards": study.reward_curves, f"{name}_dial": study.dial}
-    figures[f"{name}_confidence"] = study.confidence
-    drawn = [stem for stem, wanted in figures.items() if wanted and EXPERIMENT.rows(study)]
-    return AT.tables(name) + [path for stem in drawn for path in AT.figures(stem)]
-
-
-def study_sections(name):
-    found = {name: study_files(name)}
-    if STUDIES[name].departures == "table":
-        found[f"{name}_departures"] = AT.tables(f"{name}_departures")
+    figures = [path for kind in EXPERIMENT.figures(study) for path in at.figures(figure_name(name, kind))]
+    found = {name: at.tables(name) + figures}
+    if study.departures == "table":
+        found[f"{name}_departures"] = at.tables(f"{name}_departures")
     return found
+
+
+def study_files(*names, at=AT):
+    return [path for name in names for files in study_sections(name, at).values() for path in files]
+
+
+def in_the_papers():
+    if names := studies_of(JOBS, PAPER_TABLES):
+        return study_files(*names) + sample_files(*names)
+    raise RestyleError(f"No study of {EXPERIMENT.name} has `in_paper: true`. Those of config/paper.yaml do.")
 
 
 def sample_files(*names):
@@ -338,5 +369,8 @@ def check_own_corpora():
 def explain_failures(logs):
     """Print why jobs failed. That happens at exit, after all that Snakemake has to say."""
     for path in [logs] if isinstance(logs, (str, Path)) else logs:
+        if was_interrupted(Path(path)):
+            for folder in (AT.file("logs"), "resources/logs"):
+                forget_interrupted(Path(folder), STARTED)
         if causes := failures(Path(path)):
             atexit.register(print, f"\n{causes}", file=sys.stderr)

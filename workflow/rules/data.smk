@@ -45,7 +45,7 @@ rule prepare_data:
         ENV
     threads: 1
     resources:
-        **LIGHT,
+        **fixed(LIGHT),
     params:
         **made_from(AT.data("{dataset}")),
         settings=settings_of(lambda w: EXPERIMENT.recipe(w.dataset)),

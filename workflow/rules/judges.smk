@@ -9,7 +9,7 @@ rule style_judge:
         ENV
     threads: EXPERIMENT.threads
     resources:
-        **TRAINING,
+        **sized(AT.style_judge("{target}")),
     params:
         **made_from(AT.style_judge("{target}")),
         settings=settings_of(lambda w: EXPERIMENT.judges.style),
@@ -28,7 +28,7 @@ rule domain_judge:
         ENV
     threads: EXPERIMENT.threads
     resources:
-        **TRAINING,
+        **sized(AT.domain_judge("{source}", "{target}")),
     params:
         **made_from(AT.domain_judge("{source}", "{target}")),
         settings=settings_of(lambda w: EXPERIMENT.judges.domain),
@@ -53,7 +53,7 @@ rule content_judge:
         ENV
     threads: 1
     resources:
-        **LIGHT,
+        **fixed(LIGHT),
     params:
         **made_from(AT.judge("content", "{target}")),
         settings=settings_of(lambda w: EXPERIMENT.judges.content),
@@ -72,7 +72,7 @@ rule strength_judge:
         ENV
     threads: EXPERIMENT.threads
     resources:
-        **TRAINING,
+        **sized(AT.judge("strength", "{target}")),
     params:
         **made_from(AT.judge("strength", "{target}")),
         settings=settings_of(lambda w: EXPERIMENT.judges.strength),
@@ -91,7 +91,7 @@ rule fluency_judge:
         ENV
     threads: EXPERIMENT.threads
     resources:
-        **TRAINING,
+        **sized(AT.judge("fluency", "{target}")),
     params:
         **made_from(AT.judge("fluency", "{target}")),
         settings=settings_of(lambda w: EXPERIMENT.judges.fluency),

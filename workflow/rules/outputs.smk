@@ -11,12 +11,13 @@ rule transfer_test:
         AT.log("transfer/{run}"),
     wildcard_constraints:
         run=one_of(JOBS.named("train", "transfer")),
+    group:
+        scoring_group
     conda:
         ENV
     threads: EXPERIMENT.threads
     resources:
-        # A small model transfers a test set in less time than it would wait for a GPU.
-        **run_resources(READING | ON_THE_CPU, larger(PRETRAINED.memory_mb)),
+        **sized(AT.run("{run}", "outputs.tsv")),
     params:
         **made_from(AT.run("{run}", "outputs.tsv")),
         folder=run_folder,

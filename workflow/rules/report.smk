@@ -153,8 +153,31 @@ for name in STUDIES:
         name:
             name
         input:
-            [path for files in study_sections(name).values() for path in files],
+            study_files(name),
             sample_files(name),
+
+
+rule paper_tables:
+    input:
+        of_files(lambda w: in_the_papers()),
+
+
+rule stored_tables:
+    input:
+        of_files(lambda w: stored_scores(JOBS)),
+    output:
+        study_files(*STUDIES, at=STORED),
+    log:
+        AT.log("table/stored"),
+    localrule: True
+    conda:
+        ENV
+    params:
+        folder=lambda w: STORED.root,
+        settings=lambda w: stored_plan(JOBS, PRINTED).model_dump_json(),
+        code=stage_code("stored-tables"),
+    shell:
+        stage("stored-tables --out {params.folder:q}", settings=True)
 
 
 # It holds corpus text, so it is no part of the reference.
@@ -209,5 +232,6 @@ rule reference:
     params:
         root=lambda w: AT.root,
         out=lambda w: AT.reference,
+        settings=lambda w: shown_metrics(JOBS).model_dump_json(),
     shell:
-        stage("reference {params.root:q} {input:q} --out {params.out:q}")
+        stage("reference {params.root:q} {input:q} --out {params.out:q}", settings=True)

@@ -26,11 +26,13 @@ rule score_run:
         AT.log("score/{run}"),
     wildcard_constraints:
         run=one_of(JOBS.rows),
+    group:
+        "scoring"
     conda:
         ENV
     threads: 1
     resources:
-        **LIGHT,
+        **fixed(LIGHT),
     params:
         **made_from(AT.run("{run}", "scores.csv")),
         folder=run_folder,

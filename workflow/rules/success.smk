@@ -9,7 +9,7 @@ rule read_test_set:
         ENV
     threads: EXPERIMENT.threads
     resources:
-        **READING,
+        **fixed(READING),
     params:
         code=stage_code("read-test-set"),
     shell:
@@ -27,11 +27,13 @@ rule predict_success:
         AT.log("predict/{run}"),
     wildcard_constraints:
         run=one_of(name for name in PREDICTIONS.made if name in JOBS.rows),
+    group:
+        "scoring"
     conda:
         ENV
     threads: EXPERIMENT.threads
     resources:
-        **READING,
+        **fixed(READING),
     params:
         folder=lambda w: AT.run(w.run),
         coefficients=lambda w: PREDICTIONS.fingerprint(w.run),
@@ -58,7 +60,7 @@ rule read_rated:
         ENV
     threads: EXPERIMENT.threads
     resources:
-        **READING,
+        **fixed(READING),
     params:
         **tracked(lambda w: EXPERIMENT.datasets[w.target].ratings),
         code=stage_code("read-rated"),
@@ -99,7 +101,7 @@ rule score_rated:
         ENV
     threads: 1
     resources:
-        **LIGHT,
+        **fixed(LIGHT),
     params:
         **tracked(lambda w: EXPERIMENT.datasets[w.target].ratings),
         judges=lambda w: named(PREDICTIONS.judges_of_rated(w.target)),

@@ -18,7 +18,7 @@ for job in all_shared_jobs().values():
             ENV
         threads: EXPERIMENT.threads if job.uses_device else 1
         resources:
-            **shared_resources(job),
+            **sized(AT.shared(job.name, "{name}")),
         params:
             **made_from(AT.shared(job.name, "{name}")),
             settings=settings_of(lambda w, job=job.name: SHARED.instances[job][w.name]),
@@ -42,7 +42,7 @@ rule train_run:
         ENV
     threads: EXPERIMENT.threads
     resources:
-        **run_resources(TRAINING, larger(PRETRAINED.memory_mb)),
+        **sized(AT.run("{run}", "model")),
     params:
         **made_from(AT.run("{run}", "model")),
         inputs=for_every_run(lambda w: named(JOBS.training_inputs(w.run))),

@@ -32,7 +32,7 @@ def table(kind: TableKind, out: Out, runs: Runs = None) -> None:
     from restyle.reporting.collect import scores_of
 
     makers = {
-        "study": lambda: tables.study_table(settings(Plan), scores_of(runs or [])),
+        "study": lambda: tables.study_table(settings(Plan), scores_of(runs or []), runs or []),
         "departures": lambda: tables.departure_table(settings(Plan)),
         "samples": lambda: tables.sample_table(settings(Plan), runs or []),
         "judges": lambda: tables.judge_table(settings(JudgePlan)),
@@ -46,9 +46,20 @@ def table(kind: TableKind, out: Out, runs: Runs = None) -> None:
 def figure(kind: FigureKind, out: Out, runs: Runs = None) -> None:
     """Draw one of a study's figures as OUT.png and OUT.pdf."""
     from restyle.planning.plans import Plan
+    from restyle.reporting.collect import scores_of
     from restyle.reporting.figures import write_figure
 
-    write_figure(kind, settings(Plan), runs or [], out)
+    # Rewards are drawn before their runs are scored.
+    write_figure(kind, settings(Plan), scores_of([] if kind == "rewards" else runs or []), runs or [], out)
+
+
+@app.command("stored-tables")
+def stored_tables(out: Out) -> None:
+    """Write every study's table and figures from the committed scores, into OUT/tables and OUT/figures."""
+    from restyle.planning.plans import StoredPlan
+    from restyle.reporting.stored import write_stored_tables
+
+    write_stored_tables(settings(StoredPlan), out)
 
 
 @app.command()
@@ -76,9 +87,10 @@ def summary(
 @app.command()
 def reference(root: Path, files: list[Path], out: Out) -> None:
     """Store an experiment's runs, scores, tables and figures in a form that can be committed."""
+    from restyle.planning.plans import ShownMetrics
     from restyle.stages.stored_runs import write_reference
 
-    write_reference(root, files, out)
+    write_reference(root, files, settings(ShownMetrics).by_row, out)
 
 
 @app.command("read-test-set")

@@ -1,9 +1,11 @@
 """The commands for a whole experiment: run, status and benchmark."""
 
+import argparse
 import json
 import os
 import sys
 from collections.abc import Sequence
+from itertools import chain
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -21,12 +23,28 @@ def snakemake_command(arguments: Sequence[str]) -> list[str]:
     """
     shipped = {f"config/{path.name}": path for path in CONFIGS.glob("*.yaml")}
     shipped["cluster"] = PACKAGED / "workflow/profiles/cluster"
-    command = [sys.executable, "-m", "snakemake", "--snakefile", str((PACKAGED / "Snakefile").resolve())]
+    command = [sys.executable, "-m", "snakemake"]
+    arguments = _merged(arguments, ["--snakefile", str((PACKAGED / "Snakefile").resolve())])
     for before, argument in zip(["", *arguments], arguments, strict=False):
         option, equals, name = argument.rpartition("=") if argument.startswith("--") else ("", "", argument)
         meant = name in shipped and (name != "cluster" or "--profile" in (before, option))
         command.append(f"{option}{equals}{shipped[name]}" if meant and not Path(name).exists() else argument)
     return command
+
+
+def _merged(arguments: Sequence[str], between: list[str]) -> list[str]:
+    """Put `between` first, after one option for all the values of a repeated `--configfile` or `--config`.
+
+    Snakemake would keep only the last of each.
+    """
+    parser = argparse.ArgumentParser(add_help=False, allow_abbrev=False, prog="restyle run")
+    parser.add_argument("--configfile", "--configfiles", nargs="+", action="append", default=[])
+    parser.add_argument("--config", "-C", nargs="*", action="append", default=[])
+    found, rest = parser.parse_known_args(arguments)
+    if len(found.configfile) < 2 and len(found.config) < 2:
+        return [*between, *arguments]
+    merged = [[f"--{name}", *chain(*values)] for name, values in vars(found).items() if values]
+    return [*chain(*merged), *between, *rest]
 
 
 def run() -> None:
@@ -45,6 +63,9 @@ def run() -> None:
 
 
 def status(
+    studies: Annotated[
+        list[str] | None, typer.Argument(metavar="[STUDY]...", help="Only these studies, or paper_tables.")
+    ] = None,
     configfile: Annotated[
         list[Path] | None, typer.Option(metavar="FILE ...", help="As for restyle run. Default: the starter.")
     ] = None,
@@ -62,11 +83,11 @@ def status(
 
     \b
     Example:
-      restyle status --configfile config/paper.yaml --measure
+      restyle status main curves --configfile config/paper.yaml
     """
     from restyle.toolkit.api.status import as_text, status_of
 
-    found = status_of(configfile or [], config or [], measure, jobs)
+    found = status_of(configfile or [], config or [], measure, jobs, studies or [])
     print(json.dumps(found) if as_json else as_text(found))
 
 

@@ -12,13 +12,13 @@ from restyle.data.registry import DOWNLOADS, DatasetEntry, Download, Origin, Poo
 from restyle.data.settings import DataSettings
 from restyle.experiment.corpora import OwnCorpus, OwnOutputs
 from restyle.experiment.run import COPY, Run, TrainingJob
-from restyle.experiment.study import Axes, Match, Study, Survey, among, run_of_release
+from restyle.experiment.study import Axes, FigureKind, Match, Study, Survey, among, run_of_release
 from restyle.methods import method_names, registration
 from restyle.methods.settings import MethodSettings
 from restyle.metrics import metric
 from restyle.metrics.scorer import OPTIONAL_KINDS
 from restyle.metrics.settings import Judges
-from restyle.settings import Fraction, Name, Strict, bad_configuration, merge
+from restyle.settings import Fraction, Name, Strict, VariantName, bad_configuration, merge
 from restyle.storage.contents import BY_CONTENT
 
 
@@ -68,7 +68,7 @@ class Experiment(Strict):
     """Training settings of all runs. A method takes the keys that it has."""
     overrides: list[Override] = Field(default_factory=list)
     """Changes to `training` for some runs: `{when: {method: dast}, set: {...}}`. Later ones win."""
-    variant_settings: dict[Name, dict[str, Any]] = Field(default_factory=dict)
+    variant_settings: dict[VariantName, dict[str, Any]] = Field(default_factory=dict)
     """Changes to `training` by variant. They beat `overrides`, except those that name the variant."""
     device: Literal["auto", "cpu", "cuda"] = "auto"
     """Where to train. `auto` is CUDA if there is a device."""
@@ -76,10 +76,12 @@ class Experiment(Strict):
     """How many jobs share one GPU. At most one of them tunes a pretrained model."""
     threads: PositiveInt = 1
     """Threads of each training job. Two jobs with one thread each get more done than one job with two."""
-    minutes: PositiveInt = 60
-    """Time that a training job asks of a cluster. A retry asks for more, and goes on from the checkpoint."""
-    memory_mb: PositiveInt = 4000
-    """Memory that a training job asks of a cluster. A retry asks for more, and so does a pretrained run."""
+    minutes: PositiveInt | None = None
+    """Time that every training job asks of a cluster. Empty: three times the job's own estimate."""
+    memory_mb: PositiveInt | None = None
+    """Memory that every training job asks of a cluster. Empty: it follows the size of the job's corpora."""
+    gpu_partition: str | None = None
+    """The SLURM partition of the jobs that ask for a GPU. All other jobs go to the default partition."""
     take_over: bool = False
     """Use the runs in `results/reference/<name>/` in place of training them."""
     train: bool = True
@@ -223,6 +225,9 @@ class Experiment(Strict):
         """List every row of a study's table: the copy of the input, its runs and its released outputs."""
         copies = [Run(method=COPY, target=target) for target in self.targets_of(study)]
         return [*copies, *self.runs(study), *self.releases(study)]
+
+    def figures(self, study: Study) -> list[FigureKind]:
+        return study.figures() if self.rows(study) else []
 
     def needs(self, target: str) -> set[str]:
         """Collect the `needs` of all the metrics that this target's studies show."""

@@ -98,6 +98,7 @@ def checked(experiment: Experiment) -> Experiment:
     check_names(experiment)
     check_training(experiment)
     check_something_runs(experiment)
+    check_baselines(experiment)
     return experiment
 
 
@@ -226,6 +227,16 @@ def check_something_runs(experiment: Experiment) -> None:
     reasons = [reason for study in studies for reason in idle_methods(experiment, study)]
     cause = reasons[0] if reasons else "`exclude` or an empty list leaves out every one"
     raise bad_configuration(f"it plans no run: {cause}")
+
+
+def check_baselines(experiment: Experiment) -> None:
+    """Refuse a baseline that is none of its study's rows, unless `exclude` or a lacking corpus took it."""
+    whole = experiment.model_copy(update={"exclude": []})
+    for name, study in experiment.studies.items():
+        if study.baseline and not study.baselines(whole.rows(study)) and not whole.lacking(study):
+            raise bad_configuration(
+                f"studies.{name}.baseline: it matches no row of the study, or leaves none to compare with it"
+            )
 
 
 def same_variants(experiment: Experiment, study: Study) -> list[str]:

@@ -1,6 +1,7 @@
 """Studies and surveys: sets of runs, and how to show them or have people rate them."""
 
 import json
+from collections.abc import Sequence
 from itertools import product
 from typing import Annotated, Any, Literal, Self
 
@@ -9,9 +10,10 @@ from pydantic import AfterValidator, Field, NonNegativeInt, PositiveInt, StringC
 from restyle.data.registry import Release
 from restyle.experiment.run import PUBLISHED, Run
 from restyle.metrics import metric_names
-from restyle.settings import Fraction, Name, Strict, Title, merge
+from restyle.settings import Fraction, Name, Strict, Title, bad_configuration, merge
 
 Kind = Literal["preference", "scales", "choice"]
+FigureKind = Literal["curves", "rewards", "dial", "confidence"]
 SettingName = Annotated[str, StringConstraints(pattern=r"^\w+(\.\w+)*$")]
 # It becomes part of a folder's name.
 SweptValue = bool | int | float | Annotated[str, StringConstraints(pattern=r"^[\w.-]+$")] | None
@@ -102,6 +104,13 @@ class Study(Axes):
     """Heading of the table."""
     notes: list[str] = Field(default_factory=list)
     """Your own remarks, shown under the table."""
+    baseline: Match | None = None
+    """A system such as `{method: dast, variant: ""}`. Every other row gets its margin over that one, with an
+    interval. Where several systems match, a row takes the one with its own target, fraction and so on."""
+    details: bool = True
+    """If false, the table has only the names and the metrics, and no notes."""
+    in_paper: bool = False
+    """One of the two papers prints the study, so the target `paper_tables` makes it."""
     departures: Literal["notes", "table"] = "notes"
     """Where to list how the runs depart from their papers: under the table, or in `<study>_departures`."""
     groups: list[Axes] = Field(default_factory=list)
@@ -136,6 +145,49 @@ class Study(Axes):
     def shown(self) -> list[str]:
         """List the metrics of the study's table and of its curves."""
         return list(dict.fromkeys([*self.metrics, *self.curves]))
+
+    def needed(self) -> list[str]:
+        """List the metrics that the study shows, and that of its figure of confidence."""
+        return [*self.shown(), *(["success"] if self.confidence else [])]
+
+    def figures(self) -> list[FigureKind]:
+        wanted: dict[FigureKind, object] = {
+            "curves": self.curves,
+            "rewards": self.reward_curves,
+            "dial": self.dial,
+            "confidence": self.confidence,
+        }
+        return [kind for kind, is_wanted in wanted.items() if is_wanted]
+
+    def baselines(self, rows: Sequence[Run]) -> dict[Run, Run]:
+        """Map each system among the study's rows to its baseline, if it has one. Systems have no seed."""
+        if not self.baseline:
+            return {}
+        plain = {"variant": ""} if self.baseline.method and self.baseline.variant is None else {}
+        match = self.baseline.model_copy(update=plain)
+        offered = list(dict.fromkeys(run.without_seed() for run in rows if match(run)))
+        found = {}
+        for run in (run for run in rows if run.without_seed() not in offered):
+            fitting = _closest(run, offered, any_fraction=match.fraction is not None or not run.fraction)
+            if len(fitting) == 1:
+                found[run.without_seed()] = fitting[0]
+            elif fitting and run.seed is not None:
+                names = " and ".join(each.name for each in fitting[:2])
+                raise bad_configuration(f"the baseline of {run.name} could be {names}. Give it more keys")
+        return found
+
+
+def _closest(run: Run, systems: list[Run], any_fraction: bool) -> list[Run]:
+    """Keep the systems on the run's data, and of those the ones that share most with it."""
+    systems = [each for each in systems if each.target == run.target]
+    systems = [each for each in systems if any_fraction or each.fraction in (run.fraction, None)]
+    for key in ("method", "variant", "source"):
+        systems = [each for each in systems if getattr(each, key) == getattr(run, key)] or systems
+    return systems
+
+
+def figure_name(study: str, kind: FigureKind) -> str:
+    return study if kind == "curves" else f"{study}_{kind}"
 
 
 def run_of_release(release: Release, target: str) -> Run:

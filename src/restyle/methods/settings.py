@@ -109,6 +109,18 @@ class MethodSettings(Strict):
         """Count the run's training steps, without those of its shared jobs."""
         return count_steps(self.model_dump())
 
+    def benchmark_steps(self) -> dict[str, float]:
+        """Say how many of the benchmark's steps, `reconstruction` and `style`, take as long on a GPU."""
+        return {"style": self.own_steps()}
+
+    def is_benchmarked(self) -> bool:
+        """Tell whether the benchmark times this run's own steps. If not, its cost is a guess."""
+        return False
+
+    def uses_device(self) -> bool:
+        """Tell whether the run computes anything for which it should ask a cluster for a GPU."""
+        return True
+
     def rough_seconds(self, sentences: int) -> float:
         """Estimate the run's time on one core for so many sentences, with its shared jobs."""
         return SECONDS_A_STEP * count_steps(self.model_dump())

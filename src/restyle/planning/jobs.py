@@ -153,6 +153,8 @@ class Jobs:
         self.shared = Shared(experiment, self.layout)
         targets = {run.target for run in self.rows.values()}
         self.extra_judges = {target: experiment.extra_judges(target) for target in targets}
+        self.left_out: dict[str, set[str]] = {}
+        """For each row, the judges and references that the workflow's targets do not need."""
         self._lenders: set[Run] = set()
         self.borrowed: dict[str, dict[str, str]] = defaultdict(dict)
         """For each row, the folders of the shared jobs that score it, by name."""
@@ -184,7 +186,7 @@ class Jobs:
             return "published"
         folder = Path(self.layout.run(run.name))
         has_outputs = (folder / "outputs.tsv").is_file()
-        if self.experiment.take_over and self._provenance(Path(self.layout.kept(run.name)), run):
+        if self.experiment.take_over and self.is_kept(run.name):
             return "as-is" if has_outputs and self._provenance(folder, run) == "trained" else "take-over"
         if self.experiment.train and self._can_run(run):
             return "train"
@@ -262,8 +264,8 @@ class Jobs:
         """Say whether a row is scored against every set of references, as the first set's own row must be."""
         target = self.rows[name].target
         is_reference = name in self.releases and self.releases[name].is_reference
-        wanted = "all_references" in self.experiment.needs(target) or is_reference
-        return bool(self.experiment.datasets[target].all_references) and wanted
+        wanted = "all_references" in self.experiment.needs(target) - self.left_out.get(name, set())
+        return bool(self.experiment.datasets[target].all_references) and (wanted or is_reference)
 
     def test_data(self, name: str) -> str:
         """Return the folder with the test sentences that a row rewrites."""
@@ -316,7 +318,12 @@ class Jobs:
         if self.experiment.judges_domain(run):
             folders["domain"] = layout.domain_judge(run.source, run.target)
         folders |= {kind: layout.judge(kind, run.target) for kind in self.extra_judges[run.target]}
-        return folders | self.borrowed[name]
+        left_out = self.left_out.get(name, ())
+        return {key: path for key, path in (folders | self.borrowed[name]).items() if key not in left_out}
+
+    def leave_out(self, by_row: dict[str, set[str]]) -> None:
+        self.left_out = by_row
+        self.__dict__.pop("by_output", None)
 
     def method_modules(self, name: str) -> list[str]:
         """List the modules that a run loads by name, which no import of its stage shows."""
@@ -328,6 +335,10 @@ class Jobs:
     def is_trained(self, name: str) -> bool:
         """Say whether a run's model exists and has the configured settings."""
         return bool(self._provenance(Path(self.layout.run(name, "model")), self.rows[name]))
+
+    def is_kept(self, name: str) -> bool:
+        """Say whether `results/reference/` holds the run, with the configured settings."""
+        return bool(self._provenance(Path(self.layout.kept(name)), self.rows[name]))
 
     def trained_models(self) -> list[str]:
         return [self.layout.run(name, "model") for name in self.named("train") if self.is_trained(name)]

@@ -6,6 +6,7 @@ from pydantic import Field
 
 from restyle.experiment.printed import Split
 from restyle.experiment.run import Run, percent
+from restyle.experiment.study import FigureKind
 from restyle.settings import Strict
 
 
@@ -17,9 +18,13 @@ class Row(Strict):
     """The widths of the run's network and of its paper's, if they differ."""
     dial: float | None = None
     """The strength that the run is set to, if its method has one."""
+    baseline: Run | None = None
+    """The system over which the row gets its margin."""
 
 
 class Plan(Strict):
+    name: str = ""
+    """The study's name, from which its table gets a label in LaTeX."""
     title: str
     metrics: list[str]
     curves: list[str]
@@ -39,6 +44,9 @@ class Plan(Strict):
     """Each method's variants in the whole experiment, so that all its figures draw a variant alike."""
     released: list[str] = Field(default_factory=list)
     """The systems whose outputs come from elsewhere, so that all figures draw them alike too."""
+    unranked: list[str] = Field(default_factory=list)
+    """The methods whose rows are yardsticks, and so are never the best."""
+    details: bool = True
 
     def runs(self) -> list[Run]:
         return list(dict.fromkeys(row.run for row in self.rows))
@@ -46,6 +54,24 @@ class Plan(Strict):
     def data_label(self, target: str, fraction: float | None) -> str:
         """Name a target and a fraction, such as "Yelp 1%". The copy of the input has no fraction."""
         return self.data_labels[target] + (f" {percent(fraction)}%" if fraction else "")
+
+
+class StoredStudy(Strict):
+    plan: Plan
+    figures: list[FigureKind]
+    has_departures: bool
+    runs: dict[str, list[str]]
+    """Each row whose committed scores stand for the configured run, with the metrics that apply to it."""
+
+
+class StoredPlan(Strict):
+    reference: str
+    """The folder of the experiment's committed results."""
+    studies: list[StoredStudy]
+
+
+class ShownMetrics(Strict):
+    by_row: dict[str, list[str]]
 
 
 class Section(Strict):
@@ -70,8 +96,6 @@ class ReportPlan(Strict):
     sections: list[Section]
     shown: list[str] = Field(default_factory=list)
     """The metrics that are given for each output."""
-    unranked: list[str] = Field(default_factory=list)
-    """The methods whose rows are yardsticks, and so are never the best."""
 
 
 class JudgeRow(Strict):

@@ -30,9 +30,11 @@ _PLAIN_STAGES = {"source": "prepare-source"}
 class MadeFrom(NamedTuple):
     inputs: str
     code: str
+    scorers: str = ""
+    """For a row's scores, the names of their judges, joined by commas."""
 
     def __str__(self) -> str:
-        return f"{self.inputs} {self.code}"
+        return " ".join(filter(None, self))
 
 
 def _hash(*parts: object) -> str:
@@ -48,41 +50,72 @@ class Provenance:
     """Compares results with the present. `predictions` gives the folders of a row's stored predictions."""
 
     def __init__(self, jobs: Jobs, predictions: Callable[[str], Mapping[str, str]] = lambda name: {}) -> None:
-        self._jobs, self._predictions = jobs, predictions
+        self.jobs, self._predictions = jobs, predictions
         self._present: dict[str, MadeFrom] = {}
 
     def present(self, path: str) -> MadeFrom:
         """Hash what the result at `path` would be made from now."""
         if path not in self._present:
-            job = self._jobs.job_of(path)
+            job = self.jobs.job_of(path)
             values, code = self._own(job, path)
             reads = [self.present(each) for each in job.reads.values()]
             inputs = _hash(values, *(each.inputs for each in reads))
-            self._present[path] = MadeFrom(inputs, _hash(code, *(each.code for each in reads)))
+            scorers = ",".join(self.scorers(job.name)) if job.kind == "score" else ""
+            self._present[path] = MadeFrom(inputs, _hash(code, *(each.code for each in reads)), scorers)
         return self._present[path]
 
     def change(self, path: str) -> Change | None:
         """Say why the result at `path` is out of date, or None if it is not."""
         if not Path(path).exists():
             return "missing"
-        record, present = Path(self._jobs.layout.made_from(path)), self.present(path)
-        inputs, _, code = (record.read_text(encoding="utf-8") if record.is_file() else "").partition(" ")
-        if inputs and inputs != present.inputs:
+        recorded, present = self._recorded(path), self.present(path)
+        if recorded.inputs and recorded.inputs != present.inputs:
             return "inputs"
-        return None if code.strip() == present.code else "code"
+        return None if recorded.code == present.code else "code"
+
+    def _recorded(self, path: str) -> MadeFrom:
+        record = Path(self.jobs.layout.made_from(path))
+        words = record.read_text(encoding="utf-8").split() if record.is_file() else []
+        inputs, code, scorers, *_ = *words, "", "", ""
+        return MadeFrom(inputs, code, scorers)
+
+    def has_outputs(self, name: str) -> bool:
+        """Tell whether a row's outputs exist and are up to date."""
+        outputs = self.jobs.layout.run(name, "outputs.tsv")
+        is_stored = self.jobs.routes[name] in ("take-over", "as-is")
+        return Path(outputs).is_file() if is_stored else not self.change(outputs)
+
+    def scorers(self, name: str) -> dict[str, str]:
+        """List all that scores a row, by the names that metrics give their needs."""
+        jobs, found = self.jobs, {**self.jobs.judges(name), **self._predictions(name)}
+        if jobs.needs_all_references(name):
+            found["all_references"] = jobs.layout.all_references(jobs.rows[name].target)
+        return found
+
+    def scored_with(self, name: str) -> set[str]:
+        """Name what last scored a row. Scores whose record does not say so had all that is configured."""
+        scores = self.jobs.layout.run(name, "scores.csv")
+        if recorded := self._recorded(scores).scorers:
+            return set(recorded.split(","))
+        return set(self.scorers(name)) if Path(scores).is_file() else set()
+
+    def leave_out(self, by_row: dict[str, set[str]]) -> None:
+        """Score each row without these of its `scorers`."""
+        self.jobs.leave_out(by_row)
+        self._present = {path: each for path, each in self._present.items() if not each.scorers}
 
     def can_be_kept(self, path: str) -> bool:
         """Tell whether a result and all that it reads exist, and nothing but their code has changed."""
-        reads = self._jobs.job_of(path).reads.values()
+        reads = self.jobs.job_of(path).reads.values()
         return self.change(path) in (None, "code") and all(map(self.can_be_kept, reads))
 
     def record(self, path: str) -> None:
         """Note that the result at `path` is up to date."""
-        write_text(Path(self._jobs.layout.made_from(path)), f"{self.present(path)}\n")
+        write_text(Path(self.jobs.layout.made_from(path)), f"{self.present(path)}\n")
 
     def _own(self, job: Job, path: str) -> tuple[Any, str]:
         """Return a job's own settings, and the fingerprint of its own code."""
-        jobs, experiment = self._jobs, self._jobs.experiment
+        jobs, experiment = self.jobs, self.jobs.experiment
         match job.kind:
             case "data":
                 recipe = experiment.recipe(job.name)
@@ -101,7 +134,8 @@ class Provenance:
                 return _changed_values(jobs.releases[job.name]), stage_code(jobs.aligning_stage(job.name))
             case "score":
                 judges = [*jobs.judges(job.name), *self._predictions(job.name)]
-                openers = [module_of(all_shared_jobs()[name].opener) for name in jobs.borrowed[job.name]]
+                borrowed = [name for name in judges if name in jobs.borrowed[job.name]]
+                openers = [module_of(all_shared_jobs()[name].opener) for name in borrowed]
                 values = (judges, jobs.needs_all_references(job.name))
                 return values, stage_code("score", *metric_modules(judges), *openers)
         return None, stage_code(_PLAIN_STAGES.get(job.kind, job.kind))

@@ -7,11 +7,12 @@ import shlex
 import sys
 from collections import defaultdict
 from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 
 from restyle.data.registry import Part
 from restyle.experiment.experiment import Experiment
-from restyle.storage.activity import JOB_LOG, PRIVATE_OPTIONS
+from restyle.storage.activity import JOB_LOG, MARK, PRIVATE_OPTIONS
 from restyle.storage.contents import require_files
 from restyle.storage.fingerprints import PACKAGE
 from restyle.training.gpus import JOBS_PER_GPU
@@ -19,6 +20,7 @@ from restyle.training.gpus import JOBS_PER_GPU
 # Snakemake names a failed job's log in its report on the job, which `--quiet` drops, and in the command.
 _FAILED = re.compile(r"^\s*log: (.+?) \(check log file|\| tee (\S+)' (?:returned|died)", re.MULTILINE)
 MAX_JOBS, MAX_LINES = 5, 12
+NO_CAUSE = "it ended without a message. It may have been killed, or have run out of memory or time."
 
 
 def stage(arguments: str, settings: bool = False, device: bool = False, record: bool = False) -> str:
@@ -90,10 +92,26 @@ def failures(workflow_log: Path) -> str:
     text = workflow_log.read_text(encoding="utf-8", errors="replace")
     names = dict.fromkeys(in_report or in_command for in_report, in_command in _FAILED.findall(text))
     logs = [Path(name).absolute() for name in names]
+    if interrupted := was_interrupted(workflow_log):
+        logs = [log for log in logs if cause_in(log) != NO_CAUSE]
     found = [f"A job failed: {cause_in(log)}\nIts log is {log}" for log in logs[:MAX_JOBS]]
     if len(logs) > MAX_JOBS:
         found.insert(0, f"{len(logs)} jobs failed. These are the first {MAX_JOBS}.")
+    if interrupted:
+        found.append("The run was interrupted. The same command goes on from the last checkpoints.")
     return "\n\n".join(found)
+
+
+def was_interrupted(workflow_log: Path) -> bool:
+    return b"Terminating processes on user request" in workflow_log.read_bytes()
+
+
+def forget_interrupted(logs: Path, since: float) -> None:
+    """Unmark the jobs that Ctrl-C stopped, so that `restyle status` counts them as left and not as failed."""
+    for mark in logs.rglob(f"*{MARK}"):
+        with suppress(FileNotFoundError):
+            if mark.stat().st_mtime >= since and cause_in(mark.with_suffix("")) == NO_CAUSE:
+                mark.unlink()
 
 
 def cause_in(log: Path) -> str:
@@ -102,9 +120,9 @@ def cause_in(log: Path) -> str:
     errors = [place for place, line in enumerate(lines) if line.startswith("Error: ")]
     if errors:
         return "\n".join(lines[errors[-1] :][:MAX_LINES]).removeprefix("Error: ")
-    if "Traceback (most recent call last):" in lines:
+    if "Traceback (most recent call last):" in lines and lines[-1] != "KeyboardInterrupt":
         return lines[-1]
-    return "it ended without a message. It may have been killed, or have run out of memory or time."
+    return NO_CAUSE
 
 
 def export_private_options(experiment: Experiment) -> None:

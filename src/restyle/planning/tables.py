@@ -31,8 +31,10 @@ def load_printed(path: Path) -> Printed:
     return Printed.parse(merge(*(yaml.safe_load(each.read_bytes()) for each in files)), str(path))
 
 
-def study_plan(experiment: Experiment, study: Study, printed: Printed) -> Plan:
+def study_plan(experiment: Experiment, study_name: str, printed: Printed) -> Plan:
+    study = experiment.studies[study_name]
     releases, runs = experiment.releases(study), experiment.rows(study)
+    baselines = study.baselines(runs)
     settings = {run: experiment.settings(run) for run in experiment.runs(study)}
     departing = _departures(settings, {name: entry.label for name, entry in experiment.datasets.items()})
     widths = {
@@ -47,7 +49,10 @@ def study_plan(experiment: Experiment, study: Study, printed: Printed) -> Plan:
 
     names = _datasets(runs)
     return Plan(
+        name=study_name,
         title=study.title,
+        details=study.details,
+        unranked=[COPY, *(run.method for run, each in releases.items() if each.is_reference)],
         metrics=study.metrics,
         curves=study.curves,
         rows=[
@@ -57,6 +62,7 @@ def study_plan(experiment: Experiment, study: Study, printed: Printed) -> Plan:
                 direction=direction,
                 widths=widths.get(run),
                 dial=settings[run].dial_setting() if run in settings else None,
+                baseline=baselines.get(run.without_seed()),
             )
             for run in runs
             for direction in experiment.directions(study, run.target)
@@ -220,7 +226,7 @@ def _departure_notes(study: Study, departing: dict[str, list[str]]) -> list[str]
 def report_plan(jobs: Jobs, printed: Printed, sections: Mapping[str, list[str]]) -> ReportPlan:
     """Plan the HTML report. `sections` has the files of each table that it shows."""
     experiment, layout = jobs.experiment, jobs.layout
-    plans = [study_plan(experiment, study, printed) for study in experiment.studies.values()]
+    plans = [study_plan(experiment, name, printed) for name in experiment.studies]
     targets = {run.target for run in jobs.rows.values()}
     everything = Plan(
         title=f"restyle: {experiment.name}",
@@ -236,14 +242,12 @@ def report_plan(jobs: Jobs, printed: Printed, sections: Mapping[str, list[str]])
         variants={key: variants for plan in plans for key, variants in plan.variants.items()},
         released=list(dict.fromkeys(name for plan in plans for name in plan.released)),
     )
-    references = [name for name, release in jobs.releases.items() if release.is_reference]
     return ReportPlan(
         plan=everything,
         shown=next(iter(experiment.studies.values())).metrics,
         scores=layout.file("scores.csv"),
         folders={name: layout.run(name) for name in jobs.available()},
         sections=[_section(jobs, name, files) for name, files in sections.items()],
-        unranked=[COPY, *sorted({jobs.rows[name].method for name in references})],
     )
 
 

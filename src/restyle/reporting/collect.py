@@ -11,7 +11,7 @@ from restyle.experiment.run import COPY, Run
 from restyle.metrics.intervals import Columns, System
 from restyle.metrics.scorer import FIRST, score_columns
 from restyle.planning.plans import Plan, Row
-from restyle.storage.files import FORMATS, SENTENCES, write_text
+from restyle.storage.files import FORMATS, KEPT_SENTENCES, SENTENCES, write_text
 
 KEYS = ("method", "variant", "source", "target", "fraction")
 
@@ -37,8 +37,11 @@ def scores_of(folders: Sequence[Path]) -> pd.DataFrame:
 
 @cache
 def read_sentences(folder: str, direction: str = "both") -> Columns:
-    """Read a run's values for each test sentence of a direction."""
-    frame = pd.read_csv(Path(folder) / SENTENCES, dtype={"to": str}, keep_default_na=False)
+    """Read a run's values for each test sentence of a direction. A committed run may have none."""
+    path = Path(folder, SENTENCES)
+    if not path.is_file() and not (path := Path(folder, KEPT_SENTENCES)).is_file():
+        return {}
+    frame = pd.read_csv(path, dtype={"to": str}, keep_default_na=False)
     frame = frame if direction == "both" else frame[frame["to"] == direction]
     return {name: frame[name].to_numpy(float) for name in frame.columns.drop("to")}
 

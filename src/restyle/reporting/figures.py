@@ -20,12 +20,12 @@ from restyle.metrics.declaration import Array
 from restyle.planning.plans import Plan
 from restyle.reporting.collect import (
     has_several_sources,
+    read_sentences,
     run_label,
-    scores_of,
     summarise_systems,
     system_label,
 )
-from restyle.storage.files import CONFIDENCE, HISTORY, SENTENCES, atomic
+from restyle.storage.files import CONFIDENCE, HISTORY, atomic
 
 # A label with two dollar signs is no formula.
 FIGURE_STYLE: Any = {"text.parse_math": False, "font.size": 10}
@@ -47,11 +47,11 @@ LINES = ("-", (0, (1, 1)), (0, (5, 1, 1, 1)), (0, (8, 2)), (0, (3, 1, 1, 1, 1, 1
 System = tuple[str, str, str]
 
 
-def write_figure(kind: str, plan: Plan, runs: Sequence[Path], stem: Path) -> None:
-    """Draw one of a study's figures from its runs' folders, and save it as PNG and PDF."""
+def write_figure(kind: str, plan: Plan, scores: pd.DataFrame, runs: Sequence[Path], stem: Path) -> None:
+    """Draw one of a study's figures from its runs' scores or folders, and save it as PNG and PDF."""
     with mpl.rc_context(FIGURE_STYLE):
         if kind in ("curves", "dial"):
-            figure = (draw_curves if kind == "curves" else draw_dial)(plan, scores_of(runs))
+            figure = (draw_curves if kind == "curves" else draw_dial)(plan, scores)
         else:
             figure = (draw_confidence if kind == "confidence" else draw_rewards)(plan, runs)
     with atomic(Path(f"{stem}.png")) as partial:
@@ -222,13 +222,13 @@ def draw_confidence(plan: Plan, folders: Sequence[Path]) -> Figure:
         folder = by_name.get(run.name)
         if not (folder and (folder / CONFIDENCE).is_file()):
             continue
-        sentences = pd.read_csv(folder / SENTENCES)
+        sentences = read_sentences(str(folder))
         if "success" in sentences:
             label = f"{run_label(plan, run)}, {plan.data_label(run.target, run.fraction)}"
             confidence = np.loadtxt(folder / CONFIDENCE, ndmin=1)
             setting = f"{run.source} {run.target} {run.fraction}"
             plot_styles[label] = style_of(run.method, run.variant, setting)
-            curves[label].append(_success_of_surest(sentences["success"].to_numpy(), confidence))
+            curves[label].append(_success_of_surest(sentences["success"], confidence))
     figure = Figure(figsize=(6.5, 4), layout="constrained")
     panel = figure.subplots()
     for label, seeds in curves.items():

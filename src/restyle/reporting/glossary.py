@@ -3,7 +3,12 @@
 from restyle.experiment.run import COPY, PUBLISHED
 from restyle.methods import registration
 from restyle.metrics import metric, metric_names
+from restyle.reporting.margins import MARGIN
 
+_OF_A_MARGIN = (
+    "The row's score less that of its baseline. The brackets hold the 95% interval over the test sentences "
+    "and the seeds, and * marks an interval without 0."
+)
 _EVERYWHERE = {
     "Data": "The corpus that was rewritten. A percent is the share of its training set that was learnt from.",
     "To": "The style that the outputs should have.",
@@ -95,6 +100,8 @@ def definition(table: str | None, header: str) -> str:
     name = header.removesuffix(_PAPER)
     if table is None and (shown := metric_of(header)):
         text = metric(shown).explanation()
+    elif table is None and header.startswith(MARGIN):
+        text = _OF_A_MARGIN
     else:
         text = (_EVERYWHERE | _BY_TABLE.get(table, {}))[name.rpartition(": ")[2]]
     return text if name == header else f"{text} The paper's figure is in parentheses."

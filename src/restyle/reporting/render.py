@@ -3,7 +3,7 @@
 import json
 import re
 import unicodedata
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 from pathlib import Path
@@ -29,6 +29,8 @@ _LATEX = {
     "*": "{*}",
     "±": r"$\pm$",
     "–": "--",
+    "−": "$-$",
+    "Δ": r"$\Delta$",
     "\n": " ",
     # pdflatex stops at a Greek letter, and settings are often named by one.
     **{
@@ -91,6 +93,8 @@ class Table:
     """The name by which LaTeX's `\\ref` finds the table."""
     summary: Sequence[str] = ()
     """What the table shows, in lines that stand above it."""
+    best: Collection[tuple[int, int]] = ()
+    """The row and the column of each best value, which LaTeX and the report set in bold."""
 
     def as_markdown(self) -> str:
         header, *cells = (
@@ -112,10 +116,14 @@ class Table:
         return "\n".join([self.title, *self.summary, "", body, "", *self.notes]) + "\n"
 
     def as_latex(self) -> str:
+        rows = [list(row) for row in self.cells]
+        for row, column in self.best:
+            rows[row][column] = Marked(str(rows[row][column]).split(), [0])
         header, *cells = (
             " & ".join(_cell(cell, latex, r"\textbf{%s}") for cell in row) + r" \\"
-            for row in (self.header, *self.cells)
+            for row in (self.header, *rows)
         )
+        notes = rf"\par\smallskip\raggedright\footnotesize {latex(' '.join(self.notes))}"
         align = "".join("r" if numeric else "l" for numeric in self.numeric)
         lines = [
             r"% Needs the packages booktabs and adjustbox.",
@@ -129,7 +137,7 @@ class Table:
             *(r"\toprule", header, r"\midrule", *cells, r"\bottomrule"),
             r"\end{tabular}",
             r"\end{adjustbox}",
-            rf"\par\smallskip\raggedright\footnotesize {latex(' '.join(self.notes))}",
+            *([notes] if self.notes else []),
             r"\end{table}",
         ]
         return "\n".join(lines) + "\n"
@@ -143,6 +151,7 @@ class Table:
             "numeric": self.numeric,
             "rows": self._plain_cells(),
             "notes": self.notes,
+            "best": sorted(self.best),
         }
         return json.dumps(shown, ensure_ascii=False)
 

@@ -26,6 +26,7 @@ from restyle.planning.plans import ReportPlan, Section
 from restyle.reporting.collect import read_scores, read_sentences, run_label, summarise
 from restyle.reporting.findings import Finding, findings
 from restyle.reporting.glossary import CAPTIONS, definition, explained, metric_of
+from restyle.reporting.margins import MARGIN
 from restyle.reporting.report_figures import Training, draw_training, style_against_content
 from restyle.settings import applying
 from restyle.stages.stored_runs import changes
@@ -79,17 +80,17 @@ class Grid:
     """For each row, the remarks that must be seen without asking."""
 
 
-def read_grid(name: str, path: Path, unranked: Collection[str] = ()) -> Grid:
-    """Read a table from its JSON. The rows of the `unranked` methods are never marked as the best."""
+def read_grid(name: str, path: Path) -> Grid:
+    """Read a table from its JSON."""
     table = json.loads(path.read_bytes())
     header, rows, numeric = table["header"], table["rows"], table["numeric"]
     records = [dict(zip(header, row, strict=True)) for row in rows]
     columns, of_a_study = [], "Method" in header
     first = _first_shown(records, header) if of_a_study else header
-    for heading, is_numeric in zip(header, numeric, strict=True):
+    for place, (heading, is_numeric) in enumerate(zip(header, numeric, strict=True)):
         shown = metric_of(heading) if of_a_study else None
         better = metric(shown).better if shown else None
-        best = _best(records, heading, better, unranked) if better else set()
+        best = {row for row, column in table["best"] if column == place}
         meaning = definition(None if of_a_study else name, heading)
         columns.append(Column(heading, meaning, is_numeric, better, best, heading not in first))
     groups: dict[str, list[int]] = defaultdict(list)
@@ -111,20 +112,8 @@ def _first_shown(records: list[dict[str, str]], header: list[str]) -> list[str]:
         if (name := metric_of(heading)) and any(_NUMBER.match(record[heading]) for record in records)
     }
     names = dict.fromkeys([*(name for name in PREFERRED_METRICS if name in scored), *scored])
-    return ["Method", *(scored[name] for name in list(names)[:FIRST_METRICS])]
-
-
-def _best(records: list[dict[str, str]], heading: str, better: str, unranked: Collection[str]) -> set[int]:
-    groups: dict[str, dict[int, float]] = defaultdict(dict)
-    for place, record in enumerate(records):
-        if (figure := _NUMBER.match(record[heading])) and record["Method"] not in unranked:
-            groups[_group_of(record)][place] = float(figure[0])
-    best = set()
-    for values in groups.values():
-        if len(set(values.values())) > 1:
-            extreme = (max if better == "higher" else min)(values.values())
-            best |= {place for place, value in values.items() if value == extreme}
-    return best
+    first = list(names)[:FIRST_METRICS]
+    return ["Method", *(scored[name] for name in first), *(MARGIN + metric(name).label for name in first)]
 
 
 class Samples:
@@ -248,8 +237,7 @@ def _section(report: ReportPlan, section: Section) -> dict[str, Any]:
     for path in map(Path, section.files):
         picture = path.stem if path.suffix in (".png", ".pdf") else ""
         files[picture].append(Download.of(path.name, path.read_bytes()))
-    unranked = [report.plan.labels[method] for method in report.unranked]
-    grid = read_grid(section.name, Path(section.files[0]).with_suffix(".json"), unranked)
+    grid = read_grid(section.name, Path(section.files[0]).with_suffix(".json"))
     return {
         "name": section.name,
         "grid": grid,

@@ -1,5 +1,6 @@
 """The tables of a study, of its samples, of the judges and of the corpora, and the closing summary."""
 
+import logging
 from collections import defaultdict
 from collections.abc import Hashable, Mapping, Sequence
 from difflib import SequenceMatcher
@@ -15,9 +16,12 @@ from restyle.experiment.run import COPY, PUBLISHED, Run, percent
 from restyle.metrics.suitability import lopsided
 from restyle.planning.plans import CorpusPlan, JudgePlan, JudgeRow, Plan
 from restyle.reporting.collect import run_label, summarise, system_label
+from restyle.reporting.margins import MARGIN, note_on_margins, with_margins
 from restyle.reporting.render import Marked, Table
 from restyle.settings import applying
 from restyle.storage.files import OUTPUT_COLUMNS, read_lines, read_record, read_rows, spreadsheet, write_text
+
+log = logging.getLogger(__name__)
 
 Record = Mapping[Hashable, Any]
 
@@ -35,6 +39,7 @@ _COLUMNS = {
     "Threshold": "Threshold: the dev S-acc that a checkpoint needed.",
     "Width (paper)": "Width: of the network that writes.",
 }
+_DETAILS = ("Sentences", "Seeds", *_COLUMNS, "Remarks")
 _REMARKS = {
     "missing": "Missing: the run has not been made.",
     "taken over": "Taken over: stored outputs from results/reference, scored again by these judges.",
@@ -46,47 +51,86 @@ _JUDGE_NOTES = {
 }
 
 
-def study_table(plan: Plan, scores: pd.DataFrame) -> Table:
+def study_table(plan: Plan, scores: pd.DataFrame, folders: Sequence[Path] = ()) -> Table:
+    """Make a study's table. Its runs' `folders` have the scores for each sentence, for the intervals."""
+    label = f"tab:{plan.name}" if plan.name else ""
     if not plan.rows:
-        return Table(plan.title, ["Data", "Method"], [["–", "–"]], [False, False], plan.notes, pd.DataFrame())
-    summary = summarise(plan, scores)
+        cells = [["–", "–"]]
+        return Table(plan.title, ["Data", "Method"], cells, [False, False], plan.notes, pd.DataFrame(), label)
+    summary = with_margins(plan, summarise(plan, scores), folders)
     records = summary.to_dict("records")
-    with_paper = [metric for metric in plan.metrics if summary[f"{metric}_paper"].notna().any()]
     columns = {
         "Data": [plan.data_label(row["target"], _fraction(row)) for row in records],
         "To": ["" if row["direction"] == "both" else row["direction"] for row in records],
         "Sentences": ["" if pd.isna(size) else f"{size:,}" for size in summary["train_sentences"]],
         "Method": [system_label(plan, row["method"], row["variant"], row["source"]) for row in records],
-        **{
-            metrics.metric(metric).label + (" (paper)" if metric in with_paper else ""): [
-                _score(row, metric) for row in records
-            ]
-            for metric in plan.metrics
-        },
+    }
+    best: list[tuple[int, str]] = []
+    for name in plan.metrics:
+        with_paper = plan.details and summary[f"{name}_paper"].notna().any()
+        heading = metrics.metric(name).label + (" (paper)" if with_paper else "")
+        columns[heading] = [_score(row, name, bool(with_paper)) for row in records]
+        columns[MARGIN + metrics.metric(name).label] = [_margin(row, name) for row in records]
+        best += [(place, heading) for place in _best(plan, records, name)]
+    columns |= {
         "Seeds": [str(row["runs"]) if _trained(row) else "" for row in records],
         "Read": [_read(row) for row in records],
         "Threshold": [f"{row['threshold']:g}" if _trained(row) else "" for row in records],
         "Width (paper)": [_width(row) for row in records],
         "Remarks": [_remarks(row) for row in records],
     }
-    columns = {name: cells for name, cells in columns.items() if any(cells)}
+    if not plan.details:
+        _warn_of_remarks(plan, columns)
+    columns = {
+        name: cells
+        for name, cells in columns.items()
+        if any(cells) and (plan.details or name not in _DETAILS)
+    }
+    return Table(
+        title=plan.title,
+        header=list(columns),
+        cells=[list(row) for row in zip(*columns.values(), strict=True)],
+        numeric=[name not in ("Data", "To", "Method", "Remarks") for name in columns],
+        notes=_notes(plan, summary, columns) if plan.details else [],
+        values=summary,
+        label=label,
+        best=[(place, list(columns).index(heading)) for place, heading in best],
+    )
+
+
+def _notes(plan: Plan, summary: pd.DataFrame, columns: Mapping[str, list[str]]) -> list[str]:
     key = []
-    if with_paper:
+    if any(summary[f"{name}_paper"].notna().any() for name in plan.metrics):
         key.append("In parentheses: the figure that the paper prints, from its own data and judges.")
     if (summary["runs"] > 1).any():
         key.append("Mean ± standard deviation over seeds.")
     key += [note for name, note in _COLUMNS.items() if name in columns]
     key += [note for kind, note in _ORIGINS.items() if any(f", {kind}" in each for each in columns["Method"])]
     key += [note for remark, note in _REMARKS.items() if remark in " ".join(columns.get("Remarks", []))]
-    notes = [" ".join(key), " ".join([*plan.pool_notes, *_caps(plan, summary)]), *plan.notes]
-    return Table(
-        title=plan.title,
-        header=list(columns),
-        cells=[list(row) for row in zip(*columns.values(), strict=True)],
-        numeric=[name not in ("Data", "To", "Method", "Remarks") for name in columns],
-        notes=[note for note in notes if note],
-        values=summary,
-    )
+    pools = " ".join([*plan.pool_notes, *_caps(plan, summary)])
+    return [note for note in (" ".join(key), note_on_margins(plan), pools, *plan.notes) if note]
+
+
+def _warn_of_remarks(plan: Plan, columns: Mapping[str, list[str]]) -> None:
+    """Tell the user what a table without details hides: missing seeds, and thresholds that were missed."""
+    for data, method, remarks in zip(columns["Data"], columns["Method"], columns["Remarks"], strict=True):
+        if hidden := [each for each in remarks.split(", ") if each not in ("", "taken over")]:
+            log.warning("%s: %s on %s: %s.", plan.name, method, data, ", ".join(hidden))
+
+
+def _best(plan: Plan, records: Sequence[Record], name: str) -> list[int]:
+    """Find the rows with the best value, as printed, among those of the same data and direction."""
+    declared, groups = metrics.metric(name), defaultdict[object, dict[int, float]](dict)
+    for place, row in enumerate(records):
+        if declared.better and not pd.isna(row[name]) and row["method"] not in plan.unranked:
+            groups[row["target"], _fraction(row), row["direction"]][place] = round(
+                row[name], declared.decimals
+            )
+    best = []
+    for values in (values for values in groups.values() if len(set(values.values())) > 1):
+        extreme = (max if declared.better == "higher" else min)(values.values())
+        best += [place for place, value in values.items() if value == extreme]
+    return best
 
 
 def _caps(plan: Plan, summary: pd.DataFrame) -> list[str]:
@@ -120,12 +164,21 @@ def _width(row: Record) -> str:
     return "" if pd.isna(row["width"]) else f"{row['width']} ({row['width_paper']})"
 
 
-def _score(row: Record, metric: str) -> str:
+def _score(row: Record, metric: str, with_paper: bool) -> str:
     mean, spread, paper = (row[metric + suffix] for suffix in ("", "_sd", "_paper"))
     form = f".{metrics.metric(metric).decimals}f"
     text = "–" if pd.isna(mean) else f"{mean:{form}}"
     text += "" if pd.isna(spread) else f" ± {spread:{form}}"
-    return text + ("" if pd.isna(paper) else f" ({paper:{form}})")
+    return text + (f" ({paper:{form}})" if with_paper and not pd.isna(paper) else "")
+
+
+def _margin(row: Record, metric: str) -> str:
+    margin, low, high = (row.get(f"{metric}_{end}") for end in ("margin", "low", "high"))
+    form = f"+z.{metrics.metric(metric).decimals}f"
+    text = "" if pd.isna(margin) else f"{margin:{form}}"
+    if not pd.isna(low):
+        text += f" [{low:{form}}, {high:{form}}]" + ("*" if low * high > 0 else "")
+    return text.replace("-", "−")
 
 
 def _remarks(row: Record) -> str:

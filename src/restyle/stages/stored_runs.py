@@ -6,6 +6,8 @@ An output is stored as word edits against its input, so that no corpus sentence 
 
 import csv
 import hashlib
+import io
+import lzma
 import shutil
 from difflib import SequenceMatcher
 from pathlib import Path
@@ -13,8 +15,17 @@ from typing import Any
 
 from restyle.data.corpus import Dataset, subset_size
 from restyle.errors import RestyleError
+from restyle.metrics.scorer import columns_of
 from restyle.stages.outputs import copy_history_and_confidence, read_outputs, requests, write_outputs
-from restyle.storage.files import atomic, read_lines, read_record, write_record, write_text
+from restyle.storage.files import (
+    KEPT_SENTENCES,
+    SENTENCES,
+    atomic,
+    read_lines,
+    read_record,
+    write_record,
+    write_text,
+)
 
 
 def changes(source: str, output: str) -> list[tuple[int, int, str]]:
@@ -118,8 +129,21 @@ def _check_subset_size(kept: Path, record: dict[str, Any], dataset: Dataset) -> 
         )
 
 
-def write_reference(root: Path, files: list[Path], reference: Path) -> None:
-    """Store an experiment's runs, and copy its `scores.csv` and other `files`."""
+def keep_sentences(folder: Path, metrics: list[str], kept: Path) -> None:
+    """Store a row's scores for each sentence by these metrics, from which intervals can be drawn."""
+    header, *rows = csv.reader(read_lines(folder / SENTENCES))
+    wanted = {"to", "format_version", *(column for name in metrics for column in columns_of(name, header))}
+    text = io.StringIO()
+    table = (
+        [cell for name, cell in zip(header, row, strict=True) if name in wanted] for row in (header, *rows)
+    )
+    csv.writer(text, lineterminator="\n").writerows(table)
+    with atomic(kept / KEPT_SENTENCES) as partial:
+        partial.write_bytes(lzma.compress(text.getvalue().encode()))
+
+
+def write_reference(root: Path, files: list[Path], shown: dict[str, list[str]], reference: Path) -> None:
+    """Store an experiment's runs with the metrics `shown` of each, and copy `scores.csv` and other files."""
     rows = csv.DictReader(read_lines(root / "scores.csv"))
     targets = {row["run"]: row["target"] for row in rows}
     if left_out := sorted({path.parent.name for path in reference.glob("runs/*/run.json")} - set(targets)):
@@ -129,6 +153,7 @@ def write_reference(root: Path, files: list[Path], reference: Path) -> None:
         )
     for name, target in targets.items():
         keep(root / "runs" / name, Dataset(root / "data" / target), reference / "runs" / name)
+        keep_sentences(root / "runs" / name, shown[name], reference / "runs" / name)
     for path in files:
         copy(path, reference / path.relative_to(root))
 

@@ -24,7 +24,7 @@ def noted(log: Path) -> Iterator[None]:
     with _lock(mark):
         mark.touch()
         yield
-        mark.unlink()
+        mark.unlink(missing_ok=True)
 
 
 def unfinished(folder: Path) -> dict[Path, bool]:

@@ -46,6 +46,8 @@ OUTPUT_COLUMNS = ("source", "to", "output")
 HISTORY = "history.tsv"
 # Each test sentence's share of a run's scores.
 SENTENCES = "sentences.csv"
+# A committed row has only the columns of the metrics that its studies show.
+KEPT_SENTENCES = "sentences.csv.xz"
 # How sure the model was of each output, one number a line. A stored run may have none.
 CONFIDENCE = "confidence.txt"
 

@@ -35,7 +35,10 @@ HARMLESS = (
     "restyle.version",
 )
 # What only describes a run. Tables get these as values, so no job depends on their code.
-DESCRIPTIVE = {"departures", "network_widths", "dial_setting", "own_steps", "manual_section"}
+DESCRIPTIVE = {
+    *("departures", "network_widths", "dial_setting", "manual_section"),
+    *("own_steps", "benchmark_steps", "is_benchmarked", "uses_device"),
+}
 # Calls that only tell the user something, and the declaration of a method, which reaches a job as values.
 MESSENGERS = {"say", "RestyleError", "Registration"}
 LOGGERS = {"log", "logger", "logging", "warnings"}

@@ -9,7 +9,7 @@ from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, Pos
 
 from restyle.data.settings import VocabularySettings
 from restyle.methods.declaration import Registration, SharedJob
-from restyle.methods.settings import STEERED, JobSettings, MethodSettings, count_steps
+from restyle.methods.settings import STEERED, JobSettings, MethodSettings
 from restyle.methods.shared import SOURCE_CLASSIFIER, TARGET_CLASSIFIER, FrozenClassifierSettings
 from restyle.networks.settings import CUDA_GRAPH, NetworkSettings, OptimiserSettings, Precision
 from restyle.settings import Probability, Strict, applying
@@ -92,7 +92,13 @@ class AutoencoderSettings(MethodSettings):
         return self if has_source else self.model_copy(update={"warm_start": WarmStartSettings()})
 
     def own_steps(self) -> int:
-        return count_steps(self.model_dump(exclude={"warm_start", "classifier"}))
+        return int(sum(self.benchmark_steps().values()))
+
+    def benchmark_steps(self) -> dict[str, float]:
+        steps = {"reconstruction": self.reconstruction.steps, "style": self.style.steps}
+        # Finetune and DAST can have one.
+        stage = getattr(self, "source_stage", None)
+        return {kind: count + getattr(stage, f"{kind}_steps", 0) for kind, count in steps.items()}
 
     def protocol(self) -> dict[str, str]:
         only_last = self.selection.check_every >= self.style.steps
@@ -164,6 +170,12 @@ class FinetuneSettings(AutoencoderSettings):
     def learns_from(self, domain: str) -> bool:
         return domain in self.domains
 
+    def benchmark_steps(self) -> dict[str, float]:
+        if self.source_stage and self.learns_from("source"):
+            return super().benchmark_steps()
+        steps = {"reconstruction": self.reconstruction.steps, "style": self.style.steps}
+        return {kind: count * len(self.domains) for kind, count in steps.items()}
+
     def departures(self) -> list[str]:
         stage = self.source_stage if self.learns_from("source") else None
         if not stage or stage.style_steps >= StyleSettings().steps:
@@ -183,6 +195,10 @@ class DastSettings(PairedSettings):
 
     def shares_classifier(self, domain: str) -> bool:
         return self.domain_classifiers
+
+    def is_benchmarked(self) -> bool:
+        ours, papers = self.network_widths()
+        return ours == papers and self.batch_size == 256 and not self.network.sampled_softmax
 
     def departures(self) -> list[str]:
         return super().departures() + ([self.source_stage.in_words()] if self.source_stage else [])

@@ -128,6 +128,10 @@ class RlsSettings(MethodSettings):
     def own_steps(self) -> int:
         return self.rls.reinforce.steps
 
+    def benchmark_steps(self) -> dict[str, float]:
+        # Each of two directions rolls every prefix out and scores it, for which we guess six style steps.
+        return {"style": 2 * 6 * self.own_steps()}
+
     def own_modules(self) -> list[str]:
         return [name.partition(":")[0] for name in self.rls.rewards if name not in BUILT_IN_REWARDS]
 

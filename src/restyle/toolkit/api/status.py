@@ -9,7 +9,8 @@ import sys
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cache
 from pathlib import Path
 from statistics import fmean
 from typing import Any, Literal, get_args
@@ -23,11 +24,13 @@ from restyle.experiment.experiment import Experiment
 from restyle.experiment.run import Run
 from restyle.installed import CONFIGS
 from restyle.methods.work import record_of_shared
-from restyle.planning.jobs import Instance, Jobs
+from restyle.planning.costs import Work, step_times, work_of
+from restyle.planning.jobs import Instance, Job, Jobs
 from restyle.planning.layout import Layout
 from restyle.planning.provenance import Provenance
 from restyle.planning.reruns import restore_dates
 from restyle.planning.rules import cause_in
+from restyle.planning.targets import PAPER_TABLES, asked_studies, narrow, needs_by_row, studies_of
 from restyle.settings import merge
 from restyle.storage.activity import unfinished
 from restyle.storage.files import read_note, scratch_folder, write_text
@@ -58,6 +61,8 @@ class Task:
     logs: tuple[str, ...]
     record: Path | None = None
     """What its training wrote, if that is done."""
+    work: Work | None = None
+    """What it would take of a GPU."""
 
     def state(self, unfinished: Mapping[Path, bool]) -> State:
         running = [unfinished[log] for log in map(Path, self.logs) if log in unfinished]
@@ -66,38 +71,52 @@ class Task:
         return "finished" if self.is_finished else "left"
 
 
-def _tasks_by_study(jobs: Jobs) -> dict[str, dict[str, Task]]:
-    """Map each study to its tasks by their folders. Studies share many of them."""
-    provenance = Provenance(jobs, PredictionPlan(jobs).input_of)
-    of_rows = {name: _tasks_of_row(jobs, provenance, name) for name in jobs.available()}
-    return {
-        title: {folder: job for name in jobs.available(study) for folder, job in of_rows[name].items()}
-        for title, study in jobs.experiment.studies.items()
-    }
+class Tasks:
+    """The tasks of an experiment's rows."""
 
+    def __init__(self, jobs: Jobs) -> None:
+        self._jobs, self._provenance = jobs, Provenance(jobs, PredictionPlan(jobs).input_of)
+        self._scorers = {name: self._provenance.scorers(name) for name in jobs.available()}
+        # Scores are judged by what they were made with, since an earlier target may have needed few judges.
+        narrow(self._provenance, [])
+        self._task = cache(self._task_at)
 
-def _tasks_of_row(jobs: Jobs, provenance: Provenance, name: str) -> dict[str, Task]:
-    found = {jobs.layout.run(name): _row_task(jobs, provenance, name)}
-    folders = list(jobs.judges(name).values())
-    if jobs.routes[name] == "train":
-        folders += jobs.shared.inputs[name].values()
-    # The list grows by what its shared jobs read.
-    for folder in folders:
+    def of(self, studies: Sequence[str] | None) -> dict[str, Task]:
+        """List by their folders the tasks of these studies, or of the whole workflow."""
+        jobs, found = self._jobs, {}
+        needs = needs_by_row(jobs, studies) if studies else self._scorers
+        for name, own in needs.items():
+            scorers = {key: path for key, path in self._scorers[name].items() if key in own}
+            row = self._task(jobs.layout.run(name))
+            is_finished = row.is_finished and not scorers.keys() & jobs.left_out[name]
+            found[jobs.layout.run(name)] = replace(row, is_finished=is_finished)
+            folders = [path for path in scorers.values() if path in jobs.by_output]
+            if jobs.routes[name] == "train":
+                folders += jobs.shared.inputs[name].values()
+            # The list grows by what its shared jobs read.
+            for folder in folders:
+                found[folder] = self._task(folder)
+                if instance := jobs.shared.at.get(folder):
+                    folders += [each for each in instance.reads.values() if each in jobs.shared.at]
+        return found
+
+    def _task_at(self, folder: str) -> Task:
+        jobs, provenance = self._jobs, self._provenance
+        if folder not in jobs.by_output:
+            return _row_task(jobs, provenance, Path(folder).name)
+        done = not provenance.change(folder)
         if instance := jobs.shared.at.get(folder):
-            found[folder] = _shared_task(jobs, folder, instance, not provenance.change(folder))
-            folders += [each for each in instance.reads.values() if each in jobs.shared.at]
-        else:
-            settings = getattr(jobs.experiment.judges, jobs.by_output[folder].name)
-            log = jobs.layout.log(f"judge/{Path(folder).name}")
-            found[folder] = Task(JUDGE, getattr(settings, "steps", 0), not provenance.change(folder), (log,))
-    return found
+            return _shared_task(jobs, folder, instance, done)
+        steps = getattr(getattr(jobs.experiment.judges, jobs.by_output[folder].name), "steps", 0)
+        log = jobs.layout.log(f"judge/{Path(folder).name}")
+        return Task(JUDGE, steps, done, (log,), work=work_of(jobs, folder))
 
 
 def _shared_task(jobs: Jobs, folder: str, instance: Instance, done: bool) -> Task:
     name = instance.job.name
     log = jobs.layout.log(f"{name}/{Path(folder).name.removeprefix(f'{name}_')}")
     record = record_of_shared(name, Path(folder)) if done else None
-    return Task(name, instance.steps(), done, (log,), record)
+    return Task(name, instance.steps(), done, (log,), record, work_of(jobs, folder))
 
 
 def _row_task(jobs: Jobs, provenance: Provenance, name: str) -> Task:
@@ -105,10 +124,8 @@ def _row_task(jobs: Jobs, provenance: Provenance, name: str) -> Task:
     stages = ("train", "transfer", "take-over", "published", "copy", "predict", "score")
     logs = tuple(jobs.layout.log(f"{stage}/{name}") for stage in stages)
     outputs, scores, record = folder / "outputs.tsv", folder / "scores.csv", folder / "model/run.json"
-    is_stored = jobs.routes[name] in ("take-over", "as-is")
-    has_outputs = outputs.is_file() if is_stored else not provenance.change(str(outputs))
     scored = (
-        has_outputs
+        provenance.has_outputs(name)
         and not provenance.change(str(scores))
         and outputs.stat().st_mtime <= scores.stat().st_mtime
     )
@@ -121,6 +138,7 @@ def _row_task(jobs: Jobs, provenance: Provenance, name: str) -> Task:
         trained and scored,
         logs,
         record if trained else None,
+        None if trained else work_of(jobs, str(record.parent)),
     )
 
 
@@ -158,13 +176,18 @@ def measure_timings(experiment: Experiment, runs: Iterable[Run]) -> Timings:
     from restyle.toolkit.api.jobs import Runner
     from restyle.training.hardware import find_device
 
+    class Announcing(Runner):
+        def run_job(self, job: Job, path: str) -> None:
+            print(f"  {Path(path).relative_to(self.jobs.layout.root)}", file=sys.stderr)
+            super().run_job(job, path)
+
     # The last of each method stays: that without a variant, with the most data.
     timed = {run.method: run for run in sorted(runs, key=lambda run: (not run.variant, run.fraction or 1))}
     with scratch_folder(Path()) as folder, timing_only(), _quiet():
         jobs = Jobs(experiment.model_copy(update={"take_over": False}), Layout(experiment.name, str(folder)))
-        runner = Runner(jobs, Path(), experiment.threads)
-        for run in timed.values():
-            print(f"Timing {run.name}.", file=sys.stderr)
+        runner = Announcing(jobs, Path(), experiment.threads)
+        for number, run in enumerate(timed.values(), 1):
+            print(f"Timing {run.name} ({number} of {len(timed)}).", file=sys.stderr)
             try:
                 runner.make(jobs.layout.run(run.name, "outputs.tsv"))
             except RestyleError as error:
@@ -212,25 +235,48 @@ def _configuration(files: Sequence[Path], assignments: Sequence[str]) -> dict[st
     return config
 
 
-def _timings(jobs: Jobs, measure: bool) -> Timings:
+def _timings(jobs: Jobs, measured: Collection[str]) -> Timings:
+    """Read the stored timings, after measuring those of the runs among the folders `measured`."""
     path = Path(jobs.layout.file(".timings"))
-    if not measure:
-        return Timings.model_validate(read_note(path))
-    timings = measure_timings(jobs.experiment, [jobs.rows[name] for name in jobs.named("train")])
-    write_text(path, timings.model_dump_json())
+    timings = Timings.model_validate(read_note(path))
+    if runs := [jobs.rows[name] for name in jobs.named("train") if jobs.layout.run(name) in measured]:
+        new = measure_timings(jobs.experiment, runs)
+        timings = new.model_copy(update={"samples": timings.samples | new.samples})
+        write_text(path, timings.model_dump_json())
     return timings
 
 
+def _studies(jobs: Jobs, targets: Sequence[str]) -> list[str]:
+    for target in targets:
+        if not studies_of(jobs, target):
+            known = [*jobs.experiment.studies, *([PAPER_TABLES] if studies_of(jobs, PAPER_TABLES) else [])]
+            raise RestyleError(f"{jobs.experiment.name} has no study '{target}'. It has {', '.join(known)}.")
+    return asked_studies(jobs, targets) or []
+
+
+def _gpu_hours(tasks: Iterable[Task]) -> dict[str, float]:
+    left = [task.work for task in tasks if task.work and not task.is_finished]
+    return {
+        "gpu_hours_left": round(sum(work.gpu_hours() for work in left), 3),
+        "gpu_hours_guessed": round(sum(work.gpu_hours() for work in left if not work.is_measured), 3),
+    }
+
+
 def status_of(
-    files: Sequence[Path], assignments: Sequence[str], measure: bool, side_by_side: int | None
+    files: Sequence[Path],
+    assignments: Sequence[str],
+    measure: bool,
+    side_by_side: int | None,
+    targets: Sequence[str] = (),
 ) -> dict[str, Any]:
-    """Return an experiment's state, as `restyle status --json` prints it."""
+    """Return the state of an experiment, or of some studies, as `restyle status --json` prints it."""
     experiment = load_experiment(_configuration(files, assignments), CONFIGS)
     jobs = Jobs(experiment)
     restore_dates(Path(jobs.layout.file(".dates")))
-    studies, timings = _tasks_by_study(jobs), _timings(jobs, measure)
-    every = {folder: job for own in studies.values() for folder, job in own.items()}
-    timings.add_finished(every.values())
+    asked, tasks = _studies(jobs, targets), Tasks(jobs)
+    studies, every = {name: tasks.of([name]) for name in asked or experiment.studies}, tasks.of(asked)
+    timings = _timings(jobs, every if measure else ())
+    timings.add_finished(tasks.of(None).values())
     begun = unfinished(Path(jobs.layout.file("logs"))) | unfinished(DOWNLOADS / "logs")
     if not side_by_side:
         side_by_side = max((os.cpu_count() or 1) // experiment.threads, 1)
@@ -242,7 +288,7 @@ def status_of(
             timings.seconds(job) for job, state in zip(own, states, strict=True) if state != "finished"
         ]
         hours = None if None in seconds else round(sum(filter(None, seconds)) / 3600 / side_by_side, 3)
-        return {state: states.count(state) for state in STATES} | {"hours_left": hours}
+        return {state: states.count(state) for state in STATES} | {"hours_left": hours} | _gpu_hours(own)
 
     total = summary(every.values())
     # A run that the configuration no longer has may have left its mark.
@@ -256,7 +302,10 @@ def status_of(
         "jobs_done": total["finished"],
         "jobs_left": len(every) - total["finished"],
         "hours_left": total["hours_left"],
+        **_gpu_hours(every.values()),
+        "gpu": step_times().card,
         "side_by_side": side_by_side,
+        "has_timings": bool(timings.samples),
         "untimed": sorted(untimed),
         "total": total,
         "studies": {name: summary(own.values()) for name, own in studies.items()},
@@ -266,18 +315,25 @@ def status_of(
 
 
 def as_text(status: Mapping[str, Any]) -> str:
-    rows = [
-        [name, *each.values()] for name, each in [*status["studies"].items(), ("In all", status["total"])]
-    ]
-    header = ["Study", *(state.title() for state in STATES), "Hours left"]
-    lines = [
-        tabulate(rows, header, floatfmt=".2f", missingval="?"),
-        "",
+    headings = {state: state.title() for state in STATES}
+    headings |= {"gpu_hours_left": "GPU-hours left", "gpu_hours_guessed": "Of those guessed"}
+    notes = [
         "A job is a judge, a shared job, or a row with its training and its scores. Studies share many.",
-        f"The hours are for {status['side_by_side']} side by side, and count a running job whole.",
+        f"GPU-hours are for each job alone on an {status['gpu']}, in fp32. DAST's steps at its paper's sizes",
+        "were measured there. The time of every other job is a guess from its number of steps.",
     ]
+    if status["has_timings"] or not status["untimed"]:
+        headings["hours_left"] = "Hours left here"
+        notes.append(
+            f"The hours here are for {status['side_by_side']} side by side, and count a running job whole."
+        )
     if status["untimed"]:
-        lines.append(f"Nothing tells yet how long these take: {', '.join(status['untimed'])}. See --measure.")
+        notes.append(
+            f"Nothing tells yet how long these take here: {', '.join(status['untimed'])}. See --measure."
+        )
+    named = [*status["studies"].items(), ("In all", status["total"])]
+    rows = [[name, *(each[key] for key in headings)] for name, each in named]
+    lines = [tabulate(rows, ["Study", *headings.values()], floatfmt=".2f", missingval="?"), "", *notes]
     lines += [f"Running: {log}" for log in status["running"]]
     lines += [f"\nFailed: {each['cause']}\nIts log is {each['log']}" for each in status["failures"]]
     return "\n".join(lines)

@@ -58,6 +58,7 @@ class PredictionPlan:
 
     def input_of(self, name: str) -> dict[str, str]:
         has_some = name in self.taken_over or name in self.made
+        has_some &= "success" not in self._jobs.left_out.get(name, ())
         return {"success": self._jobs.layout.predictions(name)} if has_some else {}
 
     def judges_of_rated(self, target: str) -> dict[str, str]:

@@ -57,6 +57,9 @@ class PromptedSettings(MethodSettings):
     def extra(self) -> Extra | None:
         return None if self.prompted.endpoint else PRETRAINED
 
+    def uses_device(self) -> bool:
+        return not self.prompted.endpoint
+
     def rough_seconds(self, sentences: int) -> float:
         """Estimate the time to rewrite dev and test, which have a tenth of the sentences each."""
         return SECONDS_A_SENTENCE * 2 * min(sentences // 10, 1000)

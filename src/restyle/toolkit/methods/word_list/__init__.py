@@ -17,6 +17,9 @@ class WordListSettings(MethodSettings):
 
     word_list: WordListParts = WordListParts()
 
+    def uses_device(self) -> bool:
+        return False
+
 
 REGISTRATION = Registration(
     label="Word list",
