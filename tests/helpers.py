@@ -1,5 +1,6 @@
 import csv
 import os
+import re
 import shlex
 import shutil
 import subprocess
@@ -33,6 +34,10 @@ def load_experiment(config):
 
 def shipped(name):
     return yaml.safe_load((ROOT / f"config/{name}.yaml").read_text())
+
+
+def blocks(path, language):
+    return re.findall(rf"^```{language}\n(.*?)^```", path.read_text(), re.DOTALL | re.MULTILINE)
 
 
 def batch_of(*sentences, styles=None, domains=None):

@@ -61,6 +61,7 @@ def slurm(tmp_path):
         NodeName={host} NodeAddr=127.0.0.1 CPUs=2 RealMemory=16000 Gres=gpu:2
         PartitionName=other Nodes={host} Default=YES State=DOWN
         PartitionName=mine Nodes={host} State=UP
+        PartitionName=cards Nodes={host} State=UP
     """
     with ExitStack() as stack:
         for name, text in (("slurm.conf", settings), ("gres.conf", f"Name=gpu File={state}/gpu[0-1]")):
@@ -73,7 +74,7 @@ def slurm(tmp_path):
             stack.callback(process.terminate)
         wait_for(lambda: "idle" in output("sinfo", "--noheader"), f"the node; see {state}", 60)
         stack.callback(wait_for, lambda: not output("squeue", "--noheader"), "jobs to end", 60)
-        stack.callback(output, "scancel", "--partition=mine")
+        stack.callback(output, "scancel", "--user=root")
         yield
 
 
@@ -91,19 +92,24 @@ def through_slurm(folder):
 
 
 def test_a_job_is_given_a_gpu_and_fails_since_that_is_no_real_one(slurm, tmp_path):
-    write_experiment(tmp_path, device="auto")
+    write_experiment(tmp_path, device="auto", gpu_partition="cards")
     command = [*through_slurm(tmp_path), "--retries", "0", "--until", "style_judge"]
     assert subprocess.run(command, cwd=ROOT, timeout=900).returncode
     assert "gave this job a GPU" in (tmp_path / "results/tiny/logs/judge/style_meals.log").read_text()
-    jobs = output("squeue", "-h", "--states=all", "-O", "State,tres-per-job,Comment:200").splitlines()
-    assert [line.split()[:2] for line in jobs if "style_judge" in line] == [["FAILED", "gres:gpu:1"]]
+    jobs = output(
+        "squeue", "-h", "--states=all", "-O", "State,tres-per-job,Partition,Comment:200"
+    ).splitlines()
+    assert [line.split()[:3] for line in jobs if "style_judge" in line] == [["FAILED", "gres:gpu:1", "cards"]]
+    assert {line.split()[2] for line in jobs if "prepare_data" in line} == {"mine"}
 
 
 def test_the_experiment_finishes_though_a_job_is_cancelled(slurm, tmp_path):
     # DAST gets enough steps to reach its first checkpoint.
     longer = [{"when": {"method": "dast"}, "set": {"reconstruction": {"steps": 15000}}}]
-    write_experiment(tmp_path, overrides=longer)
-    command = through_slurm(tmp_path)
+    # No job may wait for the judge of the study that is not asked for.
+    studies = {"main": {"title": "Tiny"}, "other": {"title": "Other", "metrics": ["content"]}}
+    write_experiment(tmp_path, overrides=longer, studies=studies)
+    command = [*through_slurm(tmp_path), "--", "main"]
     results = tmp_path / "results/tiny"
     with ExitStack() as stack:
         workflow = stack.enter_context(subprocess.Popen(command, cwd=ROOT))
@@ -117,9 +123,13 @@ def test_the_experiment_finishes_though_a_job_is_cancelled(slurm, tmp_path):
         assert workflow.wait(900) == 0
 
     assert "Resuming phase" in (results / f"logs/train/{DAST}.log").read_text()
-    assert {row["method"] for row in read_csv(results / "scores.csv")} == {"copy", "controlgen", "dast"}
+    assert {row["method"] for row in read_csv(results / "tables/main.csv")} == {"copy", "controlgen", "dast"}
+    assert not list(results.glob("judges/content*"))
     columns = "State,TimeLimit,MinMemory,Comment:200"
     jobs = output("squeue", "-h", "--states=all", "--sort=i", "-O", columns).splitlines()
     attempts = [line.split()[:3] for line in jobs if "train_run" in line and DAST in line]
-    assert attempts == [["CANCELLED", "1:00:00", "4000M"], ["COMPLETED", "2:00:00", "8000M"]]
+    # Three times 15,200 steps of 0.11 seconds, and ten minutes.
+    assert attempts == [["CANCELLED", "1:34:00", "4000M"], ["COMPLETED", "3:08:00", "8000M"]]
+    # Two data sets, two judges, three shared jobs, three attempts at training, and a group for each row.
+    assert len(jobs) == 13
     assert not any("study_table" in line for line in jobs)

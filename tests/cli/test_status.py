@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 import torch
 from grammar import write_experiment
-from helpers import CPU, restyle
+from helpers import CPU, ROOT, read_csv, restyle
 from typer.testing import CliRunner
 
 from restyle.cli import app
@@ -63,7 +63,10 @@ def test_before_any_run_only_measuring_gives_an_estimate_and_it_leaves_no_result
     write_experiment(tmp_path)
     before = status()
     assert (before["hours_left"], before["jobs_left"], "dast" in before["untimed"]) == (None, 8, True)
-    assert status("--measure")["hours_left"] == status()["hours_left"] > 0
+    measured = CliRunner().invoke(app, ["status", "--configfile", "tiny.yaml", "--json", "--measure"])
+    assert json.loads(measured.stdout)["hours_left"] == status()["hours_left"] > 0
+    assert f"Timing {RUN} (2 of 2).\n" in measured.stderr
+    assert f"  runs/{RUN}/model\n" in measured.stderr
     assert [path.name for path in tmp_path.glob("results/**/*") if path.is_file()] == [".timings"]
 
 
@@ -79,3 +82,28 @@ def test_the_clock_counts_the_steps_and_checks_that_were_skipped(monkeypatch):
     with timing.timing_only():
         train(torch.nn.Linear(1, 1), [phase], Hardware(CPU, False), 0)
         assert (now[0], timing.clock()) == (25 * 2 + 30, 1000 * 2 + 10 * 30)
+
+
+def test_every_study_of_the_papers_has_a_cost_before_any_run(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    study = {"title": "One", "methods": ["dast"], "targets": ["yelp"], "fractions": [0.01], "seeds": [1]}
+    (tmp_path / "one.yaml").write_text(json.dumps({"studies": {"one": study}}))
+    files = ("--configfile", "config/paper.yaml", "one.yaml")
+    every = json.loads(restyle("status", *files, "--json").stdout)
+    assert len(every["studies"]) == 15
+    assert all(0 < each["gpu_hours_guessed"] <= each["gpu_hours_left"] for each in every["studies"].values())
+
+    one = json.loads(restyle("status", "one", *files, "--json").stdout)
+    assert (list(one["studies"]), one["gpu_hours_left"]) == (
+        ["one"],
+        every["studies"]["one"]["gpu_hours_left"],
+    )
+    rows = read_csv(ROOT / "results/reference/speed.csv")
+    exact = [
+        row for row in rows if (row["device"], row["exact"], row["precision"]) == ("cuda", "true", "fp32")
+    ]
+    speeds = {row["benchmark"]: float(row["restyle_per_second"]) for row in exact}
+    hours = 28_350 * 256 * (1 / speeds["reconstruction"] + 1 / speeds["style"]) / 3600
+    assert one["gpu_hours_left"] - one["gpu_hours_guessed"] == pytest.approx(hours, abs=0.002)
+    assert "?" not in restyle("status", *files).stdout
+    assert "paper has no study 'mian'. It has main, curves" in restyle("status", "mian", *files).stderr

@@ -83,7 +83,7 @@ def write_run(folder, run, repeats, read):
     return run.model_dump() | about | others | sentences.mean().to_dict()
 
 
-def write_page(root, fractions=(1,), seeds=(1,), repeats=1, missing=(), read=None):
+def write_page(root, fractions=(1,), seeds=(1,), repeats=1, missing=(), read=None, baseline=None):
     """`read` has the target sentences that a method read, where they are not 90."""
     runs = [Run(method="copy", target="meals")] + [
         Run(method=method, target="meals", fraction=fraction, seed=seed)
@@ -92,11 +92,15 @@ def write_page(root, fractions=(1,), seeds=(1,), repeats=1, missing=(), read=Non
         for seed in seeds
     ]
     printed = dict.fromkeys(SHOWN[:4], 90.0) if len(seeds) > 1 else {}
-    plan = PLAN.model_copy(update={"rows": [Row(run=run, printed=printed) for run in runs]})
+    baselines = {"controlgen": baseline}
+    planned = [Row(run=run, printed=printed, baseline=baselines.get(run.method)) for run in runs]
+    plan = PLAN.model_copy(update={"rows": planned})
     runs = [run for run in runs if run.name not in missing]
     rows = [write_run(root / run.name, run, repeats, (read or {}).get(run.method, 90)) for run in runs]
     pd.DataFrame(rows, columns=score_columns()).to_csv(root / "scores.csv", index=False)
-    study_table(plan, read_scores([root / "scores.csv"])).write(root / "main")
+    study_table(plan, read_scores([root / "scores.csv"]), [root / run.name for run in runs]).write(
+        root / "main"
+    )
     section = Section(
         name="main",
         files=[str(root / f"main.{suffix}") for suffix in ("md", "csv", "tex")],

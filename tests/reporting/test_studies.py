@@ -22,7 +22,7 @@ def plan(study="curves"):
     config["studies"]["curves"] |= {"groups": [], "exclude": [{"target": "amazon"}]}
     config["studies"]["main"]["groups"] = []
     experiment = load_experiment(config)
-    return study_plan(experiment, experiment.studies[study], load_printed(ROOT / "config/printed.yaml"))
+    return study_plan(experiment, study, load_printed(ROOT / "config/printed.yaml"))
 
 
 def scores():
@@ -95,7 +95,7 @@ def test_a_departure_names_just_the_runs_that_have_it():
     ]
     experiment = load_experiment(config)
     printed = load_printed(ROOT / "config/printed.yaml")
-    assert study_plan(experiment, experiment.studies["main"], printed).departures == {
+    assert study_plan(experiment, "main", printed).departures == {
         "All our runs": ["unknown words copied from the input"],
         "ControlGen on Yelp at 1% and on Amazon": ["beam width 2"],
         "ControlGen on Yelp at 100%": ["beam width 3"],

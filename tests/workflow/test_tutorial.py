@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 from grammar import ADJECTIVES, CLASSIFIER, TRAINING, write_domain
-from helpers import ROOT
+from helpers import ROOT, blocks
 
 TUTORIAL = ROOT / "docs/tutorial.md"
 # The real command, with the generated corpus and tiny networks in place of the starter's.
@@ -22,10 +22,6 @@ restyle() {
     esac
 }
 """
-
-
-def blocks(path, language):
-    return re.findall(rf"^```{language}\n(.*?)^```", path.read_text(), re.DOTALL | re.MULTILINE)
 
 
 def run(folder, *command):
