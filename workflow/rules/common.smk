@@ -173,11 +173,14 @@ def sized(output):
 
 
 def scoring_group(wildcards):
-    """Name the group that a cluster gets as one job: a run's transfer, if it needs no GPU, and its scoring."""
-    is_apart = JOBS.routes[wildcards.run] in ("train", "transfer") and work_of(
-        JOBS, AT.run(wildcards.run, "outputs.tsv")
-    )
-    return None if is_apart else "scoring"
+    """Name the group in which a cluster gets a row's transfer, predictions and scoring as one job."""
+    # Only a cluster has a limit of jobs. Elsewhere, a group would put the commands of `-np` out of order.
+    return "scoring" if workflow.resource_settings.nodes else None
+
+
+def transfer_group(wildcards):
+    needs_a_gpu = work_of(JOBS, AT.run(wildcards.run, "outputs.tsv"))
+    return None if needs_a_gpu else scoring_group(wildcards)
 
 
 AGREEMENT = [

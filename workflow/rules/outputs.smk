@@ -12,7 +12,7 @@ rule transfer_test:
     wildcard_constraints:
         run=one_of(JOBS.named("train", "transfer")),
     group:
-        scoring_group
+        transfer_group
     conda:
         ENV
     threads: EXPERIMENT.threads

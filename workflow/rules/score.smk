@@ -27,7 +27,7 @@ rule score_run:
     wildcard_constraints:
         run=one_of(JOBS.rows),
     group:
-        "scoring"
+        scoring_group
     conda:
         ENV
     threads: 1

@@ -28,7 +28,7 @@ rule predict_success:
     wildcard_constraints:
         run=one_of(name for name in PREDICTIONS.made if name in JOBS.rows),
     group:
-        "scoring"
+        scoring_group
     conda:
         ENV
     threads: EXPERIMENT.threads

@@ -90,7 +90,7 @@ properties:
   variant_settings:
     description: Changes to `training` by variant. They beat `overrides`, except those that name the variant.
     patternProperties:
-      ^[A-Za-z0-9][A-Za-z0-9-]*$: {$ref: '#/$defs/Training'}
+      ^[A-Za-z0-9][A-Za-z0-9_-]*$: {$ref: '#/$defs/Training'}
     type: object
   device:
     description: Where to train. `auto` is CUDA if there is a device.
@@ -100,10 +100,21 @@ properties:
     type: integer}
   threads: {description: Threads of each training job. Two jobs with one thread each get more done than one job with two.,
     exclusiveMinimum: 0, type: integer}
-  minutes: {description: 'Time that a training job asks of a cluster. A retry asks for more, and goes on from the checkpoint.',
-    exclusiveMinimum: 0, type: integer}
-  memory_mb: {description: 'Memory that a training job asks of a cluster. A retry asks for more, and so does a pretrained
-      run.', exclusiveMinimum: 0, type: integer}
+  minutes:
+    anyOf:
+    - {exclusiveMinimum: 0, type: integer}
+    - {type: 'null'}
+    description: 'Time that every training job asks of a cluster. Empty: three times the job''s own estimate.'
+  memory_mb:
+    anyOf:
+    - {exclusiveMinimum: 0, type: integer}
+    - {type: 'null'}
+    description: 'Memory that every training job asks of a cluster. Empty: it follows the size of the job''s corpora.'
+  gpu_partition:
+    anyOf:
+    - {type: string}
+    - {type: 'null'}
+    description: The SLURM partition of the jobs that ask for a GPU. All other jobs go to the default partition.
   take_over: {description: Use the runs in `results/reference/<name>/` in place of training them., type: boolean}
   train: {description: 'If false, make tables and figures from the runs that exist, and mark the rest as missing.', type: boolean}
   origins:
@@ -1395,6 +1406,14 @@ $defs:
         description: Your own remarks, shown under the table.
         items: {type: string}
         type: array
+      baseline:
+        anyOf:
+        - {$ref: '#/$defs/Match'}
+        - {type: 'null'}
+        description: 'A system such as `{method: dast, variant: ""}`. Every other row gets its margin over that one, with
+          an interval. Where several systems match, a row takes the one with its own target, fraction and so on.'
+      details: {description: 'If false, the table has only the names and the metrics, and no notes.', type: boolean}
+      in_paper: {description: 'One of the two papers prints the study, so the target `paper_tables` makes it.', type: boolean}
       departures:
         description: 'Where to list how the runs depart from their papers: under the table, or in `<study>_departures`.'
         enum: [notes, table]
