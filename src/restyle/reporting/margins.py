@@ -11,7 +11,7 @@ from restyle.experiment.run import Run
 from restyle.metrics import metric
 from restyle.metrics.intervals import System, compare
 from restyle.planning.plans import Plan
-from restyle.reporting.collect import read_system, run_label
+from restyle.reporting.collect import KEYS, read_system, run_label
 
 # It begins the heading of a column of margins.
 MARGIN = "Δ "
@@ -34,8 +34,8 @@ def with_margins(plan: Plan, summary: pd.DataFrame, folders: Sequence[Path]) -> 
     if not any(baselines.values()):
         return summary
     systems = _systems(plan, folders)
-    keys = summary[list(Run.model_fields.keys() - {"seed"})].astype(object)
-    runs = [Run(**row) for row in keys.where(keys.notna(), None).to_dict("records")]  # type: ignore[misc]
+    keys = summary[list(KEYS)].astype(object)
+    runs = [Run.model_validate(row) for row in keys.where(keys.notna(), None).to_dict("records")]
     means = dict(zip(zip(runs, summary["direction"], strict=True), summary.to_dict("records"), strict=True))
     rows = []
     for (run, to), own in means.items():

@@ -116,12 +116,11 @@ class Table:
         return "\n".join([self.title, *self.summary, "", body, "", *self.notes]) + "\n"
 
     def as_latex(self) -> str:
-        rows = [list(row) for row in self.cells]
+        rows: list[list[Cell]] = [list(row) for row in (self.header, *self.cells)]
         for row, column in self.best:
-            rows[row][column] = Marked(str(rows[row][column]).split(), [0])
+            rows[row + 1][column] = Marked(str(self.cells[row][column]).split(), [0])
         header, *cells = (
-            " & ".join(_cell(cell, latex, r"\textbf{%s}") for cell in row) + r" \\"
-            for row in (self.header, *rows)
+            " & ".join(_cell(cell, latex, r"\textbf{%s}") for cell in row) + r" \\" for row in rows
         )
         notes = rf"\par\smallskip\raggedright\footnotesize {latex(' '.join(self.notes))}"
         align = "".join("r" if numeric else "l" for numeric in self.numeric)

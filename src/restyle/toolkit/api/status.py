@@ -315,7 +315,7 @@ def status_of(
 
 
 def as_text(status: Mapping[str, Any]) -> str:
-    headings = {state: state.title() for state in STATES}
+    headings: dict[str, str] = {state: state.title() for state in STATES}
     headings |= {"gpu_hours_left": "GPU-hours left", "gpu_hours_guessed": "Of those guessed"}
     notes = [
         "A job is a judge, a shared job, or a row with its training and its scores. Studies share many.",
