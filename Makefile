@@ -39,15 +39,20 @@ benchmark: setup
 test: lint
 	$(BIN)/pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder
 
-# The small wheels that a machine with PyTorch and the usual scientific packages lacks for test-gpu.
+# gpu.yaml's data, and the small wheels that a machine with PyTorch and the usual scientific packages lacks.
+# The locked version of POT is 33 MB, and this one 1.5.
 gpu-kit: setup
 	rm -rf build/gpu-kit
 	for version in 3.11 3.12 3.13; do \
 		$(BIN)/pip download --disable-pip-version-check --quiet --constraint envs/requirements.txt --no-deps \
 			--only-binary :all: --python-version $$version --dest build/gpu-kit $(KIT) || exit; \
+		$(BIN)/pip download --disable-pip-version-check --quiet --no-deps \
+			--only-binary :all: --python-version $$version --dest build/gpu-kit pot==0.9.6.post1 || exit; \
 	done
+	$(BIN)/snakemake results/gpu/sources/imdb_yelp --cores $(CORES) --quiet rules --configfile config/gpu.yaml
+	tar -cJf build/gpu-kit/data.tar.xz results/gpu/data/yelp results/gpu/sources/imdb_yelp
 
-# Needs no Snakemake, so it does not install anything. See docs/how-to/workflow.md.
+# Needs no Snakemake, so it does not install anything. See docs/how-to/gpu.md.
 test-gpu:
 	$(firstword $(wildcard $(BIN)/python) $(PYTHON) python3) tests/gpu/check.py --device $(DEVICE)
 

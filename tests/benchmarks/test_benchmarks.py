@@ -1,10 +1,10 @@
 """That the benchmarks compare like with like, and run. No test here depends on a time."""
 
 import math
-from concurrent.futures import Executor, Future
 
 import pytest
 import torch
+from gpu.jobs import InThisProcess
 from gpu.pretend import pretended_gpu
 from grammar import write_experiment
 from helpers import CPU, batch_of, load_experiment, read_csv
@@ -97,13 +97,6 @@ def test_a_row_is_saved_before_the_next_is_measured(tmp_path):
     with pytest.raises(KeyboardInterrupt):
         record(tmp_path / "speed.csv", rows(), ("benchmark",))
     assert [row["benchmark"] for row in read_csv(tmp_path / "speed.csv")] == ["first"]
-
-
-class InThisProcess(Executor):
-    def submit(self, function, *arguments):
-        future = Future()
-        future.set_result(function(*arguments))
-        return future
 
 
 def test_on_a_gpu_each_precision_has_both_baselines_and_fp32_a_row_without_the_graph(monkeypatch, caplog):

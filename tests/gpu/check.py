@@ -1,4 +1,7 @@
-"""`make test-gpu`: whether restyle works on a GPU and how fast, as a report that a user can send."""
+"""`make test-gpu`: whether restyle works on a GPU and how fast, as a report that a user can send.
+
+With a first argument graph, benchmark, runs or profile, it does that command of visit.py instead.
+"""
 
 import argparse
 import os
@@ -63,6 +66,8 @@ def python(arguments):
 
 
 def main():
+    if sys.argv[1:] and not sys.argv[1].startswith("-"):
+        sys.exit(python(["-m", "gpu.visit", *sys.argv[1:]])[0])
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--device", choices=["cuda", "cpu"], default="cuda")
     parser.add_argument("--out", type=Path, default=ROOT / "results/gpu-report.md")

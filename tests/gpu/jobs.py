@@ -1,5 +1,6 @@
 """An experiment's jobs in this process, without Snakemake. Each is killed in every phase, and run again."""
 
+from concurrent.futures import Executor, Future
 from pathlib import Path
 
 import pytest
@@ -20,6 +21,18 @@ ANY_PAIR = {"rewriter": {"editing": {"weight": 99, "least_odds": -99, "sentences
 
 class Killed(BaseException):
     pass
+
+
+class InThisProcess(Executor):
+    """Stands in for a pool of processes."""
+
+    def submit(self, function, *arguments):
+        future = Future()
+        try:
+            future.set_result(function(*arguments))
+        except Exception as error:
+            future.set_exception(error)
+        return future
 
 
 def _few(settings):
