@@ -39,6 +39,7 @@ nav:
   - explanation/concepts.md
   - The reproduction:
       - how-to/workflow.md
+      - how-to/gpu.md
       - how-to/ablation.md
       - explanation/results.md
       - reference/papers.md

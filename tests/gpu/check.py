@@ -31,11 +31,13 @@ print(*(f"- {key}: {value}" for key, value in found.items()), sep="\\n")
 
 def parts(device):
     """Each has a title, and its arguments for Python."""
-    tests = ["-m", "pytest", "tests/methods/test_every_method.py", "-m", "cuda", "-q", "-rfEs", "--tb=no"]
+    pytest = ["-m", "pytest", "-q", "-rfEs", "--tb=no"]
+    tests = [*pytest, "tests/methods/test_every_method.py", "-m", "cuda"]
     return [
         ("Every method at its paper's sizes", ["-m", "gpu.full_size", "methods", device]),
         ("Speed, beside plain PyTorch", ["-m", "gpu.full_size", "speed", device]),
         ("The CUDA tests", [*tests, "--pretend-cuda"] if device == "cpu" else tests),
+        ("CUDA graphs", [*pytest, "tests/gpu/test_graph.py"]),
     ]
 
 
