@@ -27,7 +27,7 @@ class PredictionPlan:
         showing = [
             study
             for study in experiment.studies.values()
-            if any("success" in metric(name).needs for name in study.shown())
+            if any("success" in metric(name).needs for name in study.needed())
         ]
         rows = dict.fromkeys(name for study in showing for name in jobs.available(study))
         rated = [rated_name(target) for target in self.rated_targets]
