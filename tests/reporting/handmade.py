@@ -92,8 +92,7 @@ def write_page(root, fractions=(1,), seeds=(1,), repeats=1, missing=(), read=Non
         for seed in seeds
     ]
     printed = dict.fromkeys(SHOWN[:4], 90.0) if len(seeds) > 1 else {}
-    baselines = {"controlgen": baseline}
-    planned = [Row(run=run, printed=printed, baseline=baselines.get(run.method)) for run in runs]
+    planned = [Row(run=run, printed=printed, baseline=run.seed and baseline) for run in runs]
     plan = PLAN.model_copy(update={"rows": planned})
     runs = [run for run in runs if run.name not in missing]
     rows = [write_run(root / run.name, run, repeats, (read or {}).get(run.method, 90)) for run in runs]

@@ -73,10 +73,18 @@ def test_without_details_a_table_has_names_and_metrics_and_the_log_has_what_is_m
     assert caplog.messages == ["mine: ControlGen on =Meals 100%: 1 of 3 seeds missing."]
 
 
-def test_the_report_opens_with_the_margins(tmp_path, open_page):
-    page = open_page(write_page(tmp_path, seeds=(1, 2, 3), repeats=25, baseline=BASELINE))
+def test_the_report_opens_with_the_margins_and_sorts_them(tmp_path, open_page):
+    copy = Run(method="copy", target="meals")
+    page = open_page(write_page(tmp_path, seeds=(1, 2, 3), repeats=25, baseline=copy))
     assert page.get_by_role("columnheader", name="Δ G-score").is_visible()
-    assert page.get_by_role("cell", name="−10.0 [").inner_text().endswith("]*")
+    assert page.get_by_role("cell", name="+25.5 [").inner_text().endswith("]*")
+    page.locator(".all").check()
+    orders = set()
+    for _ in range(2):
+        # They are −75 and −100.
+        page.get_by_role("button", name="Δ Unchanged").click()
+        orders.add(tuple(page.locator("td.name").all_inner_texts()[1:]))
+    assert orders == {("ControlGen", "DAST"), ("DAST", "ControlGen")}
 
 
 ROWS = [

@@ -1,7 +1,7 @@
 // Sorting, copying and saving tables.
 
 function figureIn(cell) {
-  return parseFloat(cell.textContent.replaceAll(",", ""));
+  return parseFloat(cell.textContent.replaceAll(",", "").replace("−", "-"));
 }
 
 // A cell without a figure goes last in either direction.
