@@ -103,6 +103,7 @@ def test_every_study_of_the_papers_has_a_cost_before_any_run(tmp_path, monkeypat
         row for row in rows if (row["device"], row["exact"], row["precision"]) == ("cuda", "true", "fp32")
     ]
     speeds = {row["benchmark"]: float(row["restyle_per_second"]) for row in exact}
+    assert one["gpu"] == exact[-1]["processor"]
     hours = 28_350 * 256 * (1 / speeds["reconstruction"] + 1 / speeds["style"]) / 3600
     assert one["gpu_hours_left"] - one["gpu_hours_guessed"] == pytest.approx(hours, abs=0.002)
     assert "?" not in restyle("status", *files).stdout

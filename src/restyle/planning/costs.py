@@ -4,20 +4,19 @@ The step times are those of the committed benchmark. It times DAST at its paper'
 any other job is a guess from its number of steps.
 """
 
-import csv
 import math
 from collections.abc import Mapping
-from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
-from restyle.installed import PACKAGED, PRETRAINED
+from restyle.installed import PRETRAINED
 from restyle.methods.settings import SECONDS_A_STEP
 from restyle.planning.jobs import Jobs
-from restyle.storage.files import read_lines
 
-# The sentences in a step of the benchmark.
-BENCHMARK_BATCH = 256
+# The seconds of an exact step of 256 sentences in fp32. A test holds them to results/reference/speed.csv,
+# which an installed package lacks.
+CARD = "NVIDIA H100 80GB HBM3"
+SECONDS = {"reconstruction": 256 / 18586.4, "style": 256 / 4982.0}
 # A step of a judge or a shared job, as a share of a step of reconstruction.
 SMALL_STEP = 0.5
 # The width of the networks for which SECONDS_A_STEP holds.
@@ -56,25 +55,7 @@ class Work(NamedTuple):
 
     def gpu_hours(self) -> float:
         """Estimate the job's hours on a card of its own."""
-        return sum(count * step_times().seconds[kind] for kind, count in self.steps.items()) / 3600
-
-
-class StepTimes(NamedTuple):
-    card: str
-    seconds: dict[str, float]
-
-
-@cache
-def step_times() -> StepTimes:
-    """Read the last exact steps in fp32 that the committed benchmark has of a GPU."""
-    rows = [
-        row
-        for row in csv.DictReader(read_lines(PACKAGED / "speed.csv"))
-        if (row["device"], row["exact"], row["precision"]) == ("cuda", "true", "fp32")
-        and row["benchmark"] in ("reconstruction", "style")
-    ]
-    seconds = {row["benchmark"]: BENCHMARK_BATCH / float(row["restyle_per_second"]) for row in rows}
-    return StepTimes(rows[-1]["processor"], seconds)
+        return sum(count * SECONDS[kind] for kind, count in self.steps.items()) / 3600
 
 
 def work_of(jobs: Jobs, path: str) -> Work | None:

@@ -24,7 +24,7 @@ from restyle.experiment.experiment import Experiment
 from restyle.experiment.run import Run
 from restyle.installed import CONFIGS
 from restyle.methods.work import record_of_shared
-from restyle.planning.costs import Work, step_times, work_of
+from restyle.planning.costs import CARD, Work, work_of
 from restyle.planning.jobs import Instance, Job, Jobs
 from restyle.planning.layout import Layout
 from restyle.planning.provenance import Provenance
@@ -303,7 +303,7 @@ def status_of(
         "jobs_left": len(every) - total["finished"],
         "hours_left": total["hours_left"],
         **_gpu_hours(every.values()),
-        "gpu": step_times().card,
+        "gpu": CARD,
         "side_by_side": side_by_side,
         "has_timings": bool(timings.samples),
         "untimed": sorted(untimed),
