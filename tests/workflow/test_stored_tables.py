@@ -24,9 +24,8 @@ def test_one_job_makes_every_committed_table_and_figure_of_a_study(clone):
     made = [path.relative_to(stored) for path in stored.glob("*/*") if path.suffix != ".json"]
     assert {"tables/main.tex", "tables/ablation.md", "figures/curves.png"} <= set(map(str, made))
     assert [path for path in made if (stored / path).read_bytes() != (COMMITTED / path).read_bytes()] == []
-    assert (
-        len(list(COMMITTED.glob(f"runs/*/{KEPT_SENTENCES}"))) == len(read_csv(COMMITTED / "scores.csv")) / 3
-    )
+    scored = {row["run"] for row in read_csv(COMMITTED / "scores.csv")}
+    assert {path.parent.name for path in COMMITTED.glob(f"runs/*/{KEPT_SENTENCES}")} == scored
 
 
 def test_a_second_file_chooses_rows_and_metrics_and_learns_what_is_not_stored(clone):
