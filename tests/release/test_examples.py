@@ -6,7 +6,7 @@ import shlex
 import pytest
 import typer
 import yaml
-from helpers import ROOT, load_experiment, shipped
+from helpers import ROOT, blocks, load_experiment, shipped
 
 from restyle.cli import app
 from restyle.cli.options import spread
@@ -19,12 +19,11 @@ TABLES = {
 }
 
 
-def blocks(language):
-    pattern = re.compile(rf"^```{language}\n(.*?)^```", re.DOTALL | re.MULTILINE)
-    return [block for page in PAGES for block in pattern.findall(page.read_text())]
+def shown_in(language):
+    return [block for page in PAGES for block in blocks(page, language)]
 
 
-COMMANDS = re.findall(r"(?:^|\| |/)restyle (?!run )([^>\n]*)", "".join(blocks("sh")), re.MULTILINE)
+COMMANDS = re.findall(r"(?:^|\| |/)restyle (?!run )([^>\n]*)", "".join(shown_in("sh")), re.MULTILINE)
 
 
 def test_there_are_examples_of_each_command():
@@ -38,7 +37,7 @@ def test_a_command_takes_the_arguments_that_are_shown(command):
     assert not context.args
 
 
-@pytest.mark.parametrize("block", blocks("yaml"), ids=lambda block: block.partition(":")[0])
+@pytest.mark.parametrize("block", shown_in("yaml"), ids=lambda block: block.partition(":")[0])
 def test_a_configuration_plans_runs(block, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     for name, text in TABLES.items():
@@ -47,7 +46,7 @@ def test_a_configuration_plans_runs(block, tmp_path, monkeypatch):
         (tmp_path / name).parent.mkdir(exist_ok=True)
         (tmp_path / name).write_text("A sentence.\n")
     config = yaml.safe_load(block)
-    if config.keys() & {"surveys", "outputs"}:
+    if config.keys() & {"surveys", "outputs"} or "variant: fixed" in block:
         config = merge(shipped("cpu"), config)
     assert load_experiment(config).runs()
 

@@ -56,6 +56,9 @@ def test_a_released_model_gives_the_same_outputs(run, plugin, tmp_path, monkeypa
     monkeypatch.chdir(run.parents[1])
     if run.parents[1].name == "2f483a3":
         keep_cut_answers(monkeypatch)
+    if run.name.startswith("prompted"):
+        # Its stored outputs are from fp32, and an untrained model has too many near ties for bf16.
+        monkeypatch.setattr("restyle.training.hardware.has_native_bf16", lambda device: False)
     transfer_test(run / "model", Dataset(Path("pairs" if "menu" in run.name else "data")), tmp_path)
     now, before = (read_csv(folder / "outputs.tsv", "\t") for folder in (tmp_path, run))
     changed = [pair for pair in zip(now, before, strict=True) if pair[0] != pair[1]]

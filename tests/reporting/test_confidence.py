@@ -8,7 +8,7 @@ def test_the_curve_is_the_mean_over_seeds_of_the_surest_outputs_success(tmp_path
     for run, confidences in zip(runs, (range(10), [0] * 9 + [1], None), strict=True):
         (tmp_path / run.name).mkdir()
         (tmp_path / run.name / "sentences.csv").write_text(
-            "success\n" + "\n".join(map(str, range(0, 100, 10)))
+            "to,success\n" + "\n".join(f"any,{success}" for success in range(0, 100, 10))
         )
         if confidences:
             (tmp_path / run.name / "confidence.txt").write_text("\n".join(map(str, confidences)))
