@@ -57,7 +57,8 @@ def test_without_the_extra_its_stored_runs_are_taken_over(without_extra, monkeyp
     assert jobs.routes[RUN] in ("take-over", "as-is")
     assert jobs.named("missing") == []
     # These are the runs that the page of results names as not made yet.
-    assert all("+fixed" in name or name.endswith(("seed2", "seed3")) for name in jobs.named("train"))
+    left = {name for name in jobs.named("train") if not name.endswith(("seed2", "seed3"))}
+    assert left == {"dast-c+fixed_imdb_yelp_1pct_seed1", "finetune+fixed_imdb_yelp_1pct_seed1"}
 
 
 def test_without_the_extra_a_model_says_what_to_install(without_extra, tmp_path):
