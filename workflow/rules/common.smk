@@ -7,6 +7,7 @@ import sys
 import time
 from functools import cache
 from pathlib import Path
+from typing import get_args
 
 from snakemake.exceptions import WorkflowError
 from snakemake.settings.types import DeploymentMethod
@@ -19,7 +20,7 @@ from restyle.data.corpus import Dataset
 from restyle.data.registry import RewriteFiles
 from restyle.errors import RestyleError
 from restyle.experiment.loading import layer_warnings
-from restyle.experiment.study import SurveyPlans, figure_name
+from restyle.experiment.study import FigureKind, SurveyPlans, figure_name
 from restyle.methods import all_shared_jobs
 from restyle.methods.declaration import module_of
 from restyle.metrics import metric_modules

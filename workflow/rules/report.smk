@@ -35,16 +35,12 @@ rule study_departures:
         stage("table departures --out {params.stem:q}", settings=True)
 
 
-for kind, rule_name, stem in [
-    ("curves", "study_figure", "{study}"),
-    ("dial", "study_dial", "{study}_dial"),
-    ("rewards", "study_rewards", "{study}_rewards"),
-    ("confidence", "study_confidence", "{study}_confidence"),
-]:
+for kind in get_args(FigureKind):
+    stem = figure_name("{study}", kind)
 
     rule:
         name:
-            rule_name
+            "study_figure" if kind == "curves" else f"study_{kind}"
         input:
             # Rewards are recorded in training, so their figure need not wait for the scores.
             run_outputs if kind == "rewards" else lambda w: score_files(STUDIES[w.study]),

@@ -96,11 +96,11 @@ def resources_of(jobs: Jobs, path: str) -> Request:
     """Work out what the job that writes a path asks of a cluster. No two pretrained models share a GPU."""
     experiment, work = jobs.experiment, work_of(jobs, path)
     if not work:
-        job = jobs.job_of(path)
-        # A run without a device may wait for a server's answers.
-        waits = job.run and not experiment.settings(job.run).uses_device()
-        minutes = experiment.minutes or UNSURE_MINUTES
-        return READING._replace(runtime=minutes) if waits else READING if job.run else LIGHT
+        run = jobs.job_of(path).run
+        if run and not experiment.settings(run).uses_device():
+            # It may wait for a server's answers.
+            return READING._replace(runtime=experiment.minutes or UNSURE_MINUTES)
+        return READING if run else LIGHT
     on_a_gpu = experiment.device != "cpu"
     cpu_seconds = SECONDS_A_STEP * sum(work.steps.values()) * max(work.width / SMALL_WIDTH, 1) ** 2
     estimate = 60 * work.gpu_hours() if on_a_gpu else cpu_seconds / 60
