@@ -115,6 +115,32 @@ def test_a_line_that_is_left_alone_says_why(line, model, options, reason):
     assert rewritten(method, line, **options).reason == reason
 
 
+@pytest.mark.parametrize(
+    ("line", "written", "wanted", "protected"),
+    [
+        ("the soup was great at 5", "The soup was awful at 6.", "The soup was awful at 5.", ["5"]),
+        ("the soup at Lola was great", "The soup at was awful.", "The soup at Lola was awful.", ["Lola"]),
+        ("the soup was great", "The 2 soup was awful.", "The soup was awful.", ["2"]),
+        ("the soup was (so) great", "The soup was so awful.", "The soup was (so) awful", ["(", ")"]),
+        ("the soup was great at 5", "The soup was awful at 5.", "The soup was awful at 5.", []),
+    ],
+)
+def test_a_protected_word_is_named_and_costs_a_model_of_pairs_no_other_edit(line, written, wanted, protected):
+    method = stub(lambda text: written, KNOWN, as_written=True)
+    method.as_written = True
+    alone = rewritten(method, line)
+    assert (alone.output, alone.protected) == (line if protected else wanted, protected)
+    method.edits_stand_alone = True
+    mended = rewritten(method, line)
+    assert (mended.output, mended.protected) == (wanted, protected)
+
+
+def test_a_model_of_tokens_names_the_protected_word_too():
+    method = stub(lambda text: text.replace("five", "six"), KNOWN)
+    assert rewritten(method, "The Five was great.").protected == []
+    assert rewritten(method, "The five was great.").protected == ["five"]
+
+
 def test_json_has_an_object_for_each_line_of_a_wrapped_paragraph(tmp_path):
     (tmp_path / "a.md").write_text("> The soup\n> was great.\n\n    great\n")
     found = list(map(json.loads, transfer(tmp_path / "a.md", "--json").splitlines()))

@@ -12,6 +12,7 @@ from restyle.metrics import intervals
 from restyle.metrics.bleu import bleu, sentence_bleus, smoothed_bleu
 from restyle.metrics.declaration import Scored
 from restyle.metrics.intervals import System, compare
+from restyle.metrics.ngrams import overlap
 from restyle.metrics.scorer import Scorer, by_sentence, from_means
 
 SENTENCE = st.lists(st.sampled_from("ab"), max_size=9).map(" ".join)
@@ -34,8 +35,10 @@ def test_a_sentences_bleu_is_nltks(output, references):
 
 
 def test_all_metrics_and_directions_share_one_count_of_the_ngrams(monkeypatch):
-    counted, count = [], sacrebleu.BLEU.corpus_score
-    monkeypatch.setattr(sacrebleu.BLEU, "corpus_score", lambda *given: counted.append(1) or count(*given))
+    counted = []
+    monkeypatch.setattr(
+        "restyle.metrics.bleu.overlap", lambda *given: counted.extend(given[0][0]) or overlap(*given)
+    )
     judge = SimpleNamespace(fingerprint="", probabilities=lambda outputs, _: [1.0] * len(outputs))
     scorer = Scorer({"style": judge})
     scored = scorer.read(["a b", "b a"], ["a a", "b b"], [["a b", "b b"]], ["x", "y"])

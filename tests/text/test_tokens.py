@@ -45,3 +45,29 @@ def test_sentences_keep_their_closing_marks():
     line = 'Dr. Li left. "Why?!" Well... see menu.pdf (now.) 好。好'
     found = ["".join(token.gap + token.text for token in each) for each in sentences_in(tokens_of(line))]
     assert found == ["Dr. Li left.", ' "Why?!"', " Well... see menu.pdf (now.)", " 好。", "好"]
+
+
+PARTS = [
+    "can",
+    "not",
+    "gon",
+    "na",
+    "n't",
+    "'s",
+    "a.b.",
+    "mr.",
+    "...",
+    "--",
+    "''",
+    '"',
+    " ",
+    "\t",
+    "\x1c",
+    "@",
+]
+PARTS += ["www.", ".com", "c", "++", "1", ",", "/", "<unk>", ".", "http://", "\u2019"]
+
+
+@given(st.lists(st.sampled_from(PARTS), max_size=10).map("".join))
+def test_a_line_in_tokens_has_the_forms_of_its_tokens(line):
+    assert in_tokens(line) == " ".join(token.form for token in tokens_of(line))

@@ -335,13 +335,15 @@ $defs:
         - items: {$ref: '#/$defs/Part'}
           type: array
         - {exclusiveMinimum: 0, type: integer}
-        - {const: tenth, type: string}
+        - enum: [tenth, twentieth]
+          type: string
       test:
         anyOf:
         - items: {$ref: '#/$defs/Part'}
           type: array
         - {exclusiveMinimum: 0, type: integer}
-        - {const: tenth, type: string}
+        - enum: [tenth, twentieth]
+          type: string
       references:
         items: {$ref: '#/$defs/Rewrites'}
         type: array
@@ -772,14 +774,17 @@ $defs:
       dev:
         anyOf:
         - {exclusiveMinimum: 0, type: integer}
+        - {const: twentieth, type: string}
         - {format: path, type: string}
         - additionalProperties: {format: path, type: string}
           type: object
         - {type: 'null'}
-        description: 'Files as for `train`, or how many sentences to draw from it. Empty: a tenth, up to 1,000.'
+        description: 'Files as for `train`, or how many sentences to draw from it. Empty: a tenth, up to 1,000. `twentieth`
+          draws that share, but 20 to 200.'
       test:
         anyOf:
         - {exclusiveMinimum: 0, type: integer}
+        - {const: twentieth, type: string}
         - {format: path, type: string}
         - additionalProperties: {format: path, type: string}
           type: object
@@ -1019,6 +1024,13 @@ $defs:
       margin: {description: The log odds of the wanted style beyond which more style is worth little., type: number}
       cost: {description: Cost of each word of the input that a rewrite loses., minimum: 0, type: number}
       writing: {description: Cost of each word that a rewrite adds., minimum: 0, type: number}
+      min_gain: {description: No further search is tried once a sentence's best rewrite has less than this to gain in style.,
+        minimum: 0, type: number}
+      min_fluency:
+        anyOf:
+        - {type: number}
+        - {type: 'null'}
+        description: 'A greedy rewrite with a lower log probability also gets a beam. Empty: none does.'
       tries: {description: 'How many searches to try: greedy, a beam, a beam with the marked words hidden, and with more hidden.',
         maximum: 4, minimum: 1, type: integer}
     type: object
@@ -1120,6 +1132,8 @@ $defs:
     properties:
       pairs: {description: Whether to learn from the target's own pairs. It is set for every parallel target., type: boolean}
       writer: {$ref: '#/$defs/WriterSettings'}
+      noise: {description: 'With pairs, each epoch but the first adds faults to the inputs, at so many times the pairs'' rates.',
+        minimum: 0, type: number}
       editing: {$ref: '#/$defs/EditingSettings'}
       lesson: {$ref: '#/$defs/TrainingPairSettings'}
       classifier: {$ref: '#/$defs/EncoderSettings'}

@@ -1,4 +1,4 @@
-"""The word mover's distance timed beside gensim's, and the rewriter beside transformers."""
+"""The word mover's distance timed beside gensim's."""
 
 import logging
 from collections.abc import Callable, Mapping
@@ -8,29 +8,21 @@ from pathlib import Path
 import torch
 from gensim.models import KeyedVectors
 
-from restyle.benchmarks.measure import CPU, alternate, compared, peak_memory_mb, reset_peak_memory, seconds
+from restyle.benchmarks.measure import CPU, alternate, compared, seconds
 from restyle.data.batches import Sampler, encode
 from restyle.data.corpus import Dataset
 from restyle.data.vectors import Vectors
 from restyle.errors import RestyleError
-from restyle.methods import store
 from restyle.methods.rls import RlsSettings
 from restyle.methods.rls.method import Rls
 from restyle.methods.rls.rewards import Evaluator, Pair, WordMover
-from restyle.stages.outputs import requests
-from restyle.toolkit.methods.rewriter.method import Rewriter
-from restyle.toolkit.methods.rewriter.writer import Search, TransformersSearch, compiled_precision
-from restyle.toolkit.text.detokenising import conventional, from_tokens
 from restyle.training.checkpoint import load_weights
-from restyle.training.hardware import Hardware
 
 log = logging.getLogger(__name__)
 
 ROLLOUT_STEPS = 10
 
 TOLERANCE = 1e-6
-
-REWRITER_SENTENCES = 200
 
 
 @torch.no_grad()
@@ -78,40 +70,4 @@ def wmd_row(pairs: list[Pair], vectors: Vectors, rounds: int) -> dict[str, objec
         **compared(times, len(pairs)),
         "precision": "fp64",
         "threads": 1,
-    }
-
-
-def rewriter_row(model: Path, target: Dataset, threads: int | None, rounds: int) -> dict[str, object]:
-    """Time the rewriter beside the `generate` of transformers, with the same model and search.
-
-    Each side's time includes the classifiers that rank its hypotheses.
-    """
-    hardware, method = Hardware.choose("cpu", "fp32", threads), store.load(model)
-    assert isinstance(method, Rewriter)
-    everything = list(zip(*requests(target), strict=True))
-    chosen = everything[:: max(len(everything) // REWRITER_SENTENCES, 1)]
-    asked = [(conventional(from_tokens(text)), method.style_number(to)) for text, to in chosen]
-    outputs: dict[Search | None, list[str]] = {}
-
-    def timed(search: Search | None) -> float:
-        def work() -> None:
-            found = method.ranking(search)(asked, float(method.weight), alternatives=False)
-            outputs[search] = [proposals[0].text for proposals in found]
-
-        return seconds(work, hardware.device)
-
-    reset_peak_memory(hardware.device)
-    timed(None)
-    our_memory = peak_memory_mb(hardware.device)
-    plain = TransformersSearch(method.writer, hardware.device)
-    times = alternate([partial(timed, plain), partial(timed, None)], rounds)
-    same = sum(first == second for first, second in zip(*outputs.values(), strict=True))
-    log.info("rewriter: %d of %d outputs are the same on both sides", same, len(asked))
-    return {
-        "benchmark": "rewriter",
-        **hardware.describe(),
-        "exact": "false",
-        **compared(times, len(asked)),
-        "restyle_peak_mb": our_memory,
-        "precision": compiled_precision(),
     }

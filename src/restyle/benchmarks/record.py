@@ -13,6 +13,7 @@ from typing import Any
 
 import yaml
 
+from restyle.benchmarks import features
 from restyle.benchmarks.dast import SMALL, SMALL_VOCABULARY, Workload, speed_rows
 from restyle.benchmarks.measure import CPU, peak_memory_mb, seconds
 from restyle.data.corpus import Dataset
@@ -35,6 +36,8 @@ from restyle.training.hardware import Hardware
 
 log = logging.getLogger(__name__)
 
+OUR_METHODS = ("rewriter", "restyle", "replacements")
+
 SPEED_KEY = ("benchmark", "device", "processor", "threads")
 
 SPEED_COLUMNS = (
@@ -53,20 +56,22 @@ def run_benchmarks(
 ) -> None:
     """Run one group of benchmarks or all, and write their rows into `folder`."""
     experiment = load_experiment(yaml.safe_load(config.read_bytes()), CONFIGS)
-    needing_a_model = {
-        "wmd": (lambda: _wmd_rows(experiment, rounds), "rls", "pre-trained generator"),
-        "rewriter": (lambda: _rewriter_rows(experiment, threads, rounds), "rewriter", "trained model"),
-    }
-    for name, (measure, method, needed) in needing_a_model.items():
-        if only not in (None, name):
-            continue
-        if rows := measure():
+    if only in (None, "wmd"):
+        if rows := _wmd_rows(experiment, rounds):
             record_speed(folder, rows)
         elif only:
-            raise RestyleError(f"The benchmark {name} needs a run of {method} in {config}, and its {needed}.")
+            raise RestyleError(
+                f"The benchmark wmd needs a run of rls in {config}, and its pre-trained generator."
+            )
         else:
-            log.warning("Leaving out %s, which needs the %s of a run of %s.", name, needed, method)
-    if only in needing_a_model:
+            log.warning("Leaving out wmd, which needs the pre-trained generator of a run of rls.")
+    if only in (None, "features", "rewriter"):
+        Hardware.choose("cpu", "fp32", threads)
+        if not (cases := _feature_cases(experiment, only == "rewriter")):
+            needed = "a trained run of rewriter" if only == "rewriter" else "prepared data"
+            raise RestyleError(f"The benchmark {only or 'features'} needs {needed} in {config}.")
+        record(folder / "features.csv", features.feature_rows(cases, rounds), features.KEY)
+    if only in ("wmd", "features", "rewriter"):
         return
     run, layout = _largest_run(experiment, "dast"), Layout(experiment.name)
     if not run:
@@ -135,16 +140,24 @@ def _wmd_rows(experiment: Experiment, rounds: int) -> list[dict[str, object]]:
     return [wmd_row(*real_rollouts(settings, target, stages), rounds)]
 
 
-def _rewriter_rows(experiment: Experiment, threads: int | None, rounds: int) -> list[dict[str, object]]:
-    """Time the experiment's first trained rewriter. There is no row without one."""
-    layout = Layout(experiment.name)
+def _feature_cases(experiment: Experiment, only_rewriter: bool) -> list[features.Cases]:
+    """Choose a trained model of each of our methods on each target, and the largest prepared corpora."""
+    layout, methods = Layout(experiment.name), ("rewriter",) if only_rewriter else OUR_METHODS
+    cases: dict[str, features.Cases] = {}
     for run in experiment.runs():
-        model = Path(layout.run(run.name, "model"))
-        if run.method == "rewriter" and not run.variant and model.is_dir():
-            from restyle.benchmarks.peers import rewriter_row
-
-            return [rewriter_row(model, Dataset(Path(layout.data(run.target))), threads, rounds)]
-    return []
+        model, name = Path(layout.run(run.name, "model")), f"{run.method} on {run.target}"
+        if run.method in methods and not run.variant and model.is_dir():
+            target = Dataset(Path(layout.data(run.target)))
+            cases.setdefault(name, partial(features.transfer_cases, name, model, target))
+    folders = sorted({Path(layout.data(run.target)) for run in experiment.runs()})
+    prepared = [Dataset(each) for each in folders if each.is_dir()]
+    if only_rewriter or not prepared:
+        return list(cases.values())
+    prepared.sort(key=lambda each: -len(each.split("train")))
+    paired = next((each for each in prepared if each.written_pairs()), None)
+    labelled = next((each for each in prepared if not each.written_pairs()), None)
+    scoring = partial(features.scoring_cases, prepared[0])
+    return [*cases.values(), scoring, partial(features.training_cases, labelled, paired)]
 
 
 def scale_rows(

@@ -95,16 +95,16 @@ def benchmark(
     config: Annotated[Path, typer.Option(help="An experiment whose data is prepared.")] = Path(
         "config/cpu.yaml"
     ),
-    out: Annotated[Path, typer.Option(help="Folder of speed.csv and scale.csv.")] = Path("results/reference"),
+    out: Annotated[Path, typer.Option(help="Folder of the CSV files.")] = Path("results/reference"),
     device: Device = "auto",
     threads: Threads = None,
     rounds: Annotated[int, typer.Option(min=1, help="Timed steps of each kind.")] = 7,
     only: Annotated[
-        Literal["dast", "step", "scale", "wmd", "rewriter"] | None,
+        Literal["dast", "step", "scale", "wmd", "features", "rewriter"] | None,
         typer.Option(help="One group alone."),
     ] = None,
 ) -> None:
-    """Time restyle beside plain PyTorch, gensim and transformers. `make benchmark` prepares for it.
+    """Time restyle beside plain PyTorch and its peers. `make benchmark` prepares for it.
 
     \b
     Example:
@@ -113,5 +113,6 @@ def benchmark(
     from restyle.benchmarks.record import run_benchmarks
 
     run_benchmarks(config, out, device, threads, rounds, only)
-    files = {"scale": ["scale"], None: ["speed", "scale"]}.get(only, ["speed"])
+    own = {"scale": ["scale"], "features": ["features"], "rewriter": ["features"]}
+    files = own.get(only, ["speed"]) if only else ["speed", "scale", "features"]
     print(f"Wrote {' and '.join(f'{out / name}.csv' for name in files)}.")

@@ -17,6 +17,10 @@ MASKS, MASK_COLUMNS = "masks.tsv", ("text", "masked")
 MASK = SPECIALS[UNKNOWN]
 # The most sentences of a dev or test split that is a tenth of the pool.
 MAX_DRAWN = 1000
+# The fewest and the most of one that is a twentieth. It is never more than a tenth.
+FEW_DRAWN = 20, 200
+
+Share = Literal["tenth", "twentieth"]
 
 
 class Sentence(NamedTuple):
@@ -172,9 +176,12 @@ class Dataset:
         return pairs if one_way else pairs + [(wanted, given) for given, wanted in pairs]
 
 
-def drawn_size(wanted: int | Literal["tenth"], pool: int) -> int:
+def drawn_size(wanted: int | Share, pool: int) -> int:
     """Compute the size of a dev or test split that is drawn from a pool of `pool` sentences."""
-    return min(max(pool // 10, 2), MAX_DRAWN) if wanted == "tenth" else wanted
+    if isinstance(wanted, int):
+        return wanted
+    tenth, (fewest, most) = min(max(pool // 10, 2), MAX_DRAWN), FEW_DRAWN
+    return tenth if wanted == "tenth" else min(max(pool // 20, fewest), most, tenth)
 
 
 def shuffled_lines(count: int) -> list[int]:

@@ -7,6 +7,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, Field, NonNegativeInt, PositiveInt, StringConstraints, model_validator
 
+from restyle.data.corpus import Share
 from restyle.settings import Fraction, Name, Strict, Title
 from restyle.storage.contents import UserFile
 from restyle.storage.files import check_encoding
@@ -108,7 +109,7 @@ class Rewrites(Part):
 
 
 # Files, a number of sentences to draw from the pool, or a tenth of the pool.
-Split = tuple[Part, ...] | PositiveInt | Literal["tenth"]
+Split = tuple[Part, ...] | PositiveInt | Share
 
 
 class Pool(Strict):

@@ -1,7 +1,7 @@
 """The settings that name a user's own corpora and outputs. The toolkit reads the files."""
 
 from pathlib import Path
-from typing import Annotated, Self
+from typing import Annotated, Literal, Self
 
 from pydantic import (
     BeforeValidator,
@@ -46,7 +46,7 @@ Label = Annotated[str, BeforeValidator(_label, json_schema_input_type=str | floa
 Labels = Annotated[list[Label], BeforeValidator(_listed, json_schema_input_type=list[Label] | Label)]
 Files = Annotated[Path | dict[Label, Path], _explained("a file, or {STYLE: FILE, STYLE: FILE}")]
 HeldOut = Annotated[
-    PositiveInt | Path | dict[Label, Path] | None,
+    PositiveInt | Literal["twentieth"] | Path | dict[Label, Path] | None,
     _explained("a number of sentences, or files as for `train`"),
 ]
 Styles = Annotated[
@@ -58,7 +58,8 @@ class OwnCorpus(Strict):
     train: Files
     """A [table](input-files.md), or `{STYLE: FILE, STYLE: FILE}` with one text a line."""
     dev: HeldOut = None
-    """Files as for `train`, or how many sentences to draw from it. Empty: a tenth, up to 1,000."""
+    """Files as for `train`, or how many sentences to draw from it. Empty: a tenth, up to 1,000.
+    `twentieth` draws that share, but 20 to 200."""
     test: HeldOut = None
     """Files or a number of sentences, as for `dev`."""
     text_column: Label = "text"

@@ -303,6 +303,10 @@ class Experiment(Strict):
     def takes_pairs(self, method: str, target: str) -> bool:
         return registration(method).takes_pairs and self.pool(target).has_pairs()
 
+    def chooses_by_judge(self, run: Run) -> bool:
+        """Tell whether the style judge checks a run on dev. With one-way pairs, their rewrites do."""
+        return not (self.takes_pairs(run.method, run.target) and self.pool(run.target).one_way)
+
     def recipe(self, name: str) -> Recipe:
         entry, settings = self.datasets[name], self.data_settings(name)
         pool, folder = self.pool(name), self.folder(name)

@@ -18,6 +18,12 @@ from restyle.version import __version__
 # A language counts if this share of so many texts of a corpus seems to be in it.
 SAMPLE, LEAST_SHARE = 500, 0.05
 
+SCORES = {
+    "s_acc": "S-acc: percent in the wanted style",
+    "self_bleu": "Self-BLEU: overlap with the input",
+    "hbleu": "BLEU against the given rewrites",
+}
+
 
 class Training(NamedTuple):
     sentences: Mapping[str, int]
@@ -25,7 +31,7 @@ class Training(NamedTuple):
     pairs: int
     source_sentences: int
     dev: Mapping[str, float]
-    """`s_acc`, `self_bleu` and with pairs `hbleu`, and each again after `copy_`."""
+    """Those of `SCORES` that it has, and each again after `copy_`."""
 
 
 def _escaped(words: str) -> str:
@@ -41,12 +47,8 @@ def _base_model(start: str) -> str:
 
 def _data_and_scores(training: Training) -> list[str]:
     dev = training.dev
-    rows = {
-        "S-acc: percent in the wanted style": (dev["s_acc"], dev["copy_s_acc"]),
-        "Self-BLEU: overlap with the input": (dev["self_bleu"], dev["copy_self_bleu"]),
-    }
-    if "hbleu" in dev:
-        rows["BLEU against the given rewrites"] = dev["hbleu"], dev["copy_hbleu"]
+    rows = {name: (dev[key], dev[f"copy_{key}"]) for key, name in SCORES.items() if key in dev}
+    judged = " A classifier of the same corpus judged the style." if "s_acc" in dev else ""
     return [
         _data(training),
         "",
@@ -54,7 +56,7 @@ def _data_and_scores(training: Training) -> list[str]:
         "|---|--:|--:|",
         *(f"| {name} | {ours:.1f} | {copy:.1f} |" for name, (ours, copy) in rows.items()),
         "",
-        "Any checkpoint was chosen on dev too. A classifier of the same corpus judged the style.",
+        f"Any checkpoint was chosen on dev too.{judged}",
     ]
 
 

@@ -82,7 +82,7 @@ class TextMaterial(BaseMaterial[Sentence, tuple[Sentence, Sentence]]):
         subset: Corpus,
         source: Corpus,
         target: Dataset,
-        judge: Judge,
+        judge: Judge | None,
         seed: int,
         stages: Mapping[str, Path],
         pairs: Sequence[tuple[Sentence, Sentence]] = (),
@@ -97,7 +97,7 @@ class TextMaterial(BaseMaterial[Sentence, tuple[Sentence, Sentence]]):
 
         both = dev_validation(transfer_cased if target.is_cased else method.transfer, target, judge, settings)
         inputs = ([sentence for sentence in dev if sentence.style != to] for to in method.styles)
-        each = [selection(method.transfer, sentences, judge, settings) for sentences in inputs]
+        each = [selection(method.transfer, some, judge, settings) if judge else both for some in inputs]
         return cls(subset, source, dev, both, seed, stages, each, pairs, target.rewrites_within(subset))
 
 

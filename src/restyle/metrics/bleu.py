@@ -2,17 +2,15 @@
 
 A system's n-grams are counted once against each kind of reference. Corpus BLEU, each sentence's BLEU, both
 G-scores and the bootstrap all follow from those counts.
-
-The libraries are imported when they are used, since planning reads every metric's declaration.
 """
 
 from collections.abc import Hashable, Mapping, Sequence
-from functools import cache
 from typing import Any, Literal
 
 import numpy as np
 
 from restyle.metrics.declaration import Array, Metric, Scored
+from restyle.metrics.ngrams import overlap
 
 Against = Literal["sources", "references", "all_references"]
 
@@ -26,26 +24,19 @@ COUNTS = [
 SMOOTHING = 0.1
 
 
-@cache
-def _sacrebleu() -> Any:
-    from sacrebleu import BLEU
-
-    return BLEU(tokenize="none", smooth_method="none", force=True)
-
-
-def references_by_sentence(references: Sequence[Sequence[str]]) -> list[list[str]]:
-    """Regroup sets of references by sentence. A blank line means that a sentence has none in that set."""
-    return [[each for each in row if each.strip()] for row in zip(*references, strict=True)]
-
-
 def _ngram_counts(outputs: Sequence[str], references: Sequence[Sequence[str]]) -> Array:
-    """Count the `COUNTS` of each output, as (outputs, counts). An output without a reference has zeros."""
-    table = np.zeros((len(outputs), len(COUNTS)))
-    for row, output, wanted in zip(table, outputs, references_by_sentence(references), strict=True):
-        if wanted:
-            found = _sacrebleu().corpus_score([output], [[each] for each in wanted])
-            row[:] = [found.sys_len, found.ref_len, *found.counts, *found.totals]
-    return table
+    """Count the `COUNTS` of each output, as (outputs, counts). An output without a reference has zeros.
+
+    A blank line means that a sentence has no reference in that set.
+    """
+    lengths, matches = overlap(
+        [[text.split() for text in each] for each in (outputs, *references)], len(ORDERS)
+    )
+    own, theirs = lengths[:, :1], np.where(lengths[:, 1:] > 0, lengths[:, 1:], np.inf)
+    # The closest length counts, and of two the shorter.
+    nearest = np.where(abs(theirs - own) == abs(theirs - own).min(1, keepdims=True), theirs, np.inf).min(1)
+    table = np.column_stack([own, nearest, matches[:, :, 0], np.maximum(own - np.arange(len(ORDERS)), 0)])
+    return np.where(np.isfinite(nearest)[:, None], table, 0)
 
 
 def _bleu_from_counts(means: Mapping[str, Array]) -> Array:
@@ -106,7 +97,6 @@ def bleu_metric(label: str, definition: str, against: Against) -> Metric:
         from_means=_bleu_from_counts,
         needs=() if against == "sources" else (against,),
         alone=lambda scored: sentence_bleus(scored, against),
-        libraries=("sacrebleu",),
     )
 
 

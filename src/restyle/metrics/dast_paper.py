@@ -13,14 +13,19 @@ from restyle.metrics.bleu import (
     bleu_metric,
     corpus_bleu,
     harmonic,
-    references_by_sentence,
     references_or_sources,
     sentence_bleus,
 )
 from restyle.metrics.declaration import Array, Metric, Scored, hits, probabilities
+from restyle.metrics.ngrams import overlap
 
-# chrF's counts for each of six orders: the output's n-grams, the reference's, and their matches.
-CHRF_COUNTS = [f"{count}{order}" for order in range(1, 7) for count in ("ngrams", "wanted", "matches")]
+# chrF's n-grams have up to so many characters, and its recall weighs so many times its precision.
+CHRF_ORDERS, BETA = 6, 2
+
+# chrF's counts for each order: the output's n-grams, the reference's, and their matches.
+CHRF_COUNTS = [
+    f"{count}{order}" for order in range(1, CHRF_ORDERS + 1) for count in ("ngrams", "wanted", "matches")
+]
 
 
 S_ACC = Metric(
@@ -104,24 +109,34 @@ BLEU_ALL_REFERENCES = bleu_metric(
 
 
 def _chrf_counts(scored: Scored) -> dict[str, Sequence[float]]:
-    """Count each output's character n-grams, by the private method that sacrebleu's own bootstrap calls."""
-    from sacrebleu import CHRF
+    """Count each output's character n-grams against the reference that suits it best, as sacrebleu does."""
 
     def count() -> Sequence[Sequence[float]]:
-        chrf, none = CHRF(), [0] * len(CHRF_COUNTS)
-        return [
-            chrf._extract_corpus_statistics([output], [[each] for each in wanted])[0] if wanted else none
-            for output, wanted in zip(scored.outputs, references_by_sentence(scored.references), strict=True)
-        ]
+        texts = [["".join(text.split()) for text in each] for each in (scored.outputs, *scored.references)]
+        lengths, matches = overlap(texts, CHRF_ORDERS)
+        ngrams = np.maximum(lengths[:, None] - np.arange(CHRF_ORDERS)[:, None], 0)
+        wanted = ngrams[:, :, 1:]
+        counts = np.stack([ngrams[:, :, :1] * (wanted > 0), wanted, matches[:, :, 1:]], 2)
+        counts = counts.reshape(len(lengths), len(CHRF_COUNTS), len(scored.references)).transpose(0, 2, 1)
+        best = np.where(lengths[:, 1:] > 0, _chrf(counts), -1).argmax(1)
+        return counts[np.arange(len(best)), best].tolist()
 
     return dict(zip(CHRF_COUNTS, zip(*scored.remember("chrf", count), strict=True), strict=True))
 
 
-def _chrf_from_means(means: Mapping[str, Array]) -> Array:
-    from sacrebleu import CHRF
+def _chrf(counts: Array) -> Array:
+    """Compute chrF from `CHRF_COUNTS` in the last axis. An order that either side lacks is left out."""
+    ngrams, wanted, matches = (counts[..., start::3] for start in range(3))
+    has = (ngrams > 0) & (wanted > 0)
+    with np.errstate(divide="ignore", invalid="ignore"):
+        precision, recall = (
+            np.where(has, matches / each, 0).sum(-1) / has.sum(-1) for each in (ngrams, wanted)
+        )
+        return np.nan_to_num(100 * (1 + BETA**2) * precision * recall / (BETA**2 * precision + recall))
 
-    chrf, rows = CHRF(), np.column_stack([means[name] for name in CHRF_COUNTS]).tolist()
-    return np.array([chrf._compute_f_score(row) for row in rows])
+
+def _chrf_from_means(means: Mapping[str, Array]) -> Array:
+    return _chrf(np.column_stack([means[name] for name in CHRF_COUNTS]))
 
 
 CHRF = Metric(
@@ -130,5 +145,6 @@ CHRF = Metric(
     of_sentences=_chrf_counts,
     from_means=_chrf_from_means,
     needs=("references",),
+    # The tests hold chrF and BLEU equal to this library's.
     libraries=("sacrebleu",),
 )

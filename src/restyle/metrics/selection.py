@@ -1,4 +1,4 @@
-"""Choosing a checkpoint on dev, by the rule in the DAST authors' code."""
+"""Choosing a checkpoint on dev, by the rule in the DAST authors' code, or with pairs by their rewrites."""
 
 from collections.abc import Callable, Sequence
 
@@ -25,20 +25,34 @@ def selection(
     def measure() -> ValidationResult:
         outputs = transfer(sources, to)
         s_acc = accuracy(judge, [Sentence(*pair) for pair in zip(to, outputs, strict=True)])
-        values = {"dev_s_acc": s_acc, "dev_self_bleu": bleu(outputs, [sources])}
-        if rewrites:
-            values["dev_hbleu"] = bleu(outputs, [rewrites])
+        values = {"dev_s_acc": s_acc, **_overlaps(outputs, sources, rewrites)}
         return ValidationResult(rank(s_acc, values["dev_self_bleu"], settings.threshold), values)
 
     return Validation(measure, settings.check_every, settings.patience)
 
 
 def dev_validation(
-    transfer: Transfer, target: Dataset, judge: Judge, settings: SelectionSettings
+    transfer: Transfer, target: Dataset, judge: Judge | None, settings: SelectionSettings
 ) -> Validation:
-    """Build that validation on a data set's dev split, in each direction that the data set has."""
+    """Build that validation on a data set's dev split, in each direction that the data set has.
+
+    Without a judge, it ranks by BLEU against dev's rewrites.
+    """
     dev, rewrites = stratified_order(target.split("dev"), 0)[: settings.sentences], target.dev_rewrites()
-    if not rewrites:
-        return selection(transfer, dev, judge, settings)
-    dev = [sentence for sentence in dev if sentence.style == target.styles[0]]
-    return selection(transfer, dev, judge, settings, [rewrites[text] for text in texts(dev)])
+    if rewrites:
+        dev = [sentence for sentence in dev if sentence.style == target.styles[0]]
+    sources = texts(dev)
+    references = [rewrites[text] for text in sources] if rewrites else []
+    if judge:
+        return selection(transfer, dev, judge, settings, references)
+
+    def measure() -> ValidationResult:
+        values = _overlaps(transfer(sources, [target.styles[1]] * len(sources)), sources, references)
+        return ValidationResult((values["dev_hbleu"],), values)
+
+    return Validation(measure, settings.check_every, settings.patience)
+
+
+def _overlaps(outputs: Sequence[str], sources: Sequence[str], rewrites: Sequence[str]) -> dict[str, float]:
+    values = {"dev_self_bleu": bleu(outputs, [sources])}
+    return values | {"dev_hbleu": bleu(outputs, [rewrites])} if rewrites else values

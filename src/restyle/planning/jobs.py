@@ -238,11 +238,9 @@ class Jobs:
 
     def training_inputs(self, name: str) -> dict[str, str]:
         run, layout = self.rows[name], self.layout
-        inputs = {
-            "subset": self.shared.subset(run),
-            "data": layout.data(run.target),
-            "judge": layout.style_judge(run.target),
-        }
+        inputs = {"subset": self.shared.subset(run), "data": layout.data(run.target)}
+        if self.experiment.chooses_by_judge(run):
+            inputs["judge"] = layout.style_judge(run.target)
         if run.source:
             inputs["source"] = layout.source(run.source, run.target)
         return inputs | self.shared.inputs[name]

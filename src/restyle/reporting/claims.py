@@ -107,7 +107,7 @@ def below_threshold(systems: Sequence[Recorded]) -> list[str]:
     missed = [
         label
         for label, records in systems
-        if not all(record["selection"]["reached_threshold"] for record in records)
+        if not all(record["selection"].get("reached_threshold", True) for record in records)
     ]
     return list(dict.fromkeys(missed))
 

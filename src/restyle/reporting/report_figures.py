@@ -45,25 +45,36 @@ def style_against_content(plan: Plan, summary: pd.DataFrame, title: str) -> Figu
     return figure
 
 
+BY_REWRITES = {"dev_hbleu": "Dev BLEU", "dev_self_bleu": DEV_LABELS["dev_self_bleu"]}
+
+
 @dataclass(frozen=True)
 class Training:
     """How one run's training went: its history, and the checkpoints that were chosen."""
 
     history: pd.DataFrame
     threshold: float
-    reached: bool
+    reached: bool | None
+    """None if the run was checked against the rewrites of dev, and not by a judge."""
     scored: dict[str, Mapping[str, float]]
     """For each phase that gave the final weights, its chosen step with the dev scores there."""
 
     @classmethod
     def read(cls, folder: Path) -> Self:
         history = pd.read_csv(folder / HISTORY, sep="\t", dtype={"phase": str})
-        history = history.reindex(columns=["phase", "step", "loss", "loss_1", "weight", *DEV_LABELS])
+        history = history.reindex(
+            columns=["phase", "step", "loss", "loss_1", "weight", "dev_hbleu", *DEV_LABELS]
+        )
         history["loss"] = history["loss"].fillna(history["loss_1"])
         record = read_record(folder / "run.json", "run")
-        chosen, checked = record["selection"], history.dropna(subset="dev_s_acc")["phase"]
+        chosen, checked = record["selection"], history.dropna(subset="dev_self_bleu")["phase"]
         scored = chosen.get("phases") or dict.fromkeys(checked.tail(1), chosen)
-        return cls(history, record["settings"]["selection"]["threshold"], chosen["reached_threshold"], scored)
+        threshold = record["settings"]["selection"]["threshold"]
+        return cls(history, threshold, chosen.get("reached_threshold"), scored)
+
+    def labels(self) -> dict[str, str]:
+        """Name the two columns of dev scores, of which the first chose the checkpoint."""
+        return DEV_LABELS if self.reached is not None else BY_REWRITES
 
     def steps(self) -> pd.DataFrame:
         """Return the training steps, without the style weights that were tried on dev afterwards."""
@@ -87,21 +98,24 @@ class Training:
         said = [self._choice(phase, chosen) for phase, chosen in self.scored.items()]
         if len(phases := self.phases()) > 1:
             said.insert(0, f"Phases: {', '.join(phases.index)}.")
-        return " ".join([*said, f"The run {verb} its threshold of {self.threshold:g}."])
+        if self.reached is not None:
+            said.append(f"The run {verb} its threshold of {self.threshold:g}.")
+        return " ".join(said)
 
     def _choice(self, phase: str, chosen: Mapping[str, float]) -> str:
-        scores = f"a dev S-acc of {chosen['dev_s_acc']:.1f} and a self-BLEU of {chosen['dev_self_bleu']:.1f}"
+        name, key = ("BLEU", "dev_hbleu") if self.reached is None else ("S-acc", "dev_s_acc")
+        scores = f"a dev {name} of {chosen[key]:.1f} and a self-BLEU of {chosen['dev_self_bleu']:.1f}"
         if phase == END:
             return f"It has no checkpoints to choose from, and has {scores}."
         if "weight" in chosen:
             return f"Of the weights of style that were tried, {chosen['weight']:g} was scored, with {scores}."
-        last = self.history[self.history["phase"] == phase].dropna(subset="dev_s_acc").iloc[-1]
+        last = self.history[self.history["phase"] == phase].dropna(subset=key).iloc[-1]
         step, end = (self.overall_step(phase, each["step"]) for each in (chosen, last))
         if step == end:
             return f"The last check of the phase “{phase}” was scored, at step {step:,}, with {scores}."
         return (
             f"Step {step:,}, in the phase “{phase}”, was scored, with {scores}. Training went on to "
-            f"step {end:,}, and ended at {last['dev_s_acc']:.1f} and {last['dev_self_bleu']:.1f}."
+            f"step {end:,}, and ended at {last[key]:.1f} and {last['dev_self_bleu']:.1f}."
         )
 
 
@@ -117,12 +131,13 @@ def draw_training(training: Training, title: str) -> Figure:
         _mark_phase(loss, str(phase), starts[phase], lengths[phase] / max(lengths.sum(), 1))
         if tried.empty:
             dev.axvline(starts[phase], color="grey", linewidth=0.6)
-            _plot_scores(dev, rows["step"] + starts[phase], rows)
-    _plot_scores(dev, tried["weight"], tried)
+            _plot_scores(dev, rows["step"] + starts[phase], rows, training.labels())
+    _plot_scores(dev, tried["weight"], tried, training.labels())
     for phase, chosen in training.scored.items():
         place = chosen.get("weight", training.overall_step(phase, chosen["step"]))
-        dev.plot([place] * 2, [chosen[column] for column in DEV_LABELS], "o", label="Scored", **RING)
-    dev.axhline(training.threshold, color=COLOURS[0], linestyle="--", linewidth=1, label="Threshold")
+        dev.plot([place] * 2, [chosen[column] for column in training.labels()], "o", label="Scored", **RING)
+    if training.reached is not None:
+        dev.axhline(training.threshold, color=COLOURS[0], linestyle="--", linewidth=1, label="Threshold")
     loss.set(title=title, ylabel="Loss", xlabel="" if tried.empty else "Training step")
     if steps["loss"].min() > 0:
         loss.set_yscale("log")
@@ -141,8 +156,8 @@ def draw_training(training: Training, title: str) -> Figure:
     return figure
 
 
-def _plot_scores(panel: Axes, places: pd.Series, rows: pd.DataFrame) -> None:
-    for (column, label), colour in zip(DEV_LABELS.items(), COLOURS, strict=False):
+def _plot_scores(panel: Axes, places: pd.Series, rows: pd.DataFrame, labels: Mapping[str, str]) -> None:
+    for (column, label), colour in zip(labels.items(), COLOURS, strict=False):
         checked = rows[column].notna()
         panel.plot(places[checked], rows[column][checked], ".-", color=colour, linewidth=1.2, label=label)
 

@@ -47,12 +47,13 @@ def score_run(folder: Path, dataset: Dataset, judges: Mapping[str, Any], all_ref
     scored = scorer.read(outputs, sources, references, to, all_references)
     # This comes first, so that each direction finds what the judges said of all sentences.
     columns = {"to": to, **by_sentence(scored), "format_version": [FORMATS["scores"]] * len(to)}
+    reached = record.get("selection", {}).get("reached_threshold")
     about_the_run = {
         **record,
         **run.model_dump(),
         "run": run.name,
-        "reached_threshold": record.get("selection", {}).get("reached_threshold"),
-        "threshold": record.get("settings", {}).get("selection", {}).get("threshold"),
+        "reached_threshold": reached,
+        "threshold": None if reached is None else record["settings"].get("selection", {}).get("threshold"),
         "format_version": FORMATS["scores"],
     }
     directions = {"both": scored}

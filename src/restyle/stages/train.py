@@ -43,11 +43,13 @@ def train_run(
     """Learn from the subset and the source alone, and write the model. The judge only picks a checkpoint.
 
     `inputs` has the `subset`, the target's `data`, the `judge`, any `source`, and shared jobs by their names.
+    A run that learns from one-way pairs has no judge, since dev's rewrites choose for it.
     """
     commit, run = current_commit(), job.run
     settings = registration(run.method).settings.parse(job.settings, f"settings of {run.name}")
     _require_inputs(run, settings, inputs)
-    subset, target, judge = inputs["subset"], Dataset(inputs["data"]), Judge.load(inputs["judge"])
+    subset, target = inputs["subset"], Dataset(inputs["data"])
+    judge = Judge.load(inputs["judge"]) if "judge" in inputs else None
     source = Dataset(inputs["source"]) if run.source else None
     stages = {name: inputs[name] for name in shared_jobs(run.method) if name in inputs}
     _require_same_styles(run, settings, target, source)
@@ -66,11 +68,14 @@ def train_run(
     method.configure(options or {})
     method.longest = max(len(text.split()) for text in texts(own or other))
     method.languages = languages_of(texts(own or other))
-    judge.network.to(hardware.device)
+    if judge:
+        judge.network.to(hardware.device)
     material = TextMaterial.of(method, own, other, target, judge, seed, stages, pairs)
     code = fingerprint(__name__, type(method).__module__, *settings.own_modules())
     read = [path for name, path in sorted(inputs.items()) if name != "judge"]
-    checkpoint = Checkpoint(folder, identity(job, code, judge.fingerprint, hardware.bf16, inputs=read))
+    checkpoint = Checkpoint(
+        folder, identity(job, code, judge and judge.fingerprint, hardware.bf16, inputs=read)
+    )
     phases = method.learn_from_text(material)
     prepared = time.monotonic() - began
     history = train(method, phases, hardware, seed, checkpoint)
@@ -119,15 +124,17 @@ def train_run(
 def _chosen_checkpoints(method: TextMethod[Any], history: State, check: Validation) -> dict[str, Any]:
     """Describe the checkpoints that were chosen on dev. A method that chose none is validated once."""
     final = dict(list(history.chosen.items())[-method.final_phases :])
-    if not final or not all("dev_s_acc" in each for each in final.values()):
+    if not final or not all("dev_self_bleu" in each for each in final.values()):
         with torch.no_grad():
             final = {"end": {"step": 0, **check.measure().values}}
         history.rows.append({"phase": "end", **final["end"]})
+    chosen: Mapping[str, Any] = {"phases": final} if len(final) > 1 else next(iter(final.values()))
+    if not all("dev_s_acc" in each for each in final.values()):
+        return dict(chosen)
     threshold = method.settings.selection.threshold
     passed = all(each["dev_s_acc"] >= threshold for each in final.values())
     if not passed:
         log.warning("No checkpoint reached dev S-acc %g. Keeping the best S-acc.", threshold)
-    chosen: Mapping[str, Any] = {"phases": final} if len(final) > 1 else next(iter(final.values()))
     return {"reached_threshold": passed, **chosen}
 
 
@@ -156,7 +163,10 @@ def _pairs(source: Dataset) -> list[tuple[Sentence, Sentence]]:
 
 def _require_inputs(run: Run, settings: MethodSettings, inputs: Mapping[str, Path]) -> None:
     """Check that a job which is started by hand gets just the inputs that its record will name."""
-    needed = {"subset", "data", "judge", *(["source"] if run.source else [])}
+    needed = {"subset", "data", *(["source"] if run.source else [])}
+    takes_pairs = registration(run.method).takes_pairs
+    if not (takes_pairs and "data" in inputs and Dataset(inputs["data"]).dev_rewrites()):
+        needed.add("judge")
     needed |= {name for name, job in shared_jobs(run.method).items() if job.needed(settings)}
     for name in sorted(needed ^ set(inputs)):
         verb = "needs" if name in needed else "takes no"

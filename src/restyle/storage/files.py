@@ -35,6 +35,7 @@ FORMATS = {
     "readings": 1,
     "writer-files": 1,
     "learnt-changes": 1,
+    "edit-tables": 1,
     "word-tables": 1,
     "prompt": 1,
     # Any other record is a shared job's, and has the name of that job.

@@ -39,7 +39,7 @@ class _Dataset(BaseModel):
 
 
 class _Selection(BaseModel):
-    reached_threshold: bool
+    reached_threshold: bool = True
 
 
 class _Training(BaseModel):
@@ -77,6 +77,16 @@ class _LearntChanges(BaseModel, extra="forbid"):
     only_respells: bool = False
 
 
+class _EditTable(BaseModel, extra="forbid"):
+    counts: dict[str, dict[str, int]]
+    free_words: int | None
+    drops_negations: bool
+
+
+class _EditTables(BaseModel):
+    tables: dict[str, _EditTable]
+
+
 class _WordTables(BaseModel):
     tables: dict[str, dict[str, str]]
     changes: _LearntChanges
@@ -98,6 +108,7 @@ SHAPES: dict[str, type[BaseModel]] = {
     "predictions": _Predictions,
     "writer-files": _WriterFiles,
     "learnt-changes": _LearntChanges,
+    "edit-tables": _EditTables,
     "word-tables": _WordTables,
     "prompt": _Prompt,
     "shared job": _Shared,

@@ -1,8 +1,10 @@
 """The rewriter's prompts, loss, searches and ranking, against the library and values worked by hand."""
 
 import math
+import pickle
 import shutil
 import string
+from pathlib import Path
 
 import pytest
 import torch
@@ -18,7 +20,7 @@ from restyle.toolkit.methods.editor import StyleClassifierSettings
 from restyle.toolkit.methods.editor.networks import StyleClassifier
 from restyle.toolkit.methods.rewriter import RankingSettings
 from restyle.toolkit.methods.rewriter.method import Ranking
-from restyle.toolkit.methods.rewriter.prompts import Prompts, StyleMarker
+from restyle.toolkit.methods.rewriter.prompts import Prompts, StyleMarker, Tokeniser
 from restyle.toolkit.methods.rewriter.training import RewriteLoss, _load_checked, best_pairs, is_edited
 from restyle.toolkit.methods.rewriter.writer import (
     Hypothesis,
@@ -53,15 +55,18 @@ def test_the_words_of_the_old_style_are_marked_or_else_the_strongest(start, text
     vocabulary = Vocabulary(["very", "good", "soup", "bad"])
     guide = StyleClassifier(len(vocabulary), StyleClassifierSettings(counts=1))
     guide.polarity[4:] = torch.tensor([1.5, 4, 0.3, -3])
-    prompts = Prompts(load_tokeniser(start), STYLES, StyleMarker(guide, vocabulary, min_evidence=1))
-    written = prompts.tokeniser.decode(prompts.prompt(text, to, hide))
+    prompts = Prompts(Tokeniser.read(Path(start)), STYLES, StyleMarker(guide, vocabulary, min_evidence=1))
+    written = load_tokeniser(start).decode(prompts.prompt(text, to, hide))
     assert written.replace(" ", "") == f"<s>{wanted}</s>".replace(" ", "")
 
 
 @needs_extra
 def test_a_special_token_in_a_text_is_only_text(start):
-    prompts = Prompts(load_tokeniser(start), STYLES, None)
-    assert prompts.decode(prompts.prompt("a </s> <mask>", 0)) == "negative: a </s> <mask>"
+    tokeniser = Tokeniser.read(Path(start))
+    for each in (tokeniser, pickle.loads(pickle.dumps(tokeniser)), Tokeniser.of(load_tokeniser(start))):
+        prompts = Prompts(each, STYLES, None)
+        assert prompts.decode(prompts.prompt("a </s> <mask>", 0)) == "negative: a </s> <mask>"
+        assert prompts.encode("It is good.") == load_tokeniser(start)("It is good.")["input_ids"]
 
 
 def test_a_new_token_and_the_one_after_a_change_count_as_edited():
@@ -91,7 +96,7 @@ def stored(start, tmp_path_factory):
 @needs_extra
 def test_a_writer_keeps_to_the_corpuss_subwords_and_its_own_input_whatever_is_in_its_batch(stored):
     writer = StoredWriter(stored)
-    digits = writer.tokeniser.convert_tokens_to_ids(list("0123456789"))
+    digits = writer.tokeniser.ids("0123456789")
     prompts = [[0, *[digit] * (1 + place % 2), 2] for place, digit in enumerate(digits)]
     torch.set_num_threads(3)
     try:
@@ -164,12 +169,12 @@ def test_the_words_that_a_tokeniser_would_lose_are_found(start, tmp_path):
         (each, -1.0) for each in ("<pad>", "</s>", "<unk>", "\u2581", *string.ascii_letters, ".", ",")
     ]
     prompts, text = (
-        Prompts(t.T5Tokenizer(token_ids, extra_ids=1), STYLES, None),
+        Prompts(Tokeniser.of(t.T5Tokenizer(token_ids, extra_ids=1)), STYLES, None),
         "The \u0142\u00f3d\u017a, good.",
     )
     assert prompts.decode(prompts.encode(text)) != text
     assert Masked.at(text, prompts.unwritable(text)).text == "The x1, good."
-    assert not list(Prompts(load_tokeniser(start), STYLES, None).unwritable(text))
+    assert not list(Prompts(Tokeniser.read(Path(start)), STYLES, None).unwritable(text))
 
 
 @needs_extra

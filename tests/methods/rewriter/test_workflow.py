@@ -17,10 +17,11 @@ from hub import needs_extra, write_instruction_model, write_rewriter
 from typer.testing import CliRunner
 
 from restyle import RestyleError, load
-from restyle.benchmarks.peers import rewriter_row
+from restyle.benchmarks.engine import open_engine
 from restyle.cli import app
 from restyle.data.corpus import Dataset
 from restyle.methods import store
+from restyle.reporting.report_figures import Training, draw_training
 from restyle.toolkit.methods.rewriter.writer import TransformersSearch, compiled_precision
 from restyle.toolkit.text.detokenising import conventional
 
@@ -101,6 +102,20 @@ def test_the_word_list_deletes_just_the_old_styles_adjectives(runs):
     assert all(output == [word for word in source if word not in BAD] for source, output in plain)
 
 
+def test_a_run_of_pairs_is_chosen_by_its_rewrites_and_has_no_threshold(runs):
+    history = read_csv(runs / PAIRED / "history.tsv", "\t")
+    chosen = json.loads((runs / PAIRED / "run.json").read_text())["selection"]
+    assert chosen["dev_hbleu"] == pytest.approx(max(float(row["dev_hbleu"]) for row in history), abs=1e-3)
+    assert "dev_s_acc" not in history[0] and not (runs / PAIRED / "model/classifier").exists()
+    for run in (PAIRED, TABLE):
+        row = read_csv(runs / run / "scores.csv")[0]
+        assert row["threshold"] == row["reached_threshold"] == ""
+        training = Training.read(runs / run)
+        assert "a dev BLEU of" in training.in_words() and "threshold" not in training.in_words()
+    legend = draw_training(Training.read(runs / PAIRED), "").legends[0]
+    assert [text.get_text() for text in legend.texts] == ["Dev BLEU", "Dev self-BLEU", "Scored"]
+
+
 def test_pairs_teach_one_direction_and_their_capitals(runs):
     model = load(runs / PAIRED / "model")
     assert model.transfer([f"the soup was {BAD[0]}."], "positive", force=True) == [f"The soup was {GOOD[0]}."]
@@ -147,6 +162,7 @@ def test_explanations_agree_with_the_outputs_and_the_command(runs, name, tmp_pat
         json.loads, CliRunner().invoke(app, ["transfer", *arguments]).stdout.splitlines()
     )
     same = {"source": best.source, "output": best.source, "edits": []}
+    same |= {"protected": []}
     assert code == same | {"confidence": 0, "alternatives": [], "reason": "no prose"}
     assert withheld.pop("alternatives")[0] == best.output
     assert withheld == same | {
@@ -178,8 +194,12 @@ def test_both_libraries_find_the_same_rewrites_with_the_same_probabilities_but_f
         best = [(ours[0], theirs[0]) for ours, theirs in found if ours and theirs]
         assert sum(ours.token_ids == theirs.token_ids for ours, theirs in best) > 0.9 * len(prompts)
         assert median(abs(ours.log_probability - theirs.log_probability) for ours, theirs in best) < 0.02
-    row = rewriter_row(runs / PAIRED / "model", Dataset(runs.parent / "data/menu"), None, rounds=1)
-    assert row["ratio"] == pytest.approx(row["restyle_per_second"] / row["baseline_per_second"], rel=0.02)
+
+
+def test_the_benchmarks_peer_writes_what_the_writer_does(runs):
+    writer = str(runs / PAIRED / "model/writer")
+    text = f"the soup was {GOOD[0]}."
+    assert open_engine(writer, "positive", "float32", "1")([text]) == [text.capitalize()]
 
 
 @pytest.mark.parametrize(
@@ -219,7 +239,7 @@ def test_a_card_has_the_data_and_the_dev_scores_and_no_sentence(runs):
     )
     assert yaml.safe_load(card.split("---\n")[1])["library_name"] == "restyle"
     assert f"| BLEU against the given rewrites | {dev['hbleu']:.1f} | {dev['copy_hbleu']:.1f} |" in card
-    assert dev["hbleu"] > 85 and dev["copy_hbleu"] < 60 and dev["copy_s_acc"] < 5
+    assert dev["hbleu"] > 85 and dev["copy_hbleu"] < 60 and "S-acc" not in card
     assert "the folder writer" in card and str(runs.parents[2]) not in card
     assert not any(text[:-2].lower() in card.lower() for _, text in data.split("train"))
 

@@ -48,6 +48,8 @@ class UserCorpus:
             "cut_into_sentences": self.cut_into_sentences,
             "max_words": self.max_words,
             "encoding": self.encoding,
+            # Pairs are dear, and little is chosen on them.
+            **({"dev": "twentieth", "test": "twentieth"} if self.pairs else {}),
         }
 
 

@@ -46,6 +46,8 @@ class Outcome(NamedTuple):
     proposals: list[Proposal]
     """The best comes first. For a piece there may be none."""
     reason: Reason
+    protected: Sequence[str] = ()
+    """The protected words that the model's best rewrite would have changed."""
 
 
 class _AllWords:
@@ -151,18 +153,24 @@ class LineRewriter:
             whole = [each for each in proposals if not self.method.is_cut_off(request, each.text)]
             written = [Proposal(detokenised(text, piece, habits, self._known), sure) for text, sure in whole]
             tried = whole and whole[0].text != request
-            outcomes.append(Outcome(written, Reason.PROTECTED if tried else Reason.NO_REWRITE))
+            lost = edits_between(request, whole[0].text) if tried and written[0].text == piece.text else []
+            protected = [word for edit in lost for word in edit.old.split()]
+            outcomes.append(Outcome(written, Reason.PROTECTED if tried else Reason.NO_REWRITE, protected))
         return outcomes
 
     def _as_written(self, pieces: Sequence[Asked], alternatives: bool) -> list[Outcome]:
-        """Ask a method that reads ordinary text, and pass over rewrites that lose or invent a fact."""
+        """Ask a method that reads ordinary text, and mend or pass over rewrites that change a fact."""
         assert isinstance(self.method, WritingMethod)
-        requests = [_plain(piece.text) for piece, _ in pieces]
+        requests, changes = [_plain(piece.text) for piece, _ in pieces], self.method.changes
         answers, outcomes = self._propose_distinct(self.method.propose_as_written, requests, alternatives), []
         for (piece, habits), proposals in zip(pieces, answers, strict=True):
             written = [Proposal(_like_input(text, piece, habits), sure) for text, sure in proposals]
-            faithful = [each for each in written if self.method.changes.allow(piece.text, each.text)]
-            outcomes.append(Outcome(faithful, Reason.NO_REWRITE if faithful == written else Reason.PROTECTED))
+            protected = changes.broken(piece.text, written[0].text)
+            if protected and self.method.edits_stand_alone:
+                written[0] = written[0]._replace(text=changes.mended(piece.text, written[0].text))
+            faithful = [each for each in written if changes.allow(piece.text, each.text)]
+            reason = Reason.PROTECTED if protected or faithful != written else Reason.NO_REWRITE
+            outcomes.append(Outcome(faithful, reason, protected))
         lacking = [each for each, outcome in zip(pieces, outcomes, strict=True) if not outcome.proposals]
         if alternatives or not lacking:
             return outcomes
@@ -204,7 +212,7 @@ def _joined(cuts: list[_SplitPassage], outcomes: list[list[Outcome]], alternativ
         text, confidences = "", []
         for cut, of_pieces in zip(cuts, outcomes, strict=True):
             written = []
-            for piece, (proposals, _) in zip(cut.pieces, of_pieces, strict=True):
+            for piece, (proposals, *_) in zip(cut.pieces, of_pieces, strict=True):
                 new, confidence = proposals[rank if rank < len(proposals) else 0] if proposals else (None, 0)
                 if new not in (None, piece.text):
                     confidences.append(confidence)
@@ -214,7 +222,14 @@ def _joined(cuts: list[_SplitPassage], outcomes: list[list[Outcome]], alternativ
             reasons.add(Reason.MARKUP)
         if text != source or not rank:
             versions.setdefault(text, 0 if text == source else min(confidences, default=0))
-    return Outcome([Proposal(*each) for each in versions.items()], max(reasons, key=list(Reason).index))
+    protected = (
+        cut.masked.as_written(word)
+        for cut, of_pieces in zip(cuts, outcomes, strict=True)
+        for outcome in of_pieces
+        for word in outcome.protected
+    )
+    proposals = [Proposal(*each) for each in versions.items()]
+    return Outcome(proposals, max(reasons, key=list(Reason).index), list(dict.fromkeys(protected)))
 
 
 def in_batches(items: Iterable[ItemT], characters: Callable[[ItemT], int]) -> Iterator[list[ItemT]]:

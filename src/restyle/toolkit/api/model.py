@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from threading import Lock
 from typing import Any, Self
@@ -33,17 +33,20 @@ class Explanation:
     """Other rewrites, the best first. One that was too unsure to be the output leads them."""
     reason: str | None
     """Why the text was left alone, such as `another language`. It is None if the text was changed."""
+    protected: list[str] = field(default_factory=list)
+    """The protected words, such as numbers and names, that the model would have changed or added."""
 
     @classmethod
     def of(cls, source: str, outcome: Outcome, min_confidence: float) -> Self:
-        proposals, reason = outcome
+        proposals, reason, protected = outcome
         output = proposals[0].text
         if output != source and proposals[0].confidence < min_confidence:
             output, reason = source, Reason.UNSURE
         others = [text for text, _ in proposals if text not in (source, output)]
         if output == source:
-            return cls(source, output, proposals[0].confidence, [], others, reason.value)
-        return cls(source, output, proposals[0].confidence, edits_between(source, output), others, None)
+            return cls(source, output, proposals[0].confidence, [], others, reason.value, [*protected])
+        edits = edits_between(source, output)
+        return cls(source, output, proposals[0].confidence, edits, others, None, [*protected])
 
 
 @dataclass(frozen=True)

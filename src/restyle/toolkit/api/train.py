@@ -106,7 +106,7 @@ def _plan(config: Mapping[str, Any], quick: bool) -> _Plan:
 
 
 def _train_and_score(jobs: Jobs, run: Run, downloads: Path, threads: int) -> tuple[Path, Path]:
-    """Make the run and the copy of its input, score both with the style judge, and return their folders."""
+    """Make the run and the copy of its input, score both, and return their folders."""
     # These load torch, which takes seconds.
     from restyle.stages.score import open_judges, score_run
     from restyle.toolkit.api.jobs import Runner
@@ -116,7 +116,8 @@ def _train_and_score(jobs: Jobs, run: Run, downloads: Path, threads: int) -> tup
     runner, layout = Runner(jobs, downloads, threads), jobs.layout
     ours = runner.make(layout.run(run.name, "outputs.tsv")).parent
     copy = runner.make(layout.run(Run(method=COPY, target=run.target).name, "outputs.tsv")).parent
-    judges = open_judges({"style": runner.make(layout.style_judge(run.target))})
+    has_judge = jobs.experiment.chooses_by_judge(run)
+    judges = open_judges({"style": runner.make(layout.style_judge(run.target))} if has_judge else {})
     for folder in (ours, copy):
         score_run(folder, Dataset(runner.make(layout.data(run.target))), judges)
     return ours, copy
@@ -137,17 +138,25 @@ def _announcement(experiment: Experiment, run: Run, splits: Splits) -> str:
         theirs, ours = (experiment.datasets[name].styles for name in (run.source, run.target))
         if set(map(str.casefold, theirs)) != set(map(str.casefold, ours)):
             material += f" of language alone, since its styles are {' and '.join(theirs)}"
-    minutes = math.ceil((seconds + SECONDS_A_JUDGES_STEP * experiment.judges.style.steps) / 60)
+    judge_steps = _judge_steps(experiment, run)
+    minutes = math.ceil((seconds + SECONDS_A_JUDGES_STEP * judge_steps) / 60)
+    what = (
+        f"a judge of style, and then the method {run.method}," if judge_steps else f"the method {run.method}"
+    )
     return (
-        f"Training a judge of style, and then the method {run.method}, on {material}. On one core that takes "
+        f"Training {what} on {material}. On one core that takes "
         f"roughly {minutes} minute{'s' if minutes > 1 else ''}, downloads aside. If it is stopped, the same "
         "command goes on from where it was."
     )
 
 
+def _judge_steps(experiment: Experiment, run: Run) -> int:
+    return experiment.judges.style.steps if experiment.chooses_by_judge(run) else 0
+
+
 def _planned_steps(experiment: Experiment, run: Run) -> int:
     """Estimate the steps for the progress bar. A phase may end early, or be run twice."""
-    return experiment.judges.style.steps + count_steps(experiment.settings(run).model_dump())
+    return _judge_steps(experiment, run) + count_steps(experiment.settings(run).model_dump())
 
 
 def changed_steps(settings: Mapping[str, Any], change: Callable[[int], int]) -> dict[str, Any]:
@@ -191,7 +200,6 @@ def _samples(run: Path) -> list[str]:
 
 def _why_useless(dev: Mapping[str, float], has_pairs: bool) -> str:
     """Say why the scores on dev show that the model is of no use, or return nothing if they do not."""
-    s_acc, copy = dev["s_acc"], dev["copy_s_acc"]
     if has_pairs and "hbleu" in dev:
         if dev["hbleu"] > dev["copy_hbleu"] + MIN_BLEU_LEAD:
             return ""
@@ -199,6 +207,7 @@ def _why_useless(dev: Mapping[str, float], has_pairs: bool) -> str:
             f"It is no better than a copy of its input: its BLEU against the rewrites is {dev['hbleu']:.1f}, "
             f"and a copy's {dev['copy_hbleu']:.1f}."
         )
+    s_acc, copy = dev["s_acc"], dev["copy_s_acc"]
     if s_acc - copy < MIN_GAIN * (100 - copy):
         return (
             f"It is little or no better than a copy of its input: {s_acc:.1f}% of its outputs have the "
@@ -212,8 +221,7 @@ def _why_useless(dev: Mapping[str, float], has_pairs: bool) -> str:
 def warnings(record: Mapping[str, Any], has_pairs: bool, quick: bool) -> list[str]:
     """List the warnings that a run's record calls for. `has_pairs` says whether it learnt from pairs."""
     dev, chosen, found = record["dev"], record["selection"], []
-    # The rewrites are a better measure, and may well miss the threshold themselves.
-    if not chosen["reached_threshold"] and not (has_pairs and "hbleu" in dev):
+    if not chosen.get("reached_threshold", True):
         phases = chosen["phases"].values() if "phases" in chosen else [chosen]
         found.append(
             "Warning: this model missed its threshold. Training aims for the wanted style in "
@@ -228,12 +236,19 @@ def warnings(record: Mapping[str, Any], has_pairs: bool, quick: bool) -> list[st
     advice = "It needs more pairs, more consistent ones, or longer training." if has_pairs else WHAT_WORKS
     if fault := _why_useless(dev, has_pairs):
         found.append(f"Warning: on dev, this model is of no use. {fault} {advice}")
-    elif dev["copy_s_acc"] > MAX_JUDGE_ERRORS and not has_pairs:
+    elif not has_pairs and dev["copy_s_acc"] > MAX_JUDGE_ERRORS:
         found.append(
             f"Warning: the judge mistakes {dev['copy_s_acc']:.0f}% of the real dev sentences, so single "
             f"words hardly carry these styles. Expect broken sentences, whatever the scores. {advice}"
         )
     return found
+
+
+def _style_and_content(scores: Mapping[str, Any]) -> str:
+    style = (
+        f"{float(scores['s_acc']):.1f}% get the wanted style, and " if scores.get("s_acc", "") != "" else ""
+    )
+    return f"{style}self-BLEU is {float(scores['self_bleu']):.1f}"
 
 
 def _summary(run: Path, copy: Path, has_pairs: bool, quick: bool) -> list[str]:
@@ -244,10 +259,8 @@ def _summary(run: Path, copy: Path, has_pairs: bool, quick: bool) -> list[str]:
         against = f" BLEU against their rewrites is {float(ours['hbleu']):.1f}"
         against += f", and a copy's {float(theirs['hbleu']):.1f}."
     return [
-        f"Of the dev sentences, {dev['s_acc']:.1f}% get the wanted style, "
-        f"and self-BLEU is {dev['self_bleu']:.1f}.",
-        f"Of the test sentences, {float(ours['s_acc']):.1f}% get the wanted style, and self-BLEU is "
-        f"{float(ours['self_bleu']):.1f}.{against}",
+        f"Of the dev sentences, {_style_and_content(dev)}.",
+        f"Of the test sentences, {_style_and_content(ours)}.{against}",
         "Some of them, in the model's tokens:",
         *_samples(run),
         *warnings(record, has_pairs, quick),

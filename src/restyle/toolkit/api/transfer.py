@@ -11,6 +11,8 @@ from pathlib import Path
 from tempfile import gettempdir
 from typing import Any, BinaryIO, cast
 
+from tqdm import tqdm
+
 from restyle.errors import RestyleError
 from restyle.methods import store
 from restyle.methods.text import Proposal, TextMethod
@@ -35,6 +37,8 @@ from restyle.toolkit.text.tokens import like_corpus
 
 # Far above a sentence. A model that reads through one vector cannot give back a page.
 MAX_WORDS = 1000
+
+SECONDS_WITHOUT_PROGRESS = 2
 
 MARKDOWN_SUFFIXES = (".md", ".markdown", ".mdown", ".mkd", ".mdx", ".qmd", ".rmd")
 
@@ -68,13 +72,19 @@ def transfer_file(
     method.turn_dial(request.strength)
     # A wrong style is refused before any input is waited for.
     method.style_number(request.to)
-    with writing("standard output"), user_output(out) if out else nullcontext(sys.stdout.buffer) as stream:
+    # Outputs in a terminal show the progress themselves.
+    is_shown = sys.stderr.isatty() and bool(out or not sys.stdout.isatty())
+    with (
+        writing("standard output"),
+        user_output(out) if out else nullcontext(sys.stdout.buffer) as stream,
+        tqdm(unit=" texts", delay=SECONDS_WITHOUT_PROGRESS, leave=False, disable=not is_shown) as bar,
+    ):
         if column is not None:
-            rewrite_table(method, file, encoding, column, request, stream, out)
+            rewrite_table(method, file, encoding, column, request, stream, out, bar)
         elif file and format_of(file) in MARKDOWN_SUFFIXES and not tokenised:
-            rewrite_document(method, file, encoding, request, stream)
+            rewrite_document(method, file, encoding, request, stream, bar)
         else:
-            rewrite_lines(method, file, encoding, request, tokenised, stream)
+            rewrite_lines(method, file, encoding, request, tokenised, stream, bar)
         stream.flush()
     method.finish()
     if usage := method.usage():
@@ -129,6 +139,7 @@ def rewrite_lines(
     request: Request,
     tokenised: bool,
     out: BinaryIO,
+    bar: "tqdm[Any]",
 ) -> None:
     """Rewrite a file or standard input line by line, and hold no answer back while waiting for more.
 
@@ -142,10 +153,13 @@ def rewrite_lines(
         answers = (json.dumps(asdict(each)) if request.alternatives else each.output for each in found)
         out.write("".join(f"{each}\n" for each in answers).encode())
         out.flush()
+        bar.update(len(lines))
 
     name, batcher = path or "standard input", Batcher(answer, BATCH_CHARACTERS)
     with open_user_file(path) if path else nullcontext(sys.stdin.buffer) as stream:
         is_file = path.is_file() if path else stream.seekable()
+        if is_file and not bar.disable:
+            bar.total = sum(1 for _ in _read_ahead(stream, encoding))
         blocks = OpenBlocks(_read_ahead(stream, encoding) if is_file and not tokenised else None)
         lines = user_lines(watched(stream, batcher.flush), name, encoding, "--encoding")
         try:
@@ -202,7 +216,7 @@ def _within_word_limit(lines: Iterable[str], name: object) -> Iterator[str]:
 
 
 def rewrite_document(
-    method: TextMethod[Any], path: Path, encoding: str, request: Request, out: BinaryIO
+    method: TextMethod[Any], path: Path, encoding: str, request: Request, out: BinaryIO, bar: "tqdm[Any]"
 ) -> None:
     """Rewrite a Markdown file. It keeps its lines, and all that is not prose keeps its bytes.
 
@@ -213,9 +227,10 @@ def rewrite_document(
     if text.startswith(BYTE_ORDER_MARK) and not request.alternatives:
         out.write(BYTE_ORDER_MARK.encode())
     try:
-        groups = in_whole_lines(rewriter.passages(text.removeprefix(BYTE_ORDER_MARK), markdown=True))
+        groups = [*in_whole_lines(rewriter.passages(text.removeprefix(BYTE_ORDER_MARK), markdown=True))]
     except NestingError as error:
         raise RestyleError(f"{path}, {error}") from error
+    bar.total = len(groups)
     for batch in in_batches(groups, lambda group: sum(len(passage.plain) for passage in group)):
         for group, outcome in zip(batch, rewriter(batch, request.alternatives), strict=True):
             source = "".join(passage.restore(passage.plain) for passage in group)
@@ -224,6 +239,7 @@ def rewrite_document(
                 out.write("".join(f"{json.dumps(asdict(line))}\n" for line in lines).encode())
             else:
                 out.write(Explanation.of(source, outcome, request.min_confidence).output.encode())
+        bar.update(len(batch))
 
 
 def _by_line(source: str, outcome: Outcome, min_confidence: float) -> Iterator[Explanation]:
@@ -235,7 +251,8 @@ def _by_line(source: str, outcome: Outcome, min_confidence: float) -> Iterator[E
         proposals = dict.fromkeys(
             Proposal(lines[number], 0 if lines[number] == line else sure) for lines, sure in versions
         )
-        yield Explanation.of(line, Outcome(list(proposals), reason), min_confidence)
+        protected = [word for word in outcome.protected if word in line]
+        yield Explanation.of(line, Outcome(list(proposals), reason, protected), min_confidence)
 
 
 def rewrite_table(
@@ -246,6 +263,7 @@ def rewrite_table(
     request: Request,
     out: BinaryIO,
     destination: Path | None,
+    bar: "tqdm[Any]",
 ) -> None:
     """Rewrite one column into a new one, in the format that `destination` names, or else as CSV."""
     if destination and not is_table(destination):
@@ -261,7 +279,9 @@ def rewrite_table(
             raise RestyleError(
                 f"{shown} has a column {name} already, and the new one would be called so. Rename it."
             )
-        rows = _with_rewrites(table, method, request, shown)
+        if not bar.disable:
+            bar.total = sum(1 for _ in table.rows())
+        rows = _with_rewrites(table, method, request, shown, bar)
         suffix = format_of(destination) if destination else ".csv"
         if destination and suffix == format_of(file):
             table.write(rows, name, out)
@@ -290,7 +310,9 @@ def _characters(row: WholeRow) -> int:
     return len(row.source) or sum(len(str(value)) for value in row.values)
 
 
-def _with_rewrites(table: WholeTable, method: TextMethod[Any], request: Request, name: object) -> Extended:
+def _with_rewrites(
+    table: WholeTable, method: TextMethod[Any], request: Request, name: object, bar: "tqdm[Any]"
+) -> Extended:
     for batch in in_batches(table.rows(), _characters):
         texts = [cell_text(row.wanted) if row.role == Role.DATA else "" for row in batch]
         for row, text in zip(batch, texts, strict=True):
@@ -304,3 +326,4 @@ def _with_rewrites(table: WholeTable, method: TextMethod[Any], request: Request,
                 # An edit must not make of a text what a spreadsheet would run.
                 makes_formula = is_like_formula(found.output) and not is_like_formula(found.source)
                 yield row, found.source if makes_formula else found.output
+        bar.update(len(batch))

@@ -42,6 +42,9 @@ class WritingMethod(TextMethod[SettingsT]):
     changes = LearntChanges()
     """The numbers and other facts that a rewrite may change, because the training pairs do."""
 
+    edits_stand_alone = False
+    """Whether a rewrite still reads well if one of its edits is undone, as it does if it came from pairs."""
+
     @abstractmethod
     def write(self, texts: Sequence[str], to: Sequence[int], alternatives: bool) -> list[list[Proposal]]:
         """Propose at least one rewrite of each text in its style of `to`, the best first."""

@@ -13,6 +13,7 @@ from typing import Self
 
 import regex
 
+from restyle.toolkit.text.alignment import Alignment
 from restyle.toolkit.text.tokens import ADDRESS, UNSPACED, Token, in_tokens, tokens_of
 
 _WORD = regex.compile(rf"{UNSPACED}|\w+(?:['\u2019]\w+)*|(?!\s)\X")
@@ -201,6 +202,27 @@ class LearntChanges:
     def allow(self, source: str, output: str) -> bool:
         """Tell whether the output has the facts of its source, in their order, but for such changes."""
         return _required_facts(source, output, self.removed) == _required_facts(output, source, self.added)
+
+    def broken(self, source: str, output: str) -> list[str]:
+        """List the facts that the output wrongly loses, or else those that it adds or moves."""
+        old, new = _required_facts(source, output, self.removed), _required_facts(output, source, self.added)
+        moved = [fact for fact, other in zip(old, new, strict=False) if fact != other]
+        return list(Counter(old) - Counter(new)) or list(Counter(new) - Counter(old)) or moved
+
+    def mended(self, source: str, output: str) -> str:
+        """Undo the edits that change a fact as no pair does, and keep the others."""
+        words = Alignment(source, output)
+        output = words.without(
+            edit for edit in words.edits if not self.allow(words.old(edit), words.new(edit))
+        )
+        if self.allow(source, output):
+            return output
+        # Brackets and quotation marks are no words. The words beside one that comes back are changed again.
+        edits = [
+            edit for edit in edits_between(source, output) if self.allow(source, with_edits(source, [edit]))
+        ]
+        words = Alignment(output, with_edits(source, edits))
+        return words.without(words.edits)
 
 
 def _required_facts(text: str, other: str, exchanges: Exchanges) -> list[str]:

@@ -367,6 +367,13 @@ class Masked:
             return None
         return regex.sub(_STAND_IN, lambda match: self.literals[int(match[1]) - 1], output)
 
+    def as_written(self, word: str) -> str:
+        """Give a word of the masked text its own case back, or its literal if it is a stand-in."""
+        if (stand_in := regex.fullmatch(_STAND_IN, word)) and 0 < int(stand_in[1]) <= len(self.literals):
+            return self.literals[int(stand_in[1]) - 1]
+        found = regex.search(rf"(?<!\w){regex.escape(word)}(?!\w)", self.text, regex.IGNORECASE)
+        return found[0] if found else word
+
 
 def is_ordinary_word(token: str) -> bool:
     """Tell whether a token has a letter and is no stand-in."""

@@ -7,6 +7,7 @@ stood, and knows neither other languages' punctuation nor the scripts that have 
 import unicodedata
 from collections.abc import Container, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import NamedTuple
 
 import regex
@@ -69,6 +70,8 @@ _MIN_TOKENS = 3
 # So many tokens on each side of a piece are enough to tell its language.
 _CONTEXT = 100
 
+CACHED_WORDS = 20_000
+
 
 class Token(NamedTuple):
     gap: str
@@ -114,7 +117,15 @@ def with_spans(tokens: Iterable[Token]) -> Iterator[tuple[Span, Token]]:
 
 def in_tokens(line: str) -> str:
     """Return the line's tokens with spaces between them. Tokenised text changes only in its spacing."""
+    if line.isascii() and line.isprintable() and '"' not in line:
+        # No token of such a line changes its form, or depends on another word.
+        return " ".join(line.split() if is_tokenised(line) else map(_word_in_tokens, line.split()))
     return " ".join(token.form for token in tokens_of(line))
+
+
+@lru_cache(CACHED_WORDS)
+def _word_in_tokens(word: str) -> str:
+    return " ".join(_TOKEN.findall(word))
 
 
 def long_numbers_in(text: str, digits: int = LONG_NUMBER) -> Iterator[Span]:

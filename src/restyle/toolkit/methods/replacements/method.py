@@ -47,7 +47,7 @@ def table_of(pairs: Iterable[tuple[str, str]]) -> dict[str, str]:
 class Replacements(WritingMethod[MethodSettings]):
     """Replaces words from a table, and then adds a capital at the start, a capital I and a final mark."""
 
-    as_written = True
+    as_written = edits_stand_alone = True
     tables: dict[str, dict[str, str]]
     """A table for each style that the pairs rewrite into."""
 

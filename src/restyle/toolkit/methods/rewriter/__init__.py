@@ -8,7 +8,7 @@ from restyle.installed import PRETRAINED, Extra
 from restyle.methods.declaration import Registration, SharedJob
 from restyle.methods.settings import JobSettings, count_steps, started_from
 from restyle.networks.settings import OptimiserSettings, Precision
-from restyle.settings import Fraction, Probability, Strict
+from restyle.settings import Fraction, Probability, Strict, merge
 from restyle.storage.contents import UserFolderOrName
 from restyle.toolkit.methods.editor import INFILLER, SECONDS_A_STEP, EditorSettings, EncoderSettings
 
@@ -17,6 +17,14 @@ SECONDS_A_WRITERS_STEP, SECONDS_A_CLASSIFIERS_STEP, SECONDS_A_REWRITE = 2, 0.3, 
 
 # The default model with its gradients, its optimiser and a checkpoint of them peaks at 8 GB.
 WRITERS_MEMORY_MB = 5000
+
+
+# The defaults for a target with pairs. Its edit table needs no classifier, and its writer knows what to keep.
+WITH_PAIRS = {
+    "writer": {"steps": 1200},
+    "classifier": {"steps": 300, "weight": 0},
+    "ranking": {"cost": 0, "writing": 0, "min_fluency": None},
+}
 
 
 class WriterSettings(Strict):
@@ -62,6 +70,10 @@ class RankingSettings(Strict):
     """Cost of each word of the input that a rewrite loses."""
     writing: NonNegativeFloat = 1
     """Cost of each word that a rewrite adds."""
+    min_gain: NonNegativeFloat = 0.5
+    """No further search is tried once a sentence's best rewrite has less than this to gain in style."""
+    min_fluency: float | None = -1.5
+    """A greedy rewrite with a lower log probability also gets a beam. Empty: none does."""
     tries: int = Field(default=4, ge=1, le=4)
     """How many searches to try: greedy, a beam, a beam with the marked words hidden, and with more hidden."""
 
@@ -70,6 +82,8 @@ class RewriterParts(Strict):
     pairs: bool = False
     """Whether to learn from the target's own pairs. It is set for every parallel target."""
     writer: WriterSettings = WriterSettings()
+    noise: NonNegativeFloat = 1.0
+    """With pairs, each epoch but the first adds faults to the inputs, at so many times the pairs' rates."""
     editing: EditingSettings = EditingSettings()
     lesson: TrainingPairSettings = TrainingPairSettings()
     classifier: EncoderSettings = EncoderSettings(steps=300)
@@ -93,8 +107,10 @@ class RewriterSettings(EditorSettings):
     rewriter: RewriterParts = RewriterParts()
 
     def for_data(self, has_source: bool, has_pairs: bool) -> Self:
-        paired = self.rewriter.model_copy(update={"pairs": True})
-        return self.model_copy(update={"rewriter": paired}) if has_pairs else self
+        if not has_pairs:
+            return self
+        parts = merge(WITH_PAIRS, self.rewriter.model_dump(exclude_unset=True)) | {"pairs": True}
+        return self.model_copy(update={"rewriter": RewriterParts.model_validate(parts)})
 
     def base_models(self) -> list[str]:
         parts = self.rewriter
@@ -127,14 +143,20 @@ class EditingJob(JobSettings):
     editing: EditingSettings
 
 
-class PairedWriterJob(JobSettings):
-    """The settings on which a writer depends that learns from given pairs."""
+class FineTuningJob(JobSettings):
+    """The settings on which every writer depends."""
 
     writer: WriterSettings
     precision: Precision
 
 
-class WriterJob(PairedWriterJob, EditingJob):
+class PairedWriterJob(FineTuningJob):
+    """The settings on which a writer depends that learns from given pairs."""
+
+    noise: NonNegativeFloat
+
+
+class WriterJob(FineTuningJob, EditingJob):
     """The settings on which a writer depends that learns from the editor's pairs."""
 
     lesson: TrainingPairSettings
@@ -147,13 +169,17 @@ def _editing_settings(settings: RewriterSettings) -> dict[str, object]:
     return {"editor": editor, "editing": settings.rewriter.editing}
 
 
-def _paired_writer_settings(settings: RewriterSettings) -> dict[str, object]:
+def _fine_tuning_settings(settings: RewriterSettings) -> dict[str, object]:
     return {"writer": settings.rewriter.writer, "precision": settings.precision}
+
+
+def _paired_writer_settings(settings: RewriterSettings) -> dict[str, object]:
+    return _fine_tuning_settings(settings) | {"noise": settings.rewriter.noise}
 
 
 def _writer_settings(settings: RewriterSettings) -> dict[str, object]:
     return (
-        _editing_settings(settings) | _paired_writer_settings(settings) | {"lesson": settings.rewriter.lesson}
+        _editing_settings(settings) | _fine_tuning_settings(settings) | {"lesson": settings.rewriter.lesson}
     )
 
 

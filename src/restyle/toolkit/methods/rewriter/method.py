@@ -4,7 +4,7 @@ import math
 import os
 import re
 import shutil
-from collections.abc import Callable, Container, Iterable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -22,10 +22,11 @@ from restyle.networks.hub import save_network
 from restyle.storage.files import read_record, write_record
 from restyle.toolkit.methods.editor.critics import SCORING_BATCH_SIZE, Classifier, fine_tuning_phase
 from restyle.toolkit.methods.editor.method import Abstention
-from restyle.toolkit.methods.editor.networks import StyleClassifier, classifier_phases, style_probability
+from restyle.toolkit.methods.editor.networks import StyleClassifier, style_probability
 from restyle.toolkit.methods.rewriter import RankingSettings, RewriterSettings
+from restyle.toolkit.methods.rewriter.edit_table import EditTable
 from restyle.toolkit.methods.rewriter.prompts import MAX_TOKENS, Prompts, StyleMarker, word_ids
-from restyle.toolkit.methods.rewriter.writer import Search, StoredWriter, open_search
+from restyle.toolkit.methods.rewriter.writer import Hypothesis, Search, StoredWriter, open_search
 from restyle.toolkit.methods.shared import weight_phase
 from restyle.toolkit.methods.writing import WritingMethod, learnt_changes
 from restyle.toolkit.text.edits import LearntChanges, without_guesses
@@ -36,12 +37,6 @@ from restyle.training.phase import Phase
 
 # A sentence, and the index of the style that it is to get.
 Request = tuple[str, int]
-
-# No further search is made for a sentence whose best rewrite has no more than this to gain in style.
-MIN_STYLE_GAIN = 0.5
-
-# A greedy rewrite that is less likely than this has often begun with a vague word, and a beam does better.
-LEAST_GREEDY_FLUENCY = -1.5
 
 STORED_SEPARATELY = ("classifier.network.", "abstention.")
 
@@ -89,6 +84,8 @@ class Ranking:
     width: int
     may_add: Container[str] = ()
     """The words with digits that the training pairs add."""
+    tables: Mapping[int, EditTable] = field(default_factory=dict)
+    """The edit table of each wanted style, if the writer has learnt from pairs."""
     _cache: dict[tuple[Request, Attempt], list[Candidate]] = field(default_factory=dict)
 
     def __call__(
@@ -116,9 +113,11 @@ class Ranking:
         return weight * float(log_expit(candidate.odds - self.settings.margin))
 
     def _is_settled(self, ranked: list[Candidate], weight: float, attempt: Attempt) -> bool:
-        if not ranked or (attempt == GREEDY and ranked[0].fluency < LEAST_GREEDY_FLUENCY):
+        least = self.settings.min_fluency
+        # An unlikely greedy rewrite has often begun with a vague word, and a beam does better.
+        if not ranked or (attempt == GREEDY and least is not None and ranked[0].fluency < least):
             return False
-        return self._style(ranked[0], weight) > -MIN_STYLE_GAIN
+        return self._style(ranked[0], weight) > -self.settings.min_gain
 
     def _ranked(self, candidates: list[Candidate], weight: float) -> list[Candidate]:
         def score(candidate: Candidate) -> float:
@@ -128,10 +127,11 @@ class Ranking:
 
     def _candidates(self, requests: Sequence[Request], attempt: Attempt) -> list[list[Candidate]]:
         if new := [request for request in requests if (request, attempt) not in self._cache]:
-            prompts = [self.prompts.prompt(text, to, attempt.hide, attempt.reach) for text, to in new]
+            read = {(text, to): self.tables[to].apply(text) if self.tables else text for text, to in new}
+            prompts = [self.prompts.prompt(read[each], each[1], attempt.hide, attempt.reach) for each in new]
             found = self.search(prompts, self.width if attempt.beam else 1)
             written = [
-                (request, self.prompts.decode(hypothesis.token_ids), hypothesis)
+                (request, self._text(hypothesis, read[request], request[1]), hypothesis)
                 for request, prompt, hypotheses in zip(new, prompts, found, strict=True)
                 # The writer has not seen the end of a longer one.
                 if len(prompt) < MAX_TOKENS
@@ -145,6 +145,10 @@ class Ranking:
                 cost = self.settings.cost * len(before - after) + self.settings.writing * len(after - before)
                 self._cache[request, attempt].append(Candidate(text, each, fluency, len(ids) + 1, cost))
         return [self._cache[request, attempt] for request in requests]
+
+    def _text(self, hypothesis: Hypothesis, given: str, to: int) -> str:
+        text = self.prompts.decode(hypothesis.token_ids)
+        return self.tables[to].checked(given, text) if self.tables else text
 
     def _is_valid(self, text: str, given: str) -> bool:
         """Tell whether a rewrite has words, and makes up no number."""
@@ -179,6 +183,7 @@ class Rewriter(WritingMethod[RewriterSettings]):
         super().__init__(settings, vocabulary, styles)
         self.parts = settings.rewriter
         self.guide = StyleClassifier(len(vocabulary), settings.restyle.guide)
+        self._tables: dict[int, EditTable] = {}
         self.classifier = Classifier(len(vocabulary)) if self.parts.classifier.weight else None
         self.abstention = Abstention(vocabulary)
         self.strength = self.parts.strength
@@ -208,7 +213,6 @@ class Rewriter(WritingMethod[RewriterSettings]):
             self.learnt.copy_(torch.tensor([0 in wanted, 1 in wanted]))
             self.conventional.fill_(sum(each.text[0].isupper() for each in rewrites) > 0.9 * len(rewrites))
             self.changes = learnt_changes(material.target_pairs, material.target)
-            yield from classifier_phases(self.guide, target, [], self.settings.restyle.guide, material.seed)
         else:
             self._open(material.stages["writer"] / "writer")
             load_weights(self.guide, material.stages["edited_pairs"])
@@ -228,6 +232,12 @@ class Rewriter(WritingMethod[RewriterSettings]):
     def _open(self, writer: Path) -> None:
         self.writer, self._searches = StoredWriter(writer), {}
         self.as_written = self.writer.as_written
+        tables = self.writer.edit_tables(self.vocabulary.index)
+        self._tables = {self.styles.index(style): table for style, table in tables.items()}
+        self.edits_stand_alone = bool(tables)
+        if tables:
+            # The tables find the words of the old style in its place.
+            del self.guide
         marks = None if self.parts.pairs else self.parts.lesson.marks
         marker = StyleMarker(self.guide, self.vocabulary, marks) if marks else None
         self._prompts = Prompts(self.writer.tokeniser, self.styles, marker)
@@ -242,15 +252,17 @@ class Rewriter(WritingMethod[RewriterSettings]):
 
     def ranking(self, search: Search | None = None) -> Ranking:
         width = self.settings.beam_width
-        return Ranking(
-            self._prompts, search or self._search(), self._odds, self.parts.ranking, width, self.changes.added
-        )
+        search, added = search or self._search(), self.changes.added
+        return Ranking(self._prompts, search, self._odds, self.parts.ranking, width, added, self._tables)
 
     @torch.no_grad()
     def _odds(self, requests: Sequence[Request]) -> list[float]:
         words = [word_ids(tokens_of(text), self.vocabulary) for text, _ in requests]
         styles = [to for _, to in requests]
-        odds = self.guide.odds(words, styles)
+        if self._tables:
+            odds = [self._tables[to].odds(text) for text, to in requests]
+        else:
+            odds = self.guide.odds(words, styles)
         if not self.classifier:
             return odds
         examples = [(each, to, TARGET) for each, to in zip(words, styles, strict=True)]
@@ -269,7 +281,10 @@ class Rewriter(WritingMethod[RewriterSettings]):
         return number
 
     def needs_change(self, sentences: Sequence[str], to: str) -> list[bool]:
-        return self.abstention.has_style(self.guide, sentences, 1 - self.style_number(to))
+        old_style = 1 - self.style_number(to)
+        if self._tables:
+            return super().needs_change(sentences, to)
+        return self.abstention.has_style(self.guide, sentences, old_style)
 
     def write(self, texts: Sequence[str], to: Sequence[int], alternatives: bool) -> list[list[Proposal]]:
         ranking = self._ranking_on_dev or self.ranking()
@@ -278,7 +293,7 @@ class Rewriter(WritingMethod[RewriterSettings]):
         ]
         asked = [mask.text if mask else text for text, mask in zip(texts, masks, strict=True)]
         found = ranking(list(zip(asked, to, strict=True)), self.strength * float(self.weight), alternatives)
-        if self.changes.only_respells:
+        if self.changes.only_respells and not self._tables:
             found = [self._without_guesses(*each) for each in zip(asked, found, strict=True)]
         return [
             _unmasked(mask, proposals) if mask else proposals
@@ -304,10 +319,10 @@ class Rewriter(WritingMethod[RewriterSettings]):
         if self.classifier:
             self.classifier.open(folder / "classifier")
         self.abstention.read(folder)
+        self._open(folder.absolute() / "writer")
         load_weights(self, folder, STORED_SEPARATELY)
         if (folder / CHANGES_FILE).is_file():
             self.changes = LearntChanges(**read_record(folder / CHANGES_FILE, "learnt-changes"))
-        self._open(folder.absolute() / "writer")
 
 
 def _unmasked(mask: Masked, proposals: list[Proposal]) -> list[Proposal]:

@@ -1,11 +1,16 @@
 """The writer's input: the wanted style, and then the sentence with the words of its old style marked."""
 
-from collections.abc import Iterator, Sequence
+import json
+from collections.abc import Iterable, Iterator, Sequence
+from copy import deepcopy
 from dataclasses import dataclass
-from typing import Any
+from pathlib import Path
+from typing import Any, Self
 
 from restyle.data.tokens import UNKNOWN, is_word, squeeze
 from restyle.data.vocabulary import Vocabulary
+from restyle.errors import RestyleError
+from restyle.installed import PRETRAINED
 from restyle.toolkit.methods.editor.networks import StyleClassifier
 from restyle.toolkit.text.tokens import Span, Token, for_model, tokens_of, with_spans
 
@@ -39,30 +44,67 @@ class StyleMarker:
         return [span for span, each in found.items() if each >= threshold]
 
 
-class Prompts:
-    def __init__(self, tokeniser: Any, styles: Sequence[str], marker: StyleMarker | None) -> None:
-        self.tokeniser, self.styles, self.marker = tokeniser, styles, marker
-        # BART has learnt to write something new at its mask, and T5 at the first of its extra tokens.
-        spare = [token_id for token_id in tokeniser.all_special_ids if token_id != tokeniser.eos_token_id]
-        self._mark = tokeniser.mask_token_id or max(spare)
+class Tokeniser:
+    """A writer's tokeniser, in the library tokenizers alone, since importing transformers takes seconds."""
 
-    def _tokenise(self, text: str) -> Any:
-        return self.tokeniser(
-            text,
-            truncation=True,
-            max_length=MAX_TOKENS,
-            split_special_tokens=True,
-            return_offsets_mapping=True,
+    def __init__(self, backend: Any, end: str, mask: str | None) -> None:
+        self.backend, self.end = backend, end
+        backend.no_padding()
+        backend.enable_truncation(MAX_TOKENS)
+        backend.encode_special_tokens = True
+        specials = {number for number, token in backend.get_added_tokens_decoder().items() if token.special}
+        # BART has learnt to write something new at its mask, and T5 at the first of its extra tokens.
+        self.mark: int = backend.token_to_id(mask) if mask else max(specials - {backend.token_to_id(end)})
+
+    @classmethod
+    def of(cls, tokeniser: Any) -> Self:
+        """Copy a tokeniser of transformers."""
+        return cls(deepcopy(tokeniser.backend_tokenizer), tokeniser.eos_token, tokeniser.mask_token)
+
+    @classmethod
+    def read(cls, folder: Path) -> Self:
+        """Open a tokeniser that transformers has saved."""
+        if not PRETRAINED.installed():
+            raise RestyleError(f"Cannot load {folder}. {PRETRAINED.advice()}")
+        from tokenizers import Tokenizer
+
+        try:
+            config = json.loads((folder / "tokenizer_config.json").read_bytes())
+            backend = Tokenizer.from_file(str(folder / "tokenizer.json"))
+            return cls(backend, config["eos_token"], config.get("mask_token"))
+        # The library raises no narrower kind.
+        except Exception as error:
+            raise RestyleError(f"The tokeniser in {folder} is missing or damaged: {error}") from error
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Make it anew, since pickling loses that special tokens in a text are only text."""
+        return type(self), (self.backend, self.end, self.backend.id_to_token(self.mark))
+
+    def is_whole(self, word: str) -> bool:
+        """Tell whether a word is one token, as the usual words of the model's language are."""
+        return len(self.backend.encode(f"a {word}")) == len(self.backend.encode("a")) + 1
+
+    def tokens(self, token_ids: Iterable[int]) -> list[str]:
+        return list(map(self.backend.id_to_token, token_ids))
+
+    def ids(self, tokens: Iterable[str]) -> list[int]:
+        return list(map(self.backend.token_to_id, tokens))
+
+
+class Prompts:
+    def __init__(self, tokeniser: Tokeniser, styles: Sequence[str], marker: StyleMarker | None) -> None:
+        self._backend, self._mark, self.styles, self.marker = (
+            tokeniser.backend,
+            tokeniser.mark,
+            styles,
+            marker,
         )
 
     def encode(self, text: str) -> list[int]:
-        return self._tokenise(text)["input_ids"]
+        return self._backend.encode(text).ids
 
     def decode(self, token_ids: Sequence[int]) -> str:
-        written = self.tokeniser.decode(
-            token_ids, skip_special_tokens=True, clean_up_tokenization_spaces=False
-        )
-        return squeeze(written)
+        return squeeze(self._backend.decode(token_ids))
 
     def unwritable(self, text: str) -> Iterator[Span]:
         """Find the tokens that the tokeniser cannot reproduce. T5's lacks most foreign letters."""
@@ -78,8 +120,8 @@ class Prompts:
     def marked(self, text: str, to: int, spans: Sequence[Span], hide: bool) -> list[int]:
         """Encode a prompt with a mark before each span. With `hide`, one mark replaces each run of spans."""
         prefix = f"{self.styles[to]}: "
-        encoded, token_ids, before = self._tokenise(prefix + text), list[int](), None
-        for token_id, (_, stop) in zip(encoded["input_ids"], encoded["offset_mapping"], strict=True):
+        encoded, token_ids, before = self._backend.encode(prefix + text), list[int](), None
+        for token_id, (_, stop) in zip(encoded.ids, encoded.offsets, strict=True):
             span = next((each for each in spans if each[0] < stop - len(prefix) <= each[1]), None)
             if span and span != before and token_ids[-1] != self._mark:
                 token_ids.append(self._mark)

@@ -5,6 +5,7 @@ import math
 import random
 import time
 from collections.abc import Callable, Container, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from difflib import SequenceMatcher
 from pathlib import Path
 from typing import Any
@@ -14,7 +15,7 @@ from torch import Tensor, nn
 from torch.nn.utils.rnn import pad_sequence
 
 from restyle.data.batches import TARGET, Balanced, Pair, encode, encode_source
-from restyle.data.corpus import Corpus, Dataset, Sentence, opposite, stratified_order, texts, words_of
+from restyle.data.corpus import Dataset, Sentence, opposite, stratified_order, texts, words_of
 from restyle.data.tokens import STRAIGHT_QUOTES
 from restyle.data.vocabulary import Vocabulary
 from restyle.errors import RestyleError
@@ -27,12 +28,15 @@ from restyle.toolkit.methods.editor.method import Editor
 from restyle.toolkit.methods.editor.networks import StyleClassifier, labelled
 from restyle.toolkit.methods.rewriter import (
     EditingJob,
+    FineTuningJob,
     PairedWriterJob,
     RewriterSettings,
-    TrainingPairSettings,
     WriterJob,
+    WriterSettings,
 )
-from restyle.toolkit.methods.rewriter.prompts import Prompts, StyleMarker
+from restyle.toolkit.methods.rewriter.edit_table import EditTable, Lexicon
+from restyle.toolkit.methods.rewriter.noise import Noise
+from restyle.toolkit.methods.rewriter.prompts import Prompts, StyleMarker, Tokeniser
 from restyle.toolkit.methods.rewriter.writer import length_ratio_of, store_writer
 from restyle.toolkit.methods.writing import Pairs, sound_pairs
 from restyle.toolkit.text.detokenising import as_writing, spaced, with_stand_ins
@@ -50,9 +54,6 @@ FREE_WORDS, CLEAR_EVIDENCE = 2, 2
 
 # The pairs of this many steps are drawn together and sorted by length, so that a step has little padding.
 SORTED_STEPS = 8
-
-# Given pairs are learnt as they are, without marks.
-UNMARKED = TrainingPairSettings(marks=None, hidden=0, emphasis=1)
 
 
 def edited_pairs_job(work: Work, subset: Path, source: Path, data: Path, filler: Path) -> None:
@@ -110,7 +111,16 @@ def writer_job(work: Work, edited_pairs: Path, data: Path) -> None:
     every = [(Sentence(opposite(to, styles), edited), Sentence(to, real)) for to, edited, real in rows]
     pairs = best_pairs(every, classifier, vocabulary, styles, lesson.kept)
     marker = StyleMarker(classifier, vocabulary, lesson.marks) if lesson.marks else None
-    _train_writer(work, job, lesson, in_writing(pairs), [real for _, real in pairs], styles, marker)
+    pairs, words = in_writing(pairs), words_of([real for _, real in pairs])
+    network, tokeniser = _load_checked(job.writer.start)
+    prompts, steps = Prompts(Tokeniser.of(tokeniser), styles, marker), _steps(job.writer, pairs)
+    repeats = math.ceil(steps * job.writer.batch_size / len(pairs))
+    examples = list(examples_of([*pairs] * repeats, prompts, lesson.hidden, job.seed))
+    written = sorted({token_id for *_, token_ids in examples for token_id in token_ids})
+    public = (_without_private_words(wanted.text, words) for _, wanted in pairs)
+    choices = sorted({token_id for text in public for token_id in prompts.encode(text)})
+    with _fine_tuned(work, job, network, examples, steps, written, lesson.emphasis) as folder:
+        store_writer(network, tokeniser, choices, _length_ratio(examples), folder)
 
 
 def paired_writer_job(work: Work, subset: Path, data: Path) -> None:
@@ -124,28 +134,55 @@ def paired_writer_job(work: Work, subset: Path, data: Path) -> None:
         )
     written = target.written_pairs()
     pairs = as_they_were_written(pairs, written) if written else in_writing(pairs)
-    _train_writer(work, job, UNMARKED, pairs, own, target.styles, None, as_written=bool(written))
+    network, tokeniser = _load_checked(job.writer.start)
+    light, steps = Tokeniser.of(tokeniser), _steps(job.writer, pairs)
+    prompts, lexicon = Prompts(light, target.styles, None), Lexicon(light.is_whole, words_of(own))
+    tables, noises = {}, {}
+    for style in {wanted.style for _, wanted in pairs}:
+        direction = [(given.text, wanted.text) for given, wanted in pairs if wanted.style == style]
+        table = EditTable.of(direction, lexicon)
+        tables[style], noises[style] = table.public(), Noise(direction, table, job.noise)
+    drawn = with_noise(pairs, steps * job.writer.batch_size, noises, job.seed)
+    # What the table has seen only once is left to the writer, as a new word will be.
+    read = [(given._replace(text=tables[to.style].apply(given.text, least=2)), to) for given, to in drawn]
+    examples = list(examples_of(read, prompts, 0, job.seed))
+    # To correct a spelling, it must be able to write a word that the corpus lacks.
+    subwords = range(network.get_output_embeddings().out_features)
+    with _fine_tuned(work, job, network, examples, steps, subwords, 1) as folder:
+        store_writer(network, tokeniser, None, _length_ratio(examples), folder, bool(written), tables)
 
 
-def _train_writer(
+def with_noise(pairs: Pairs, count: int, noises: Mapping[str, Noise], seed: int) -> Pairs:
+    """Draw so many pairs, epoch by epoch. From the second epoch on, their inputs get noise."""
+    rng = random.Random(seed)
+    drawn = rng.sample(pairs, len(pairs))
+    while len(drawn) < count:
+        for given, wanted in rng.sample(pairs, len(pairs)):
+            drawn.append((given._replace(text=noises[wanted.style](given.text, rng)), wanted))
+    return drawn[:count]
+
+
+def _steps(settings: WriterSettings, pairs: Pairs) -> int:
+    return min(math.ceil(settings.passes * len(pairs) / settings.batch_size), settings.steps)
+
+
+def _length_ratio(examples: Sequence[Pair]) -> float:
+    return length_ratio_of((prompt, token_ids) for prompt, _, _, token_ids in examples)
+
+
+@contextmanager
+def _fine_tuned(
     work: Work,
-    job: PairedWriterJob,
-    lesson: TrainingPairSettings,
-    pairs: Pairs,
-    subset: Corpus,
-    styles: Sequence[str],
-    marker: StyleMarker | None,
-    as_written: bool = False,
-) -> None:
+    job: FineTuningJob,
+    network: Any,
+    examples: Sequence[Pair],
+    steps: int,
+    subwords: Sequence[int],
+    emphasis: float,
+) -> Iterator[Path]:
+    """Train the network to write the subwords, and yield the folder in which to store it."""
     settings, hardware = job.writer, work.hardware(job.precision)
-    network, tokeniser = _load_checked(settings.start)
-    network, prompts = network.to(hardware.device), Prompts(tokeniser, styles, marker)
-    steps = min(math.ceil(settings.passes * len(pairs) / settings.batch_size), settings.steps)
-    repeats = math.ceil(steps * settings.batch_size / len(pairs))
-    examples = list(examples_of([*pairs] * repeats, prompts, lesson.hidden, job.seed))
-    written = sorted({token_id for *_, token_ids in examples for token_id in token_ids})
-
-    loss = RewriteLoss(network, torch.tensor(written), lesson.emphasis)
+    loss = RewriteLoss(network.to(hardware.device), torch.tensor(subwords), emphasis)
     update = Update.adam(loss, _trainable_parameters(network), settings.optimiser)
     phase = Phase("writer", steps, _sampler(examples, settings.batch_size, job.seed), [update])
     checkpoint = checkpoint_of(work, hardware)
@@ -158,17 +195,8 @@ def _train_writer(
         "seconds": state.seconds,
         "target_sentences_read": steps * settings.batch_size,
     }
-    words = words_of(subset)
-    choices = sorted(
-        {
-            token_id
-            for _, wanted in pairs
-            for token_id in prompts.encode(_without_private_words(wanted.text, words))
-        }
-    )
-    length_ratio = length_ratio_of((prompt, token_ids) for prompt, _, _, token_ids in examples)
     with shared_result(work, record) as partial:
-        store_writer(network, tokeniser, choices, length_ratio, partial / "writer", as_written)
+        yield partial / "writer"
     checkpoint.discard()
 
 
@@ -185,7 +213,7 @@ def _load_checked(start: str) -> tuple[Any, Any]:
             raise ValueError(
                 "its config.json has no decoder_start_token_id, as for a model of many languages"
             )
-        prompts = Prompts(tokeniser, ["old", "new"], None)
+        prompts = Prompts(Tokeniser.of(tokeniser), ["old", "new"], None)
         prompt, token_ids = prompts.prompt("It is.", 1), prompts.encode("It is.")
         if tokeniser.eos_token_id != token_ids[-1]:
             raise ValueError("its tokeniser does not close a sentence with the end symbol")
@@ -286,7 +314,7 @@ def is_edited(prompt: list[int], token_ids: list[int]) -> list[bool]:
 
 
 class RewriteLoss:
-    """The cross-entropy over only the subwords that the rewrites have, about a tenth of the model's."""
+    """The cross-entropy over only the subwords in `written`."""
 
     def __init__(self, network: Any, written: Tensor, emphasis: float) -> None:
         self.network, self.written, self.emphasis = network, written, emphasis
