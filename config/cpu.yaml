@@ -218,7 +218,7 @@ studies:
     groups:
       - variants: ["", no-source, no-counts, no-ranked-fluency, no-leftover, single-words, one-edit]
       - variants: [pretrained, pretrained-no-classifier, pretrained-no-language-model, pretrained-neither]
-      - {methods: [rewriter], variants: ["", no-hiding, no-classifier, greedy]}
+      - {methods: [rewriter], variants: ["", fast, no-hiding, no-classifier, greedy]}
     metrics: &our-metrics [s_acc, hbleu, g_score, self_bleu, perplexity, perplexity_pooled, unchanged, doubled]
   pairs:
     title: Learning from pairs, on ParaDetox
@@ -236,7 +236,7 @@ studies:
     fractions: [1]
     metrics: [hbleu, chrf, self_bleu, unchanged]
     notes:
-      - The style judge ignores case, and mistakes many real sentences. So its threshold says little here.
+      - The style judge ignores case, and mistakes many real sentences. So a threshold says little here.
   beyond-dial:
     title: Style against content as the strength of our own method rises
     <<: *ours
@@ -527,6 +527,8 @@ variant_settings:
   pretrained-no-language-model: {<<: *pretrained, restyle: {pretrained: {language_model: {weight: 0}}}}
   pretrained-neither:
     {<<: *pretrained, restyle: {pretrained: {classifier: {weight: 0}, language_model: {weight: 0}}}}
+  # The search that `restyle train` gives a rewriter.
+  fast: {beam_width: 3, rewriter: {ranking: {min_gain: 3, min_fluency: null}}}
   no-hiding: {rewriter: {ranking: {tries: 2}}}
   no-classifier: {rewriter: {classifier: {weight: 0}}}
   # There is nothing to rank.

@@ -216,6 +216,16 @@ def test_the_last_line_says_what_dev_shows_and_what_would_work(dev, has_pairs, q
     assert re.search(said, lines[-1]) if said else not lines
 
 
+def test_pairs_need_no_judge_and_only_a_tenth_of_them_is_held_out(tmp_path, monkeypatch):
+    monkeypatch.setattr(jobs, "train_text_cnn", None)
+    rows = "".join(f"u have {number} of em,You have {number} of them.\n" for number in range(600))
+    (tmp_path / "pairs.csv").write_text(f"draft,final\n{rows}")
+    flags = "--pairs", "draft", "final", "--method", "replacements", "--out", tmp_path / "m"
+    said = train(tmp_path / "pairs.csv", *flags)
+    assert "which make 540 pairs" in (tmp_path / "m/README.md").read_text()
+    assert "BLEU against their rewrites is 100.0" in said and "wanted style" not in said
+
+
 def test_a_quick_editor_changes_the_adjective_of_plain_praise_and_adds_nothing(tmp_path):
     table = ROOT / "tests/cases/plain-reviews.csv"
     small = {"restyle": {"source": False, "filler": {"steps": 150}}}

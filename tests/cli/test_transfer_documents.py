@@ -1,5 +1,6 @@
 """Documents through a model that swaps one word: the prose changes, and nothing else does."""
 
+import io
 import json
 
 import pytest
@@ -7,6 +8,7 @@ from helpers import ROOT
 from hypothesis import given
 from hypothesis import strategies as st
 from stubs import KNOWN, rewritten, stub, swapping, transfer
+from tqdm import tqdm
 
 from restyle.errors import RestyleError
 from restyle.methods.text import Proposal
@@ -133,6 +135,22 @@ def test_a_protected_word_is_named_and_costs_a_model_of_pairs_no_other_edit(line
     method.edits_stand_alone = True
     mended = rewritten(method, line)
     assert (mended.output, mended.protected) == (wanted, protected)
+
+
+@pytest.mark.parametrize(("name", "flags"), [("a.txt", []), ("a.md", []), ("a.csv", ["--column", "text"])])
+def test_a_long_file_shows_its_progress_in_a_terminal_alone(tmp_path, monkeypatch, name, flags):
+    bars = []
+
+    def in_a_terminal(disable, **options):
+        assert disable
+        bars.append(tqdm(**options | {"delay": 0, "mininterval": 0, "miniters": 1}, file=io.StringIO()))
+        return bars[-1]
+
+    (tmp_path / name).write_text("text\n\n" + "The soup was great.\n\n" * 50)
+    plain = transfer(tmp_path / name, *flags)
+    monkeypatch.setattr("restyle.toolkit.api.transfer.tqdm", in_a_terminal)
+    assert transfer(tmp_path / name, *flags) == plain
+    assert bars[0].n == bars[0].total > 50
 
 
 def test_a_model_of_tokens_names_the_protected_word_too():

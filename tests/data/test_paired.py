@@ -8,10 +8,12 @@ from helpers import ROOT, load_experiment, needs_mirror, shipped
 from sacrebleu import corpus_bleu
 
 from restyle import RestyleError
-from restyle.data.corpus import Dataset, subset, texts
+from restyle.data.corpus import Dataset, drawn_size, subset, texts
 from restyle.data.fetch import fetch
 from restyle.data.tokens import identity
+from restyle.planning.jobs import Jobs
 from restyle.toolkit.files.importing import import_corpus, split_corpus
+from restyle.toolkit.methods.rewriter import RewriterSettings
 
 ROWS = [f"gimme {number},Please give Ann {number}.," for number in range(40)]
 
@@ -34,6 +36,24 @@ def test_only_a_method_that_takes_pairs_does_without_a_source(tmp_path):
     rewriter, editor = experiment.runs()
     assert (rewriter.source, editor.source) == ("", "imdb")
     assert experiment.settings(rewriter).rewriter.pairs
+
+
+def test_only_a_method_that_takes_pairs_trains_without_the_style_judge(tmp_path):
+    experiment = experiment_of(tmp_path)
+    inputs = [Jobs(experiment).training_inputs(run.name) for run in experiment.runs()]
+    assert ["judge" in each for each in inputs] == [False, True]
+
+
+def test_pairs_have_defaults_of_their_own_which_a_setting_replaces():
+    given = {"rewriter": {"ranking": {"cost": 1}, "writer": {"passes": 2}}}
+    parts = RewriterSettings.model_validate(given).for_data(False, True).rewriter
+    assert (parts.ranking.cost, parts.ranking.writing, parts.classifier.weight) == (1, 0, 0)
+    assert (parts.writer.passes, parts.writer.steps) == (2, 1200)
+
+
+@pytest.mark.parametrize(("pool", "size"), [(10, 2), (150, 15), (300, 20), (2000, 100), (99999, 200)])
+def test_a_twentieth_is_20_to_200_and_never_over_a_tenth(pool, size):
+    assert drawn_size("twentieth", pool) == size
 
 
 def test_several_rewrites_in_rows_or_columns_become_references(tmp_path):

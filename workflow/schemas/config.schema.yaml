@@ -1597,7 +1597,8 @@ $defs:
       start: {description: '`NAME@COMMIT` of a sequence-to-sequence model on Hugging Face, or a folder that holds one.', minLength: 1,
         type: string}
       passes: {description: Epochs of fine-tuning on the pairs., exclusiveMinimum: 0, type: number}
-      steps: {description: 'The most training steps, however many the epochs would take.', exclusiveMinimum: 0, type: integer}
+      steps: {description: 'The most training steps, however many the epochs would take. With pairs, the default is 1200.',
+        exclusiveMinimum: 0, type: integer}
       batch_size: {description: Pairs in a step., minimum: 2, multipleOf: 2, type: integer}
       optimiser: {$ref: '#/$defs/OptimiserSettings'}
     type: object

@@ -6,6 +6,7 @@ import pickle
 import random
 import shutil
 from concurrent.futures import ThreadPoolExecutor
+from itertools import islice
 from statistics import median
 
 import pytest
@@ -17,6 +18,7 @@ from hub import needs_extra, write_instruction_model, write_rewriter
 from typer.testing import CliRunner
 
 from restyle import RestyleError, load
+from restyle.benchmarks import features
 from restyle.benchmarks.engine import open_engine
 from restyle.cli import app
 from restyle.data.corpus import Dataset
@@ -200,6 +202,24 @@ def test_the_benchmarks_peer_writes_what_the_writer_does(runs):
     writer = str(runs / PAIRED / "model/writer")
     text = f"the soup was {GOOD[0]}."
     assert open_engine(writer, "positive", "float32", "1")([text]) == [text.capitalize()]
+
+
+def test_each_feature_is_timed_through_both_interfaces_beside_its_peer(runs, monkeypatch):
+    monkeypatch.setattr(features, "SECONDS_WORTH_REPEATING", 0)
+    menu = Dataset(runs.parent / "data/menu")
+    cases = [
+        lambda folder: islice(features.transfer_cases("menu", runs / PAIRED / "model", menu, folder), 1),
+        lambda folder: islice(features.scoring_cases(menu, folder), 2),
+        lambda folder: islice(features.training_cases(None, menu, folder), 1),
+    ]
+    rows = list(features.feature_rows(cases, rounds=1))
+    peers = {"transfer": "CTranslate2", "score": "sacrebleu", "compare": "sacrebleu", "train": ""}
+    assert [(row["feature"], row["peer"], row["interface"]) for row in rows] == [
+        (*each, interface) for each in peers.items() for interface in ("python", "command")
+    ]
+    for row in rows[:6]:
+        ratio = float(row["peer_seconds"]) / float(row["restyle_seconds"])
+        assert float(row["ratio"]) == pytest.approx(ratio, rel=0.02)
 
 
 @pytest.mark.parametrize(

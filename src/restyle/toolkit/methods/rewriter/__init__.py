@@ -35,7 +35,7 @@ class WriterSettings(Strict):
     passes: PositiveFloat = 4
     """Epochs of fine-tuning on the pairs."""
     steps: PositiveInt = 560
-    """The most training steps, however many the epochs would take."""
+    """The most training steps, however many the epochs would take. With pairs, the default is 1200."""
     batch_size: int = Field(default=16, ge=2, multiple_of=2)
     """Pairs in a step."""
     optimiser: OptimiserSettings = OptimiserSettings(
@@ -99,7 +99,8 @@ class RewriterParts(Strict):
 class RewriterSettings(EditorSettings):
     manual_section = (
         "rewriter",
-        "It also takes `restyle`, for the editor that makes its pairs and its style classifier.",
+        "It also takes `restyle`, for the editor that makes its pairs and its style classifier. With pairs, "
+        "`classifier.weight`, `ranking.cost` and `ranking.writing` default to 0, and `min_fluency` to empty.",
     )
 
     beam_width: PositiveInt = 4
@@ -125,7 +126,8 @@ class RewriterSettings(EditorSettings):
     def rough_seconds(self, sentences: int) -> float:
         parts, writer = self.rewriter, self.rewriter.writer
         seconds = SECONDS_A_WRITERS_STEP * min(writer.steps, writer.passes * sentences / writer.batch_size)
-        seconds += SECONDS_A_CLASSIFIERS_STEP * parts.classifier.steps
+        if parts.classifier.weight:
+            seconds += SECONDS_A_CLASSIFIERS_STEP * parts.classifier.steps
         # Dev and test have a tenth of the sentences each.
         seconds += SECONDS_A_REWRITE * 2 * min(sentences // 10, 1000)
         if not parts.pairs:
