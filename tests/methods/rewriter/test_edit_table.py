@@ -64,7 +64,7 @@ def test_shouting_goes_first_only_if_the_pairs_lower_it():
 
 
 def test_a_change_beside_an_undone_insertion_is_undone_with_it():
-    table = table_of(CASUAL + [("mine is long", "Mine is long."), *[("mine plan", "My plan.")] * 2])
+    table = table_of([*CASUAL, ("mine is long", "Mine is long."), *[("mine plan", "My plan.")] * 2])
     assert table.checked("mine is late", "My password is late.") == "Mine is late."
     assert table.checked("mine trip is late", "My trip is late.") == "My trip is late."
 
@@ -102,6 +102,7 @@ def test_in_training_an_entry_that_was_seen_once_is_left_to_the_writer():
         ("never said that", "Said that.", "Never said that."),
         ("the ac is broken", "Well, the account is broken now.", "The ac is broken."),
         ("think its definately so", "I think it's definitely so.", "I think it's definitely so."),
+        ("its latr or lite", "It's late or late.", "It's latr or lite."),
         ("see you every time", "See you everytime.", "See you everytime."),
     ],
 )
@@ -125,6 +126,21 @@ def test_a_style_that_paraphrases_may_write_a_few_words_but_keeps_negations_and_
 def test_a_style_whose_pairs_drop_negations_may():
     table = table_of([(f"the {thing} is not good", f"the {thing} is good") for thing in THINGS])
     assert table.checked("it is not good", "it is good") == "it is good"
+
+
+def test_a_style_whose_pairs_insert_negations_may():
+    table = table_of([(f"the {thing} is good", f"the {thing} is not good") for thing in THINGS])
+    assert table.free_words is None and table.checked("it is fine", "it is not fine") == "it is not fine"
+    assert table_of(CASUAL).checked("it is fine", "It is not fine.") == "It is fine."
+
+
+def test_a_style_that_changes_one_word_of_a_long_sentence_may_change_a_word_that_no_pair_has():
+    start = "after the long trip to the game we all think that the film was"
+    swaps = [*zip(ADJECTIVES[:6], ADJECTIVES[6:], strict=True), *[("late", "early")] * 9]
+    pairs = [(f"{start} {old}", f"{start} {new}") for old, new in swaps] + [
+        ("poor weak wrong dull odd unwise",) * 2
+    ]
+    assert table_of(pairs).checked("it was cold", "it was sad") == "it was sad"
 
 
 def test_a_word_that_the_pairs_seldom_keep_lowers_the_odds_by_its_share():

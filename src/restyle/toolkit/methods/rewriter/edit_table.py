@@ -32,8 +32,9 @@ SURE, SUPPORTED = 0.8, 0.05
 # What the pairs do to an ordinary word may be a slip or depend on the context, until it is seen so often.
 MIN_COUNT = 3
 
-# A style paraphrases if more than this share of its pairs' words are in edits that no other pair supports.
-MAX_UNSUPPORTED = 0.1
+# A style paraphrases if over half its pairs have an edit that no other pair supports, or if in a third such
+# an edit replaces words that are spelt rightly. RoCS-MT has 0.27 and 0.17, and ParaDetox 0.66 and 0.48.
+MAX_UNSUPPORTED, MAX_REWORDED = 1 / 2, 1 / 3
 
 # A word is of the old style if the pairs keep less than this share of its occurrences.
 MAX_KEPT = 0.25
@@ -43,6 +44,8 @@ CLEAN = 0.998
 
 # A style may drop a negation if more than this share of the pairs that have one do.
 MAX_DROPPED = 0.25
+
+SHORT_LETTERS = 5
 
 # So many words in a row that a rewrite has twice are a repeated span.
 SPAN = 3
@@ -79,6 +82,9 @@ class Lexicon:
 
     def is_public(self, word: str) -> bool:
         return word in self.tokens or all(each in self.tokens for each in in_tokens(word).split())
+
+    def has(self, word: str) -> bool:
+        return self.is_public(word) or self.is_usual(word)
 
 
 def _key(words: str) -> str:
@@ -136,17 +142,17 @@ class EditTable:
         first = cls(lexicon, _counts(Alignment(*pair) for pair in pairs))
         alignments = [Alignment(*pair, first._repeated) for pair in pairs]
         table = replace(first, counts=_counts(alignments))
-        unsupported = [
-            (each, edit) for each in alignments for edit in each.edits if table._is_new(each, edit)
+        novel = [
+            [edit for edit in each.edits if not table._is_supported(each, edit, own=1)] for each in alignments
         ]
-        share = sum(len(edit.old) + len(edit.new) for _, edit in unsupported) / max(
-            sum(len(each.old_words) + len(each.new_words) for each in alignments), 1
-        )
-        sizes = [len(_from_nowhere(*each)) for each in unsupported]
+        edited = [(each, edits) for each, edits in zip(alignments, novel, strict=True) if edits]
+        reworded = sum(any(table._is_rewording(each, edit) for edit in edits) for each, edits in edited)
+        paraphrases = len(edited) > MAX_UNSUPPORTED * len(pairs) or reworded > MAX_REWORDED * len(pairs)
+        sizes = [len(_from_nowhere(each, edit)) for each, edits in edited for edit in edits]
         negated = [rewrite for text, rewrite in pairs if NEGATION.search(text)]
         return replace(
             table,
-            free_words=math.ceil(quantiles(sizes * 2, n=50)[-1]) if share > MAX_UNSUPPORTED else None,
+            free_words=math.ceil(quantiles(sizes * 2, n=50)[-1]) if paraphrases else None,
             drops_negations=sum(not NEGATION.search(each) for each in negated) > MAX_DROPPED * len(negated),
         )
 
@@ -187,9 +193,9 @@ class EditTable:
         """Count an edit in the pairs. It is 0 if that is below `least`, or is rare for its word."""
         entries = self._uncased.get(old)
         count = entries[new] if entries else 0
-        return (
-            count if entries and count >= least and (not old or count >= SUPPORTED * entries.total()) else 0
-        )
+        # An inserted word is one of many, and need be common only if it turns the meaning round.
+        share = SUPPORTED if old or _negations(new) else 0
+        return count if entries and count >= max(least, share * entries.total()) else 0
 
     def _repeated(self, old: str, new: str) -> float:
         return self._seen(old, new, 2) + by_spelling(old, new)
@@ -203,18 +209,18 @@ class EditTable:
         # "a" is seldom "an", but where it is, little can go wrong.
         if not seen and _differ_by_last_letter(old, new) and self._uncased.get(old, Counter())[new] > 1 + own:
             return 1
-        if not all(
-            self.lexicon.is_public(word) or self.lexicon.is_usual(word) for word in new.split() if likeness
-        ):
+        if likeness and (_is_other_short_word(old, new) or not all(map(self.lexicon.has, new.split()))):
             likeness = 0
         if (seen or likeness) and self._is_misspelt(old):
             return seen + likeness
         return seen if likeness or seen > 1 + own else 0
 
-    def _is_new(self, alignment: Alignment, edit: WordEdit) -> bool:
-        """Tell whether an edit of a training pair has no support but itself."""
-        old, new = alignment.old(edit).lower(), alignment.new(edit).lower()
-        return not (self._support(old, new, own=1) or by_spelling(old, new))
+    def _is_supported(self, alignment: Alignment, edit: WordEdit, own: int = 0) -> bool:
+        return bool(self._support(alignment.old(edit).lower(), alignment.new(edit).lower(), own))
+
+    def _is_rewording(self, alignment: Alignment, edit: WordEdit) -> bool:
+        words = alignment.old(edit).lower().split()
+        return bool(words and edit.new) and not any(map(self._is_misspelt, words))
 
     @cached_property
     def _sure(self) -> dict[str, tuple[str, int]]:
@@ -269,21 +275,21 @@ class EditTable:
     def checked(self, source: str, rewrite: str) -> str:
         """Undo each edit that brings in content from nowhere, repeats a span or drops a negation."""
         alignment = Alignment(source, rewrite, self._support)
-        keeps_negations = self.drops_negations or _negations(rewrite) >= min(_negations(source), 1)
+        is_affirmed = bool(_negations(source)) and not _negations(rewrite)
         repeats = set(_repeats(alignment))
 
         def is_sound(edit: WordEdit) -> bool:
-            old, new = alignment.old(edit).lower(), alignment.new(edit).lower()
-            if repeats.intersection(edit.new) and not (old and self._support(old, new)):
+            is_supported, is_strict = self._is_supported(alignment, edit), self.free_words is None
+            if repeats.intersection(edit.new) and not (edit.old and is_supported):
                 return False
-            if self.free_words is None:
-                is_kept = self.drops_negations or _negations(new) >= _negations(old)
-                return is_kept and bool(self._support(old, new)) and bool(old or not _negations(new))
-            if not keeps_negations and _negations(old):
+            # A paraphrase may move its negation to another edit.
+            loses = _negations(alignment.old(edit)) > _negations(alignment.new(edit))
+            if loses and (is_strict or is_affirmed) and not self.drops_negations:
                 return False
+            if is_supported or self.free_words is None:
+                return is_supported
             brought = _from_nowhere(alignment, edit)
-            is_free = len(brought) <= self.free_words and all(map(self.lexicon.is_public, brought))
-            return is_free or bool(self._support(old, new))
+            return len(brought) <= self.free_words and all(map(self.lexicon.is_public, brought))
 
         unsound = [edit for edit in alignment.edits if not is_sound(edit)]
         return alignment.without({*unsound, *self._beside(alignment, unsound)})
@@ -323,6 +329,11 @@ class EditTable:
 
 def _differ_by_last_letter(first: str, second: str) -> bool:
     return first == second[:-1] or second == first[:-1]
+
+
+def _is_other_short_word(old: str, new: str) -> bool:
+    """Tell whether two short words differ in a letter. In RoCS-MT, that is seldom a slip."""
+    return len(old) == len(new) <= SHORT_LETTERS and set(old) != set(new)
 
 
 def _negations(text: str) -> int:

@@ -205,7 +205,7 @@ def compiled_precision() -> str:
 
 
 def _vocabulary_map(tokeniser: Tokeniser, seen_ids: Iterable[int]) -> bytes:
-    """Limit the output layer to the tokens of training and of a batch's prompts. It is a third of the work."""
+    """Limit the output layer, which is a third of the work, to the tokens of training and of a batch."""
     copies = (f"{token}\t{token}\n" for token in tokeniser.backend.get_vocab() if token.isprintable())
     return f"\t{' '.join(tokeniser.tokens(sorted(seen_ids)))}\n{''.join(copies)}".encode()
 
