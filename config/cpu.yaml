@@ -450,7 +450,9 @@ overrides:
       vocabulary: {size: 12000, min_count: 1}
       selection: {threshold: 92, sentences: 1000}
   - {when: {method: rewriter}, set: {selection: {threshold: 90}}}
-  - {when: {method: rewriter, target: paradetox}, set: {rewriter: {writer: {passes: 1}}}}
+  # One epoch has all the pairs. A tenth of the dev sentences get a beam.
+  - when: {method: rewriter, target: paradetox}
+    set: {rewriter: {writer: {passes: 1}, ranking: {min_fluency: -7}}}
   # It chooses nothing on dev, and is slow.
   - {when: {method: prompted}, set: {selection: {sentences: 100}}}
   - {when: {method: restyle, target: yelp, fraction: [0.05, 0.1, 1]}, set: {restyle: {guide: {steps: 1500}}}}

@@ -347,7 +347,7 @@ def _from_nowhere(alignment: Alignment, edit: WordEdit) -> list[str]:
 
 
 def _repeats(alignment: Alignment) -> Iterator[int]:
-    """Find the places of the rewrite's doubled words and repeated spans, unless the source has them too."""
+    """Find where the rewrite doubles a word, or repeats a span of the source, as the source does not."""
 
     def spans(words: Sequence[str]) -> Iterator[tuple[tuple[str, ...], range]]:
         keys = list(map(letters, words))
@@ -359,6 +359,6 @@ def _repeats(alignment: Alignment) -> Iterator[int]:
         Counter(span for span, _ in spans(each)) for each in (alignment.old_words, alignment.new_words)
     )
     for span, places in spans(alignment.new_words):
-        is_twice = written[span] > 1 if len(span) == SPAN else span[0] == span[1]
+        is_twice = given[span] > 0 if len(span) == SPAN else span[0] == span[1]
         if is_twice and written[span] > given[span]:
             yield from places
