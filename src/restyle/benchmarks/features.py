@@ -32,8 +32,11 @@ from restyle.toolkit.text.detokenising import from_tokens
 
 KEY = ("feature", "subject", "interface", "lines", "processor", "threads")
 
-# The lines of a small corpus, since nothing is trained on one, and the most of a large input.
+# The lines of a small corpus, since nothing is trained on one line, and the most that are scored or learnt.
 SMALL_CORPUS, LARGE = 200, 20_000
+
+# The most lines that are rewritten.
+REWRITTEN = 500
 
 # What takes longer than this is timed once.
 SECONDS_WORTH_REPEATING = 15
@@ -77,7 +80,9 @@ def transfer_cases(subject: str, model: Path, target: Dataset, folder: Path) -> 
     """Rewrite the test sentences of one direction. A rewriter's peer is CTranslate2, on the same writer."""
     sources, styles = requests(target)
     to, loaded = styles[0], restyle.load(model)
-    texts = [from_tokens(text) for text, style in zip(sources, styles, strict=True) if style == to]
+    texts = [from_tokens(text) for text, style in zip(sources, styles, strict=True) if style == to][
+        :REWRITTEN
+    ]
     options = str(model / "writer"), to, compiled_precision(), str(torch.get_num_threads())
     theirs = engine.open_engine(*options) if (model / "writer" / COMPILED).is_dir() else None
     # CTranslate2 has set the threads of OpenMP, which PyTorch shares.

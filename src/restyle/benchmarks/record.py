@@ -141,12 +141,12 @@ def _wmd_rows(experiment: Experiment, rounds: int) -> list[dict[str, object]]:
 
 
 def _feature_cases(experiment: Experiment, only_rewriter: bool) -> list[features.Cases]:
-    """Choose a trained model of each of our methods on each target, and the largest prepared corpora."""
+    """Choose a trained model of each method and search on each target, and the largest prepared corpora."""
     layout, methods = Layout(experiment.name), ("rewriter",) if only_rewriter else OUR_METHODS
     cases: dict[str, features.Cases] = {}
     for run in experiment.runs():
-        model, name = Path(layout.run(run.name, "model")), f"{run.method} on {run.target}"
-        if run.method in methods and not run.variant and model.is_dir():
+        model, name = Path(layout.run(run.name, "model")), f"{run.name.partition('_')[0]} on {run.target}"
+        if run.method in methods and (run.method == "rewriter" or not run.variant) and model.is_dir():
             target = Dataset(Path(layout.data(run.target)))
             cases.setdefault(name, partial(features.transfer_cases, name, model, target))
     folders = sorted({Path(layout.data(run.target)) for run in experiment.runs()})
