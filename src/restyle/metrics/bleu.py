@@ -97,6 +97,8 @@ def bleu_metric(label: str, definition: str, against: Against) -> Metric:
         from_means=_bleu_from_counts,
         needs=() if against == "sources" else (against,),
         alone=lambda scored: sentence_bleus(scored, against),
+        # The tests hold BLEU equal to this library's.
+        libraries=("sacrebleu",),
     )
 
 

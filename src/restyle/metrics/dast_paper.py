@@ -145,6 +145,5 @@ CHRF = Metric(
     of_sentences=_chrf_counts,
     from_means=_chrf_from_means,
     needs=("references",),
-    # The tests hold chrF and BLEU equal to this library's.
     libraries=("sacrebleu",),
 )

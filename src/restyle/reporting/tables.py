@@ -75,7 +75,7 @@ def study_table(plan: Plan, scores: pd.DataFrame, folders: Sequence[Path] = ()) 
     columns |= {
         "Seeds": [str(row["runs"]) if _trained(row) else "" for row in records],
         "Read": [_read(row) for row in records],
-        "Threshold": [f"{row['threshold']:g}" if _trained(row) else "" for row in records],
+        "Threshold": ["" if pd.isna(row["threshold"]) else f"{row['threshold']:g}" for row in records],
         "Width (paper)": [_width(row) for row in records],
         "Remarks": [_remarks(row) for row in records],
     }
@@ -150,8 +150,8 @@ def _fraction(row: Record) -> float | None:
 
 
 def _trained(row: Record) -> bool:
-    """Tell whether a row is of a trained run. No other row has a threshold."""
-    return not pd.isna(row["threshold"])
+    """Tell whether a row is of a trained run. One that was chosen by its rewrites has no threshold."""
+    return not (pd.isna(row["threshold"]) and pd.isna(row["train_sentences"]))
 
 
 def _read(row: Record) -> str:

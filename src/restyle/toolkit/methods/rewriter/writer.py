@@ -1,6 +1,6 @@
 """The writer, which is the rewriter's fine-tuned model: storing it, and decoding with it.
 
-Either CTranslate2 or transformers decodes. A batch is padded, which can change a near tie by rounding.
+Either CTranslate2 or transformers decodes. The rest of a batch can turn a near tie between two rewrites.
 """
 
 import logging
