@@ -529,7 +529,7 @@ variant_settings:
   pretrained-no-language-model: {<<: *pretrained, restyle: {pretrained: {language_model: {weight: 0}}}}
   pretrained-neither:
     {<<: *pretrained, restyle: {pretrained: {classifier: {weight: 0}, language_model: {weight: 0}}}}
-  # The search that `restyle train` gives a rewriter.
+  # Fewer and narrower searches.
   fast: {beam_width: 3, rewriter: {ranking: {min_gain: 3, min_fluency: null}}}
   no-hiding: {rewriter: {ranking: {tries: 2}}}
   no-classifier: {rewriter: {classifier: {weight: 0}}}

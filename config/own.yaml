@@ -150,8 +150,6 @@ overrides:
   - {when: {method: [restyle, rewriter]}, set: {vocabulary: {size: 12000, min_count: 1}}}
   # Otherwise it likes to end on a word such as "today", after which a gap is sure to close.
   - {when: {method: [restyle, rewriter]}, set: {restyle: {search: {padding: 2}}}}
-  # Fewer and narrower searches, which cpu.yaml has as the variant `fast`.
-  - {when: {method: rewriter}, set: {beam_width: 3, rewriter: {ranking: {min_gain: 3, min_fluency: null}}}}
   # On an easy corpus a lower weight reaches the threshold too, but leaves short, plain sentences unchanged.
   - {when: {method: restyle, variant: ""}, set: {restyle: {weights: [1.4, 1.7, 2, 2.4, 3, 4, 6]}}}
 
