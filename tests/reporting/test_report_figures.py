@@ -56,7 +56,8 @@ def test_the_training_of_every_committed_run_can_be_told():
         training = Training.read(path.parent)
         for phase, chosen in training.scored.items():
             rows = training.history.query("phase == @phase and step == @chosen['step']")
-            assert rows["dev_s_acc"].item() == pytest.approx(chosen["dev_s_acc"], abs=1e-3), (path, phase)
+            for column in training.labels():
+                assert rows[column].item() == pytest.approx(chosen[column], abs=1e-3), (path, phase)
         assert training.scored, path
 
 

@@ -5,6 +5,7 @@ A command's time includes starting it. Python's is that of the call alone, with 
 
 import contextlib
 import io
+import logging
 import os
 import random
 import statistics
@@ -77,7 +78,7 @@ def _saved(folder: Path, name: str, lines: Iterable[str]) -> Path:
 
 
 def transfer_cases(subject: str, model: Path, target: Dataset, folder: Path) -> Iterator[Case]:
-    """Rewrite the test sentences of one direction. A rewriter's peer is CTranslate2, on the same writer."""
+    """Rewrite a test sentence of median length, and many. A rewriter's peer is CTranslate2."""
     sources, styles = requests(target)
     to, loaded = styles[0], restyle.load(model)
     texts = [from_tokens(text) for text, style in zip(sources, styles, strict=True) if style == to][
@@ -87,7 +88,7 @@ def transfer_cases(subject: str, model: Path, target: Dataset, folder: Path) -> 
     theirs = engine.open_engine(*options) if (model / "writer" / COMPILED).is_dir() else None
     # CTranslate2 has set the threads of OpenMP, which PyTorch shares.
     torch.set_num_threads(int(options[-1]))
-    for lines in (texts[:1], texts):
+    for lines in ([sorted(texts, key=len)[len(texts) // 2]], texts):
         file = _saved(folder, "input.txt", lines)
         python: list[Work] = [partial(loaded.transfer, lines, to, force=True)]
         command: list[Work] = [partial(_restyle, "transfer", model, file, "--to", to, "--force")]
@@ -171,13 +172,23 @@ def _into(outs: Iterator[Path], work: Callable[[Path], object]) -> Work:
     return lambda: work(next(outs))
 
 
+@contextlib.contextmanager
+def _quiet() -> Iterator[None]:
+    logging.disable(logging.WARNING)
+    try:
+        with contextlib.redirect_stderr(io.StringIO()):
+            yield
+    finally:
+        logging.disable(logging.NOTSET)
+
+
 def feature_rows(cases: Iterable[Cases], rounds: int) -> Iterator[dict[str, object]]:
     """Time each case through each interface, and give the median of the rounds."""
     with tempfile.TemporaryDirectory() as folder:
         for case in (case for make in cases for case in make(Path(folder))):
             for interface, works in (("python", case.python), ("command", case.command)):
                 sides = [partial(seconds, work, CPU.device) for work in works]
-                with contextlib.redirect_stderr(io.StringIO()):
+                with _quiet():
                     times = alternate(sides, 1)
                     if sum(map(sum, times)) < SECONDS_WORTH_REPEATING:
                         times = alternate(sides, rounds)

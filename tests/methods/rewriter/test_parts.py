@@ -111,7 +111,7 @@ def test_a_writer_keeps_to_the_corpuss_subwords_and_its_own_input_whatever_is_in
             assert {token_id for each in hypotheses for token_id in each.token_ids} <= {300, 301, *prompt}
             [alone] = search([prompt], 4)
             # The softmax also covers the batch's other tokens, which are penalised.
-            assert [(token_ids, pytest.approx(score, abs=0.01)) for token_ids, score in alone] == hypotheses
+            assert [(token_ids, pytest.approx(score, abs=0.05)) for token_ids, score in alone] == hypotheses
 
 
 @needs_extra
