@@ -38,7 +38,8 @@ from restyle.toolkit.text.tokens import like_corpus
 # Far above a sentence. A model that reads through one vector cannot give back a page.
 MAX_WORDS = 1000
 
-SECONDS_WITHOUT_PROGRESS = 2
+# The progress is shown for so many texts, or after so many seconds.
+LONG_FILE, SECONDS_WITHOUT_PROGRESS = 100, 2
 
 MARKDOWN_SUFFIXES = (".md", ".markdown", ".mdown", ".mkd", ".mdx", ".qmd", ".rmd")
 
@@ -89,6 +90,14 @@ def transfer_file(
     method.finish()
     if usage := method.usage():
         print(usage, file=sys.stderr)
+
+
+def _expect(bar: "tqdm[Any]", texts: int) -> None:
+    """Give the bar its total. For a long file it shows at once, since the first batch may take minutes."""
+    bar.total = texts
+    if texts >= LONG_FILE:
+        bar.delay = 0
+        bar.refresh()
 
 
 class Batcher:
@@ -159,7 +168,7 @@ def rewrite_lines(
     with open_user_file(path) if path else nullcontext(sys.stdin.buffer) as stream:
         is_file = path.is_file() if path else stream.seekable()
         if is_file and not bar.disable:
-            bar.total = sum(1 for _ in _read_ahead(stream, encoding))
+            _expect(bar, sum(1 for _ in _read_ahead(stream, encoding)))
         blocks = OpenBlocks(_read_ahead(stream, encoding) if is_file and not tokenised else None)
         lines = user_lines(watched(stream, batcher.flush), name, encoding, "--encoding")
         try:
@@ -230,7 +239,7 @@ def rewrite_document(
         groups = [*in_whole_lines(rewriter.passages(text.removeprefix(BYTE_ORDER_MARK), markdown=True))]
     except NestingError as error:
         raise RestyleError(f"{path}, {error}") from error
-    bar.total = len(groups)
+    _expect(bar, len(groups))
     for batch in in_batches(groups, lambda group: sum(len(passage.plain) for passage in group)):
         for group, outcome in zip(batch, rewriter(batch, request.alternatives), strict=True):
             source = "".join(passage.restore(passage.plain) for passage in group)
@@ -280,7 +289,7 @@ def rewrite_table(
                 f"{shown} has a column {name} already, and the new one would be called so. Rename it."
             )
         if not bar.disable:
-            bar.total = sum(1 for _ in table.rows())
+            _expect(bar, sum(1 for _ in table.rows()))
         rows = _with_rewrites(table, method, request, shown, bar)
         suffix = format_of(destination) if destination else ".csv"
         if destination and suffix == format_of(file):
