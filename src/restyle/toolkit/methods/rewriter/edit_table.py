@@ -45,6 +45,7 @@ CLEAN = 0.998
 # A style may drop a negation if more than this share of the pairs that have one do.
 MAX_DROPPED = 0.25
 
+# In a word of up to so many letters, one other letter mostly makes another word.
 SHORT_LETTERS = 5
 
 # So many words in a row that a rewrite has twice are a repeated span.

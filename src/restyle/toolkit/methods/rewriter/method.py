@@ -250,10 +250,11 @@ class Rewriter(WritingMethod[RewriterSettings]):
             self._searches[key] = open_search(self.writer, self.weight.device)
         return self._searches[key]
 
-    def ranking(self, search: Search | None = None) -> Ranking:
-        width = self.settings.beam_width
-        search, added = search or self._search(), self.changes.added
-        return Ranking(self._prompts, search, self._odds, self.parts.ranking, width, added, self._tables)
+    def ranking(self) -> Ranking:
+        width, added = self.settings.beam_width, self.changes.added
+        return Ranking(
+            self._prompts, self._search(), self._odds, self.parts.ranking, width, added, self._tables
+        )
 
     @torch.no_grad()
     def _odds(self, requests: Sequence[Request]) -> list[float]:

@@ -93,12 +93,8 @@ class Tokeniser:
 
 class Prompts:
     def __init__(self, tokeniser: Tokeniser, styles: Sequence[str], marker: StyleMarker | None) -> None:
-        self._backend, self._mark, self.styles, self.marker = (
-            tokeniser.backend,
-            tokeniser.mark,
-            styles,
-            marker,
-        )
+        self._backend, self._mark = tokeniser.backend, tokeniser.mark
+        self.styles, self.marker = styles, marker
 
     def encode(self, text: str) -> list[int]:
         return self._backend.encode(text).ids

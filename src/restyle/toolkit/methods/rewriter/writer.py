@@ -157,10 +157,8 @@ class StoredWriter:
         """Read the table of each style that it writes, if it has any. `words` are its corpus's."""
         if self.seen_ids is not None:
             return {}
-        lexicon, record = (
-            Lexicon(self.tokeniser.is_whole, words),
-            read_record(self.folder / TABLES, "edit-tables"),
-        )
+        lexicon = Lexicon(self.tokeniser.is_whole, words)
+        record = read_record(self.folder / TABLES, "edit-tables")
         return {style: EditTable(lexicon, **table) for style, table in record["tables"].items()}
 
     def max_length(self, prompt: Sized) -> int:
