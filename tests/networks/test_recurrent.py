@@ -68,3 +68,15 @@ def test_the_generator_writes_only_its_own_words_and_the_unknown_word_only_for_o
     memory = generator.encode(batch_of([5, UNKNOWN], [5]))
     logits, _ = generator.stepper(memory)(torch.tensor([START] * 2), generator.first_state(memory))
     assert [row.isfinite().nonzero()[:, 0].tolist() for row in logits] == [[END, UNKNOWN, 4, 6], [END, 4, 6]]
+
+
+@torch.no_grad()
+def test_the_authors_generator_projects_its_word_vectors_and_has_no_tanh():
+    generator = AttentionGenerator(8, 6, 4, linear=True)
+    assert (generator.encoder.input_size, generator.decoder.input_size) == (4, 4)
+    generator.output.bias.zero_()
+    memory = generator.encode(batch_of([4, UNKNOWN]))
+    step, arguments = generator.stepper(memory), (torch.tensor([START]), generator.first_state(memory))
+    logits = step(*arguments)[0]
+    generator.combine.weight *= 100
+    torch.testing.assert_close(step(*arguments)[0], 100 * logits, rtol=1e-4, atol=1e-4)

@@ -8,8 +8,9 @@ from restyle.data.tokens import END
 from restyle.data.vocabulary import Vocabulary
 from restyle.errors import RestyleError
 from restyle.methods.base import Material
-from restyle.methods.rls import RlsSettings
+from restyle.methods.rls import GeneratorSettings, RlsSettings
 from restyle.methods.rls.method import Episode, Rls
+from restyle.methods.rls.pretraining import evaluator_check
 from restyle.methods.rls.rewards import Rewards
 from restyle.training.hardware import Hardware
 from restyle.training.loop import train
@@ -132,3 +133,23 @@ def test_rehearsal_adds_the_weighted_loss_of_copying_the_wanted_style():
         phase = method.direction(material, 1)
         losses.append(phase.updates[0].loss(phase.draw(0))["loss"].item())
     assert losses[1] - losses[0] == pytest.approx(2 * math.log(3))
+
+
+def test_the_authors_discriminator_has_the_squared_error_of_its_probability():
+    discriminator = rls(discriminator={"squared_error": True}).evaluator.discriminator(0)
+    discriminator.output.weight.data.zero_()
+    discriminator.output.bias.data.fill_(math.log(3))
+    loss = discriminator.losses(batch_of([4, 5], [5], [4], styles=[0, 1, 1]))["loss"]
+    assert loss.item() == pytest.approx((0.75**2 + 2 * 0.25**2) / 3)
+
+
+@pytest.mark.parametrize(("threshold", "chosen"), [(70, "b b b a"), (40, "b b a a"), (100, "b b b b")])
+def test_pre_training_keeps_the_closest_generator_with_enough_style(monkeypatch, threshold, chosen):
+    """The style score is 0.99 times the share of "b". If none is enough, the strongest is kept."""
+    evaluator, ranks = rls().evaluator, {}
+    monkeypatch.setattr(evaluator, "style", lambda _, outputs, to: [0.99 * o.count("b") / 4 for o in outputs])
+    dev, settings = [("negative", "a a a a"), ("positive", "b")], GeneratorSettings(threshold=threshold)
+    for output in ("a a a a", "b b a a", "b b b a", "b b b b"):
+        check = evaluator_check(lambda *_, output=output: [output], dev, "positive", evaluator, settings)
+        ranks[output] = check.measure().rank
+    assert max(ranks, key=ranks.get) == chosen

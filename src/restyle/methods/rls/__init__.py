@@ -11,10 +11,12 @@ from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, Pos
 from restyle.data.settings import VectorSettings
 from restyle.methods.declaration import Registration, SharedJob
 from restyle.methods.settings import JobSettings, MethodSettings
+from restyle.metrics.settings import SelectionSettings
 from restyle.networks.settings import LanguageModelSettings, PlainAdam
 from restyle.settings import Probability, Strict, applying
 
 PAPER_REWARDS = {"style": 1.0, "semantic": 0.5, "fluency": 0.5}
+CODE_REWARDS = {"style": 1.0, "semantic": 0.4, "fluency": 0.1}
 
 BUILT_IN_REWARDS = (*PAPER_REWARDS, "variety")
 
@@ -30,6 +32,8 @@ class SlowestAdam(PlainAdam):
 class GeneratorSettings(Strict):
     size: PositiveInt = 50
     """Width of the encoder and of the decoder."""
+    linear: bool = False
+    """As in the authors' code, project word vectors to that width, and leave the tanh out of Eq. 4."""
     min_count: PositiveInt = 2
     """The decoder writes only words that its style's training text has this often."""
     steps: PositiveInt = 14000
@@ -38,9 +42,12 @@ class GeneratorSettings(Strict):
     """Sentences in a step."""
     optimiser: SlowAdam = SlowAdam()
     threshold: float = Field(default=70, ge=0, le=100)
-    """Takes the place of `selection.threshold` in pre-training. Longer training only copies better."""
+    """The discriminator's mean score on dev, in percent, that a checkpoint needs before its semantic score
+    counts. Longer training only copies better."""
     check_every: PositiveInt = 500
     """Steps between checks on dev."""
+    patience: PositiveInt | None = None
+    """End after this many checks without a better checkpoint. Empty: never."""
 
 
 class DiscriminatorSettings(Strict):
@@ -50,6 +57,8 @@ class DiscriminatorSettings(Strict):
     """Width of the layer that weighs its states."""
     dropout: Probability = 0.1
     """Drop probability of their weighted sum. It is off while scoring."""
+    squared_error: bool = False
+    """As in the authors' code, minimise the squared error of its probability, and not the cross-entropy."""
     steps: PositiveInt = 14000
     """Steps of pre-training."""
     batch_size: int = Field(default=32, ge=2, multiple_of=2)
@@ -114,13 +123,16 @@ class RlsSettings(MethodSettings):
         phrases = {
             "word vectors from the run's own text (paper: started from Wikipedia)": not ours.vectors.start,
             f"generator {ours.generator.size} wide (authors: 50)": ours.generator.size != 50,
-            f"beam width {self.beam_width} (paper: 8)": self.beam_width != 8,
+            f"beam width {self.beam_width} (paper: 8; authors' code: 1)": self.beam_width not in (1, 8),
             "up to {} + {} steps a direction (authors: about 14000 + 14000)".format(*steps): (
                 steps != (paper.generator.steps, paper.reinforce.steps)
             ),
         }
         if ours.reinforce.steps:
-            phrases[f"reward weights {rewards} (paper: 1, 0.5, 0.5)"] = ours.rewards != PAPER_REWARDS
+            weights = f"reward weights {rewards} (paper: 1, 0.5, 0.5; authors' code: 1, 0.4, 0.1)"
+            phrases[weights] = ours.rewards not in (PAPER_REWARDS, CODE_REWARDS)
+            rate, theirs = (each.reinforce.optimiser.learning_rate for each in (ours, paper))
+            phrases[f"REINFORCE at {rate / theirs:,.4g} times the authors' learning rate"] = rate != theirs
             phrases["a baseline for the first word's reward"] = ours.reinforce.centre_first_word
             phrases["reconstruction goes on during REINFORCE"] = ours.reinforce.rehearsal > 0
         return applying(phrases) + super().departures()
@@ -159,21 +171,22 @@ def _evaluator_settings(settings: RlsSettings) -> dict[str, object]:
 
 def _generator_settings(settings: RlsSettings) -> dict[str, object]:
     """Return the settings of pre-training, which chooses its checkpoints by a rule of its own."""
-    own = _only(settings, set(MethodSettings.model_fields), {"vectors", "generator"})
-    rule = settings.rls.generator.model_dump(include={"threshold", "check_every"})
-    return {"settings": own.model_copy(update={"selection": own.selection.model_copy(update=rule)})}
+    parts = {"vectors", "discriminator", "language_model", "generator"}
+    own = _only(settings, set(MethodSettings.model_fields), parts)
+    selection = SelectionSettings(sentences=own.selection.sentences)
+    return {"settings": own.model_copy(update={"selection": selection})}
 
 
 VECTORS = SharedJob(
     "vectors",
-    "restyle.methods.rls.generator:vectors_job",
+    "restyle.methods.rls.pretraining:vectors_job",
     depends_on=_vector_settings,
     uses_device=False,
 )
 
 EVALUATOR = SharedJob(
     "evaluator",
-    "restyle.methods.rls.rewards:evaluator_job",
+    "restyle.methods.rls.pretraining:evaluator_job",
     depends_on=_evaluator_settings,
     reads=("subset", VECTORS, "data"),
     opener="restyle.methods.rls.rewards:Evaluator.load",
@@ -181,9 +194,9 @@ EVALUATOR = SharedJob(
 
 GENERATOR = SharedJob(
     "generator",
-    "restyle.methods.rls.generator:generator_job",
+    "restyle.methods.rls.pretraining:generator_job",
     depends_on=_generator_settings,
-    reads=("subset", VECTORS, "data", "judge"),
+    reads=("subset", VECTORS, "data", EVALUATOR),
 )
 
 REGISTRATION = Registration(

@@ -4,23 +4,17 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
-from pathlib import Path
 from typing import cast
 
 import torch
 from torch import Tensor, nn
 
 from restyle.data.batches import Batch, Example
-from restyle.data.corpus import Dataset, read_corpus, texts
 from restyle.data.tokens import END, PAD, SPECIALS, UNKNOWN
-from restyle.data.vectors import Vectors, train_vectors
+from restyle.data.vectors import Vectors
 from restyle.data.vocabulary import Vocabulary
 from restyle.methods.base import EXTRA_WORDS, Material, Method, by_style
-from restyle.methods.rls import RlsSettings, StageJob
-from restyle.methods.shared.networks import train_shared
-from restyle.methods.text import TextMaterial
-from restyle.methods.work import Work
-from restyle.metrics.classifier_judge import Judge
+from restyle.methods.rls import RlsSettings
 from restyle.networks.devices import send, take
 from restyle.networks.layers import GruLayers, last_padded
 from restyle.networks.search import State, Step, beam_search
@@ -45,12 +39,17 @@ class AttentionGenerator(nn.Module):
     writable: Tensor
     """Marks the words that the decoder may write: (vocabulary,)."""
 
-    def __init__(self, vocabulary_size: int, embedding_size: int, size: int) -> None:
+    def __init__(self, vocabulary_size: int, embedding_size: int, size: int, linear: bool = False) -> None:
         super().__init__()
-        self.encoder_embedding = nn.Embedding(vocabulary_size, embedding_size)
-        self.decoder_embedding = nn.Embedding(vocabulary_size, embedding_size)
-        self.encoder = GruLayers(embedding_size, size, batch_first=True)
-        self.decoder = GruLayers(embedding_size, size, batch_first=True)
+
+        def embedding() -> nn.Module:
+            table = nn.Embedding(vocabulary_size, embedding_size)
+            return nn.Sequential(table, nn.Linear(embedding_size, size)) if linear else table
+
+        self.encoder_embedding, self.decoder_embedding = embedding(), embedding()
+        self.encoder = GruLayers(size if linear else embedding_size, size, batch_first=True)
+        self.decoder = GruLayers(size if linear else embedding_size, size, batch_first=True)
+        self.activation = nn.Identity() if linear else nn.Tanh()
         self.attention = nn.Linear(size, size, bias=False)
         self.combine = nn.Linear(2 * size, size, bias=False)
         self.output = nn.Linear(size, vocabulary_size)
@@ -70,7 +69,7 @@ class AttentionGenerator(nn.Module):
     def _attend(self, states: Tensor, keys: Tensor, values: Tensor, padding: Tensor) -> Tensor:
         """Apply Eq. 3 and 4 to decoder states (batch, time, size)."""
         weights = (states @ keys.transpose(1, 2) + padding[:, None]).softmax(2)
-        return self.combine(torch.cat([(weights @ values).to(states.dtype), states], 2)).tanh()
+        return self.activation(self.combine(torch.cat([(weights @ values).to(states.dtype), states], 2)))
 
     def _logits(self, attended: Tensor, unknown: Tensor) -> Tensor:
         bias = self.output.bias.masked_fill(~self.writable, -torch.inf)
@@ -118,8 +117,8 @@ class Generators(Method[RlsSettings]):
 
     def __init__(self, settings: RlsSettings, vocabulary: Vocabulary, styles: Sequence[str]) -> None:
         super().__init__(settings, vocabulary, styles)
-        sizes = (len(vocabulary), settings.rls.vectors.size, settings.rls.generator.size)
-        self.generators = nn.ModuleList(AttentionGenerator(*sizes) for _ in styles)
+        own, sizes = settings.rls.generator, (len(vocabulary), settings.rls.vectors.size)
+        self.generators = nn.ModuleList(AttentionGenerator(*sizes, own.size, own.linear) for _ in styles)
 
     def generator(self, to: int) -> AttentionGenerator:
         return cast(AttentionGenerator, self.generators[to])
@@ -158,22 +157,3 @@ class Generators(Method[RlsSettings]):
             update = Update.adam(loss, generator.parameters(), settings.optimiser)
             draw = material.sampler(name, examples, settings.batch_size)
             yield Phase(name, settings.steps, draw, [update], material.selection_to[to])
-
-
-def vectors_job(work: Work, subset: Path) -> None:
-    job = StageJob.parse(work.settings, "settings of the word vectors")
-    train_vectors(texts(work.sentences(subset)), job.settings.rls.vectors, job.seed, work.folder)
-
-
-def generator_job(work: Work, subset: Path, vectors: Path, data: Path, style_judge: Path) -> None:
-    job, target = StageJob.parse(work.settings, "settings of the generators"), Dataset(data)
-    hardware = work.hardware(job.settings.precision)
-    judge = Judge.load(style_judge)
-    own = read_corpus(subset)
-    vocabulary = Vocabulary.of_run(own, [], target, job.settings.vocabulary)
-    torch.manual_seed(job.seed)
-    method = Generators(job.settings, vocabulary, target.styles).to(hardware.device)
-    judge.network.to(hardware.device)
-    material = TextMaterial.of(method, own, [], target, judge, job.seed, {"vectors": vectors})
-    phases = method.learn_from_text(material)
-    train_shared(work, job, method.generators, vocabulary, phases, hardware)

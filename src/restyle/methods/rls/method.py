@@ -18,7 +18,7 @@ from restyle.networks.devices import send
 from restyle.networks.search import sample
 from restyle.networks.softmax import TeacherForcing
 from restyle.training.checkpoint import load_weights
-from restyle.training.phase import Losses, Phase, Update, label_loss
+from restyle.training.phase import Losses, Phase, Update
 
 
 @dataclass(frozen=True)
@@ -143,7 +143,7 @@ class Rls(Generators):
             return None
         generated = [([word for word in words if word != END], 1 - to, 0) for words in episode.references]
         batch = Batch.of(generated + episode.human.examples())
-        return {"loss": 2 * label_loss(self.evaluator.discriminators[to], batch)}
+        return {"loss": 2 * self.evaluator.discriminator(to).losses(batch)["loss"]}
 
     def phases(self, material: Material) -> Iterator[Phase]:
         load_weights(self.evaluator, material.stages["evaluator"])
@@ -156,7 +156,7 @@ class Rls(Generators):
         inputs = material.sampler(name, others, settings.reinforce.batch_size)
         human = material.sampler(name, own, settings.reinforce.batch_size)
         policy = partial(self.reinforce, to, Rewards(settings.rewards, self.evaluator, self.styles[to]))
-        adversary, discriminator = partial(self.discriminate, to), self.evaluator.discriminators[to]
+        adversary, discriminator = partial(self.discriminate, to), self.evaluator.discriminator(to)
         updates = [
             Update.adam(policy, self.generator(to).parameters(), settings.reinforce.optimiser),
             Update.adam(adversary, discriminator.parameters(), settings.adversarial.optimiser),

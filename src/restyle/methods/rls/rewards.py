@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import Self
+from typing import Self, cast
 
 import numpy as np
 import torch
@@ -13,19 +13,17 @@ from scipy.spatial.distance import cdist
 from torch import Tensor, nn
 from torch.nn.utils.rnn import pad_packed_sequence
 
-from restyle.data.batches import Batch, Example, Sampler, encode, for_each
-from restyle.data.corpus import Dataset, read_corpus, stratified_order
+from restyle.data.batches import Batch, Example, Sampler, for_each
 from restyle.data.vectors import Vectors
 from restyle.data.vocabulary import Vocabulary
 from restyle.errors import RestyleError
 from restyle.methods.rls import PAPER_REWARDS, DiscriminatorSettings, RlsSettings, StageJob
 from restyle.methods.rls.generator import start_embeddings, word_table
-from restyle.methods.shared.networks import train_shared
-from restyle.methods.work import Work, read_shared
+from restyle.methods.work import read_shared
 from restyle.networks.devices import send
 from restyle.networks.layers import GruLayers, LanguageModel, packed
 from restyle.training.checkpoint import fingerprint_of, load_weights
-from restyle.training.phase import DEV_SENTENCES, Phase, classifier_phase, language_model_phase
+from restyle.training.phase import Losses, Phase, Update, label_loss, language_model_phase
 
 # The distance if either sentence has no word with a vector. It is the RLS authors' value.
 NOTHING_TO_MOVE = 100.0
@@ -52,6 +50,7 @@ class AttentionClassifier(nn.Module):
         )
         self.dropout = nn.Dropout(settings.dropout)
         self.output = nn.Linear(2 * settings.size, 1)
+        self.squared_error = settings.squared_error
 
     def forward(self, batch: Batch) -> Tensor:
         device = self.output.weight.device
@@ -59,6 +58,12 @@ class AttentionClassifier(nn.Module):
         padding = send(torch.arange(len(states))[:, None] >= lengths, device)
         weights = self.attention(states).masked_fill(padding[:, :, None], -torch.inf).softmax(0)
         return self.output(self.dropout((weights * states).sum(0)))[:, 0].float()
+
+    def losses(self, batch: Batch) -> Losses:
+        if not self.squared_error:
+            return {"loss": label_loss(self, batch)}
+        found = self(batch).sigmoid()
+        return {"loss": nn.functional.mse_loss(found, send(batch.styles.float(), found.device))}
 
 
 class WordMover:
@@ -121,11 +126,14 @@ class Evaluator(nn.Module):
     def fingerprint(self) -> str:
         return fingerprint_of(self)
 
+    def discriminator(self, to: int) -> AttentionClassifier:
+        return cast(AttentionClassifier, self.discriminators[to])
+
     @torch.no_grad()
     def style(self, sources: Sequence[str], outputs: Sequence[str], to: str) -> list[float]:
         """Return the discriminator's probability of the wanted style, without dropout."""
         wanted = self.styles.index(to)
-        network = self.discriminators[wanted]
+        network = self.discriminator(wanted)
         training, sentences = network.training, list(map(self.vocabulary.encode, outputs))
         network.eval()
         scores = for_each(lambda batch: (network(batch) * (2 * wanted - 1)).sigmoid(), sentences)
@@ -158,8 +166,10 @@ class Evaluator(nn.Module):
     ) -> Iterator[Phase]:
         self.vectors.copy_(word_table(vectors, self.vocabulary))
         start_embeddings(self, self.vectors)
-        (first, second), settings = self.discriminators, self.settings.discriminator
-        yield classifier_phase("discriminator", first, Sampler(examples, settings.batch_size, seed), settings)
+        first, second, settings = self.discriminator(0), self.discriminator(1), self.settings.discriminator
+        update = Update.adam(first.losses, first.parameters(), settings.optimiser)
+        draw = Sampler(examples, settings.batch_size, seed)
+        yield Phase("discriminator", settings.steps, draw, [update], counted=False)
         # They part when each meets its own generator.
         second.load_state_dict(first.state_dict())
         for number, model in enumerate(self.language_models):
@@ -235,17 +245,3 @@ class Rewards:
             raise RestyleError(
                 f"The reward {name} must return one finite number for each of {len(pairs)} outputs ({error})."
             ) from error
-
-
-def evaluator_job(work: Work, subset: Path, vectors: Path, data: Path) -> None:
-    job, target = StageJob.parse(work.settings, "settings of the evaluator"), Dataset(data)
-    hardware = work.hardware(job.settings.precision)
-    own, styles = read_corpus(subset), target.styles
-    vocabulary = Vocabulary.of_run(own, [], target, job.settings.vocabulary)
-    torch.manual_seed(job.seed)
-    evaluator = Evaluator(job.settings, vocabulary, styles).to(hardware.device)
-    dev = stratified_order(target.split("dev"), 0)[:DEV_SENTENCES]
-    phases = evaluator.pretraining(
-        Vectors.load(vectors), encode(own, vocabulary, styles), encode(dev, vocabulary, styles), job.seed
-    )
-    train_shared(work, job, evaluator, vocabulary, phases, hardware, styles=styles)
