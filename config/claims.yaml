@@ -136,7 +136,7 @@ claims:
     metrics: [s_acc, hbleu, self_bleu]
     of: *dast
     over: [*controlgen, *finetune, *dast-c]
-    cases: [{source: &gyafc-all [gyafc-all, rated-formality], target: [enron, rated-email], fraction: 1, direction: formal}]
+    cases: [{source: &gyafc-all [gyafc-all, imdb-formality, rated-formality], target: [enron, enron-open, rated-email], fraction: 1, direction: formal}]
   - text: A parallel source helps a target that is not parallel
     where: DAST, section 5.4
     ablation: true
@@ -168,7 +168,7 @@ claims:
     cases:
       - &positive {target: [yelp-shen, yelp], fraction: 1, direction: positive}
       - &negative {target: [yelp-shen, yelp], fraction: 1, direction: negative}
-      - &formal {target: &gyafc [gyafc, rated-formality], fraction: 1, direction: formal}
+      - &formal {target: &gyafc [gyafc, enron-open-all, rated-formality], fraction: 1, direction: formal}
       - &informal {target: *gyafc, fraction: 1, direction: informal}
   - text: On sentiment, CrossAlign keeps the most content
     where: RLS, Tables 3 and 5

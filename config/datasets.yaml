@@ -80,6 +80,14 @@ origins:
       data/blog: sha256:2a4364ed191c40b7b40a3f70bd0cb2bda6fdf9a81a446bded98c4178f805c6cf
       data/email: sha256:e78f57a5fd854d99f51170da5403faeb1b9e1d7718100d7197c97ed2e5ca1009
       data/news: sha256:afc2b27bc30c00f541d8142599d75c377f917a0589139242098704758089896d
+  enron-mail:
+    repository: souro/polite_chatbot
+    commit: dda9812248251592925187e41314fa3d0e173aad
+    licence: MIT
+    credit: Klimt and Yang 2004; sentences cut by Madaan et al. 2020; files from Mukherjee 2023
+    files:
+      gen_data/as_it_is/dev.trg: sha256:793e1315cfd951cb120ad9d11a636e8666d5ac7bfc0b26008305b6cfe755e47d
+      gen_data/as_it_is/test.trg: sha256:4c88dea81f6916fcdc2d984a2b371f371d4b81f12fbf762d17a30896313c6d7f
   dast:
     repository: cookielee77/DAST
     commit: da995ba98730b36568e1fd6b2fb9dd9d6af69c19
@@ -847,9 +855,9 @@ datasets:
       rated:
         note: not GYAFC, but sentences from answers, blogs and news whose formality people rated
         parts:
-          - {file: formality-ratings/data/answers, reader: rated-formality}
-          - {file: formality-ratings/data/blog, reader: rated-formality, encoding: cp1252}
-          - {file: formality-ratings/data/news, reader: rated-formality, encoding: cp1252}
+          - &rated-answers {file: formality-ratings/data/answers, reader: rated-formality}
+          - &rated-blog {file: formality-ratings/data/blog, reader: rated-formality, encoding: cp1252}
+          - &rated-news {file: formality-ratings/data/news, reader: rated-formality, encoding: cp1252}
     dev: 500
     test: 800
 
@@ -892,9 +900,60 @@ datasets:
     pools:
       rated:
         note: not Enron, but sentences from the Jeb Bush archive whose formality people rated; it has no rewrites
-        parts: [{file: formality-ratings/data/email, reader: rated-formality}]
+        parts: [&rated-email {file: formality-ratings/data/email, reader: rated-formality}]
     dev: 150
     test: 300
+
+  # Its judge gives `s_acc_people`. Neither it nor the labeller below learns from the last 801 lines of email.
+  rated-all:
+    label: Formality as people rated it
+    styles: [informal, formal]
+    pools:
+      rated:
+        parts: [*rated-answers, *rated-blog, *rated-news, {<<: *rated-email, lines: [1, 600]}]
+    dev: [{<<: *rated-email, lines: [601, 900]}]
+    test: &held-out-email [{<<: *rated-email, lines: [901, 1701]}]
+    short_only: true
+
+  enron-open:
+    <<: &enron-open
+      styles: [informal, formal]
+      rated_by_people: rated-all
+      pools:
+        labelled:
+          note: Enron's mail, labelled for formality by a model that is fitted to people's ratings; it has no rewrites
+          distinct: true
+          labeller: &labeller
+            ratings: [*rated-answers, *rated-blog, *rated-news, {<<: *rated-email, lines: [1, 900]}]
+            held_out: *held-out-email
+          parts:
+            - {file: enron-mail/gen_data/as_it_is/dev.trg, reader: mail}
+            - {file: enron-mail/gen_data/as_it_is/test.trg, reader: mail}
+    label: Model-labelled Enron
+    stands_in_for: Enron
+    paper_size: 6000
+    dev: 500
+    test: 500
+
+  enron-open-all:
+    <<: *enron-open
+    label: All model-labelled Enron
+    corpus: enron-open
+    stands_in_for: GYAFC
+    dev: 500
+    test: 1000
+
+  imdb-formality:
+    label: Model-labelled IMDB formality
+    stands_in_for: GYAFC
+    styles: [informal, formal]
+    pools:
+      labelled:
+        note: the rebuilt IMDB sentences, labelled for formality by the same model as Enron's
+        labeller: *labeller
+        parts: [{<<: *reviews, reader: review-pieces}]
+    dev: 1000
+    test: 1000
 
   # The verses are in random order. This and the next data set share none, though a few verses repeat others.
   bible-pairs:

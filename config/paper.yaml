@@ -47,6 +47,7 @@ studies:
     targets: [enron]
     fractions: [1]
     directions: [formal]
+    metrics: [d_acc, s_acc, s_acc_people, hbleu, self_bleu, g_score, unchanged, doubled, top_insertion]
   parallel:
     title: The loss on a parallel source, as in Table 7 of Li et al. 2019
     methods: [dast-c, dast]
@@ -60,6 +61,8 @@ studies:
     in_paper: true
     targets: [yelp]
     fractions: [0.01]
+    # The table compares domains, and the usual stand-in has IMDB's sentences.
+    stand_ins: {gyafc-all: rated-formality}
     groups:
       - {methods: [dast-c], sources: [imdb, yahoo, gyafc-all]}
       - {methods: [dast], sources: [imdb, tripadvisor]}
@@ -80,7 +83,7 @@ studies:
     methods: &rls-paper [crossalign, mds, rls]
     targets: &rls-targets [yelp-shen, gyafc]
     fractions: [1]
-    metrics: &rls-metrics [content, content_shuffled, strength, overall, perplexity, self_bleu]
+    metrics: [content, content_shuffled, strength, s_acc_people, overall, perplexity, self_bleu, top_insertion]
     directions: true
     samples: 5
   rls-evaluator:
@@ -97,7 +100,7 @@ studies:
     targets: [yelp-shen]
     variants: &rls-ablations ["", before-rl, no-style, no-semantic, no-fluency, no-adversary]
     fractions: [1]
-    metrics: *rls-metrics
+    metrics: [content, content_shuffled, strength, overall, perplexity, self_bleu, top_insertion]
     directions: true
     samples: 5
     reward_curves: true
@@ -113,8 +116,8 @@ studies:
     sources: [imdb, gyafc-all]
     targets: [yelp, amazon, yahoo, enron]
     exclude:
-      - {source: imdb, target: [enron, rated-email]}
-      - {source: [gyafc-all, rated-formality], target: [yelp, amazon, yahoo]}
+      - {source: imdb, target: [enron, enron-open, rated-email]}
+      - {source: [gyafc-all, imdb-formality, rated-formality], target: [yelp, amazon, yahoo]}
     groups:
       - {}
       - {methods: [mds]}
@@ -123,10 +126,10 @@ studies:
       - {methods: [rls], variants: *rls-ablations}
     curves: [s_acc, hbleu, self_bleu, g_score, d_acc]
 
-# GYAFC is given out on request, and Enron's labels were never released. Until you name your copies here, the RLS
-# paper's runs on GYAFC are skipped, and the DAST paper's get stand-ins.
+# GYAFC is given out on request, and Enron's labels were never released. Until you name your copies here, their
+# runs get model-labelled stand-ins.
 # folders: {gyafc: ~/corpora/GYAFC_Corpus, enron: ~/corpora/enron}
-stand_ins: {gyafc-all: rated-formality, enron: rated-email}
+stand_ins: {gyafc-all: imdb-formality, gyafc: enron-open-all, enron: enron-open}
 
 surveys:
   dast-yelp:
@@ -137,7 +140,7 @@ surveys:
   dast-email:
     title: Which transfer to formal email people prefer (Tables 3 and 10 of Li et al. 2019)
     kind: preference
-    system: {method: dast, target: [enron, rated-email], fraction: 1}
+    system: {method: dast, target: [enron, enron-open], fraction: 1}
     against: *rivals
     to: [formal]
   rls-sentiment-scales: &scales
@@ -148,7 +151,7 @@ surveys:
     title: Transfer strength as people judge it (Table 4 of Gong et al. 2019)
     kind: choice
     system: *rls-sentiment
-  rls-formality-scales: {<<: *scales, system: &rls-formality {method: rls, target: gyafc}}
+  rls-formality-scales: {<<: *scales, system: &rls-formality {method: rls, target: [gyafc, enron-open-all]}}
   rls-formality-choice: {<<: *choice, system: *rls-formality}
 
 data:
@@ -167,8 +170,9 @@ judges:
 training:
   # `auto` is mixed precision where the hardware has it: faster, but not the paper's arithmetic.
   precision: fp32
-  # Gong et al. start their word vectors from Wikipedia's. To do so, name a file here and in `judges.content.start`.
-  # rls: {vectors: {start: ~/vectors/glove.6B.50d.txt}}
+  # Gong et al. start their word vectors from Wikipedia's. To do so, name a file of width 100 here, and one of width 50
+  # in `judges.content.start`.
+  # rls: {vectors: {start: ~/vectors/glove.6B.100d.txt}}
 
 threads: 4
 
@@ -203,15 +207,23 @@ overrides:
     set: {vocabulary: {min_count: 5}}
   - when: {method: delete-retrieve, target: amazon}
     set: {delete_retrieve: {salience: 5.5, markers: 10000, batch_size: 64}}
+  # As in the RLS authors' code. They test the model that REINFORCE ends with, so one check follows the last step.
   - when: {method: rls}
     set:
       vocabulary: {min_count: 2}
-      selection: {threshold: 82, check_every: 100}
+      beam_width: 1
+      selection: {threshold: 0, check_every: 100000}
+      rls:
+        vectors: {size: 100}
+        generator: {linear: true}
+        discriminator: {squared_error: true}
+        rewards: {semantic: 0.4, fluency: 0.1}
+        adversarial: {every: 300}
   # Its dev set has 63,000 sentences.
   - when: {target: yelp-shen}
     set: {selection: {sentences: 4000}}
   # The authors' numbers of epochs, on a ninth as many sentences.
-  - when: {target: gyafc}
+  - when: {target: [gyafc, enron-open-all]}
     set:
       crossalign: {steps: 16000}
       mds: {steps: 24000}
@@ -220,7 +232,7 @@ overrides:
         discriminator: {steps: 9600}
         language_model: {steps: 12800}
         reinforce: {steps: 3200}
-  - when: {method: [dast-c, dast], source: [gyafc-all, bible-pairs], target: [enron, rated-email, bible]}
+  - when: {method: [dast-c, dast], source: [gyafc-all, bible-pairs], target: [enron, enron-open, rated-email, bible]}
     set: {pair_weight: 1}
 
 variant_settings:

@@ -50,10 +50,10 @@ rows:
   - {method: finetune, variant: [fixed-target-only, target-only], source: imdb, target: yelp, fraction: 0.01, scores: {d_acc: 96.8, s_acc: 98.5, hbleu: 3.7, g_score: 8.6}}
 
   # Its Table 7
-  - {method: controlgen, target: [enron, rated-email], fraction: 1, direction: formal, scores: {s_acc: 81.2, hbleu: 4.74}}
-  - {method: finetune, source: [gyafc-all, rated-formality], target: [enron, rated-email], fraction: 1, direction: formal, scores: {d_acc: 91.3, s_acc: 81.6, hbleu: 14.7}}
-  - {method: dast-c, source: [gyafc-all, rated-formality], target: [enron, rated-email], fraction: 1, direction: formal, scores: {d_acc: 87.6, s_acc: 89.2, hbleu: 15.5}}
-  - {method: dast, source: [gyafc-all, rated-formality], target: [enron, rated-email], fraction: 1, direction: formal, scores: {d_acc: 88.4, s_acc: 91.6, hbleu: 16.4}}
+  - {method: controlgen, target: [enron, enron-open, rated-email], fraction: 1, direction: formal, scores: {s_acc: 81.2, hbleu: 4.74}}
+  - {method: finetune, source: [gyafc-all, imdb-formality, rated-formality], target: [enron, enron-open, rated-email], fraction: 1, direction: formal, scores: {d_acc: 91.3, s_acc: 81.6, hbleu: 14.7}}
+  - {method: dast-c, source: [gyafc-all, imdb-formality, rated-formality], target: [enron, enron-open, rated-email], fraction: 1, direction: formal, scores: {d_acc: 87.6, s_acc: 89.2, hbleu: 15.5}}
+  - {method: dast, source: [gyafc-all, imdb-formality, rated-formality], target: [enron, enron-open, rated-email], fraction: 1, direction: formal, scores: {d_acc: 88.4, s_acc: 91.6, hbleu: 16.4}}
 
   # Its Table 9
   - {method: dast-c, source: yahoo, target: yelp, fraction: 0.01, scores: {d_acc: 90.3, s_acc: 91.3, hbleu: 19.6}}
@@ -73,17 +73,17 @@ rows:
      scores: {content: 0.756, strength: 0.86, overall: 0.402, perplexity: 156.98, evaluator_semantic: -1.662, evaluator_style: 0.822}}
   - {method: rls, target: [yelp-shen, yelp], fraction: 1, direction: negative,
      scores: {content: 0.856, strength: 0.992, overall: 0.459, perplexity: 174.02, evaluator_semantic: -1.458, evaluator_style: 0.847}}
-  - {method: crossalign, target: [gyafc, rated-formality], fraction: 1, direction: formal,
+  - {method: crossalign, target: [gyafc, enron-open-all, rated-formality], fraction: 1, direction: formal,
      scores: {content: 0.865, strength: 0.558, overall: 0.339, perplexity: 238.05, evaluator_semantic: -1.212, evaluator_style: 0.646}}
-  - {method: mds, target: [gyafc, rated-formality], fraction: 1, direction: formal,
+  - {method: mds, target: [gyafc, enron-open-all, rated-formality], fraction: 1, direction: formal,
      scores: {content: 0.519, strength: 0.435, overall: 0.237, perplexity: 278.65, evaluator_semantic: -1.508, evaluator_style: 0.568}}
-  - {method: rls, target: [gyafc, rated-formality], fraction: 1, direction: formal,
+  - {method: rls, target: [gyafc, enron-open-all, rated-formality], fraction: 1, direction: formal,
      scores: {content: 0.885, strength: 0.601, overall: 0.358, perplexity: 208.33, evaluator_semantic: -0.935, evaluator_style: 0.782}}
-  - {method: crossalign, target: [gyafc, rated-formality], fraction: 1, direction: informal,
+  - {method: crossalign, target: [gyafc, enron-open-all, rated-formality], fraction: 1, direction: informal,
      scores: {content: 0.789, strength: 0.956, overall: 0.432, perplexity: 317.4, evaluator_semantic: -1.281, evaluator_style: 0.851}}
-  - {method: mds, target: [gyafc, rated-formality], fraction: 1, direction: informal,
+  - {method: mds, target: [gyafc, enron-open-all, rated-formality], fraction: 1, direction: informal,
      scores: {content: 0.546, strength: 0.998, overall: 0.353, perplexity: 352.86, evaluator_semantic: -1.445, evaluator_style: 0.878}}
-  - {method: rls, target: [gyafc, rated-formality], fraction: 1, direction: informal,
+  - {method: rls, target: [gyafc, enron-open-all, rated-formality], fraction: 1, direction: informal,
      scores: {content: 0.873, strength: 0.982, overall: 0.462, perplexity: 267.78, evaluator_semantic: -0.903, evaluator_style: 0.872}}
 
 # Table 8 of Li et al. 2019
@@ -94,8 +94,8 @@ judges:
   - {source: imdb, target: amazon, accuracy: 97.1}
   - {target: yahoo, accuracy: 99.4}
   - {source: imdb, target: yahoo, accuracy: 86.9}
-  - {target: [enron, rated-email], accuracy: 87.0}
-  - {source: [gyafc-all, rated-formality], target: [enron, rated-email], accuracy: 89.7}
+  - {target: [enron, enron-open, rated-email], accuracy: 87.0}
+  - {source: [gyafc-all, imdb-formality, rated-formality], target: [enron, enron-open, rated-email], accuracy: 89.7}
 
 corpora:
   # Table 1 of Li et al. 2019, which rounds to thousands and counts GYAFC's pairs; and its Table 9
@@ -104,11 +104,11 @@ corpora:
   - {dataset: amazon, sizes: {train: 554000, dev: 2000, test: 1000}}
   - {dataset: yahoo, sizes: {train: 4000, dev: 2000, test: 1000}}
   - {dataset: gyafc-all, sizes: {train: 206000}}
-  - {dataset: [enron, rated-email], sizes: {train: 6000, dev: 500, test: 500}}
+  - {dataset: [enron, enron-open, rated-email], sizes: {train: 6000, dev: 500, test: 500}}
   - {dataset: tripadvisor, sizes: {train: 572000}}
   # Table 1 of Gong et al. 2019, both styles together
   - {dataset: yelp-shen, sizes: {train: 444192, dev: 63483, test: 126670}}
-  - {dataset: [gyafc, rated-formality], sizes: {train: 101422, dev: 2038, test: 2346}}
+  - {dataset: [gyafc, enron-open-all, rated-formality], sizes: {train: 101422, dev: 2038, test: 2346}}
 
 surveys:
   # Tables 3 and 10 of Li et al. 2019: DAST preferred, neutral, the rival preferred. Fluency is not entered.
@@ -122,7 +122,7 @@ surveys:
       Human: {style: [17.9, 18.5, 63.6], content: [17.7, 47.4, 34.9], overall: [16.9, 23.9, 59.2]}
   - kind: preference
     method: dast
-    target: [enron, rated-email]
+    target: [enron, enron-open, rated-email]
     fraction: 1
     figures:
       ControlGen: {style: [74.2, 19.8, 6.0], content: [80.8, 14.8, 4.4], overall: [52.7, 35.3, 12.0]}
@@ -131,7 +131,7 @@ surveys:
   # Table 4 of Gong et al. 2019
   - kind: scales
     method: rls
-    target: &rls-targets [yelp-shen, yelp, gyafc, rated-formality]
+    target: &rls-targets [yelp-shen, yelp, gyafc, enron-open-all, rated-formality]
     fraction: 1
     figures:
       positive: {content: [5.19], fluency: [5.51]}

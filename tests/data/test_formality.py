@@ -124,7 +124,7 @@ def test_a_folder_replaces_the_stand_in_and_brings_the_loss_on_pairs(tmp_path):
     for name, lines in (files | {"test/informal": ["Hi, y'all"], "test/formal.ref0": ["Hello."]}).items():
         (tmp_path / "enron" / name).parent.mkdir(parents=True, exist_ok=True)
         (tmp_path / "enron" / name).write_text("\n".join(lines))
-    assert formality()[:3] == ("rated-formality", "rated-email", 0)
+    assert formality()[:3] == ("imdb-formality", "enron-open", 0)
     *found, experiment = formality(folders={"gyafc": tmp_path / "GYAFC Corpus", "enron": tmp_path / "enron"})
     assert found == ["gyafc-all", "enron", 1]
     prepare(experiment.recipe("enron"), tmp_path / "email")

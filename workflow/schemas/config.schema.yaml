@@ -77,7 +77,7 @@ properties:
       ^[A-Za-z0-9][A-Za-z0-9-]*$: {format: path, type: string}
     type: object
   stand_ins:
-    description: 'What replaces such a corpus while it has no folder, such as `{enron: rated-email}`. Tables say so.'
+    description: 'What replaces such a corpus while it has no folder, such as `{enron: enron-open}`. Tables say so.'
     patternProperties:
       ^[A-Za-z0-9][A-Za-z0-9-]*$: {pattern: '^[A-Za-z0-9][A-Za-z0-9-]*$', type: string}
     type: object
@@ -366,6 +366,12 @@ $defs:
         - {type: 'null'}
         description: The data set that this is another cut of. They share the user's folder, and are one domain.
       stands_in_for: {description: The paper's corpus that this other corpus replaces. No claim is tested on it., type: string}
+      rated_by_people:
+        anyOf:
+        - {pattern: '^[A-Za-z0-9][A-Za-z0-9-]*$', type: string}
+        - {type: 'null'}
+        description: For a model-labelled corpus, a data set of the same styles that people labelled. Its style judge gives
+          the metric `s_acc_people`.
       short_only: {description: Dev and test lose their sentences of more than `max_words` too., type: boolean}
     type: object
   DecoderSettings:
@@ -436,6 +442,8 @@ $defs:
       attention_size: {description: Width of the layer that weighs its states., exclusiveMinimum: 0, type: integer}
       dropout: {description: Drop probability of their weighted sum. It is off while scoring., exclusiveMaximum: 1, minimum: 0,
         type: number}
+      squared_error: {description: 'As in the authors'' code, minimise the squared error of its probability, and not the cross-entropy.',
+        type: boolean}
       steps: {description: Steps of pre-training., exclusiveMinimum: 0, type: integer}
       batch_size: {description: 'Sentences in a step, half from each style.', minimum: 2, multipleOf: 2, type: integer}
       optimiser: {$ref: '#/$defs/SlowAdam'}
@@ -537,15 +545,22 @@ $defs:
     additionalProperties: false
     properties:
       size: {description: Width of the encoder and of the decoder., exclusiveMinimum: 0, type: integer}
+      linear: {description: 'As in the authors'' code, project word vectors to that width, and leave the tanh out of Eq. 4.',
+        type: boolean}
       min_count: {description: The decoder writes only words that its style's training text has this often., exclusiveMinimum: 0,
         type: integer}
       steps: {description: 'Steps of pre-training for each style, in which it reconstructs that style''s sentences.', exclusiveMinimum: 0,
         type: integer}
       batch_size: {description: Sentences in a step., exclusiveMinimum: 0, type: integer}
       optimiser: {$ref: '#/$defs/SlowAdam'}
-      threshold: {description: Takes the place of `selection.threshold` in pre-training. Longer training only copies better.,
-        maximum: 100, minimum: 0, type: number}
+      threshold: {description: 'The discriminator''s mean score on dev, in percent, that a checkpoint needs before its semantic
+          score counts. Longer training only copies better.', maximum: 100, minimum: 0, type: number}
       check_every: {description: Steps between checks on dev., exclusiveMinimum: 0, type: integer}
+      patience:
+        anyOf:
+        - {exclusiveMinimum: 0, type: integer}
+        - {type: 'null'}
+        description: 'End after this many checks without a better checkpoint. Empty: never.'
     type: object
   InfillerSettings:
     additionalProperties: false
@@ -598,6 +613,19 @@ $defs:
       content: {$ref: '#/$defs/ContentSettings'}
       strength: {$ref: '#/$defs/LstmSettings'}
       fluency: {$ref: '#/$defs/FluencySettings'}
+    type: object
+  Labeller:
+    additionalProperties: false
+    properties:
+      ratings:
+        items: {$ref: '#/$defs/Part'}
+        minItems: 1
+        type: array
+      held_out:
+        description: The rated sentences on which the model is checked. It learns from none of them.
+        items: {$ref: '#/$defs/Part'}
+        minItems: 1
+        type: array
     type: object
   LanguageModelSettings:
     additionalProperties: false
@@ -917,7 +945,8 @@ $defs:
         items: {type: string}
         type: array
       reader:
-        enum: [lines, scored-json, rated-sentences, reviews, hotel-reviews, raw-lines, rated-formality, review-pieces, own]
+        enum: [lines, scored-json, rated-sentences, reviews, hotel-reviews, raw-lines, rated-formality, review-pieces, mail,
+          own]
         type: string
       own:
         anyOf:
@@ -975,6 +1004,11 @@ $defs:
       note: {description: How the pool differs from the paper's. It is printed under every table that it affects., type: string}
       source_note: {description: A note that is printed only where the pool serves as a source., type: string}
       distinct: {description: Keep one of each repeated sentence., type: boolean}
+      labeller:
+        anyOf:
+        - {$ref: '#/$defs/Labeller'}
+        - {type: 'null'}
+        description: What gives the sentences their styles, in place of the reader. Unclear sentences are left out.
       parallel: {description: 'The files of the second style rewrite those of the first, in order and line by line.', type: boolean}
       one_way: {description: 'The parts go row by row: sentences of the first style, and then their rewrites.', type: boolean}
       cased: {description: 'Dev and test of one-way pairs keep their case, so that it counts in the scores.', type: boolean}
@@ -1163,7 +1197,8 @@ $defs:
         items: {type: string}
         type: array
       reader:
-        enum: [lines, scored-json, rated-sentences, reviews, hotel-reviews, raw-lines, rated-formality, review-pieces, own]
+        enum: [lines, scored-json, rated-sentences, reviews, hotel-reviews, raw-lines, rated-formality, review-pieces, mail,
+          own]
         type: string
       own:
         anyOf:
@@ -1440,6 +1475,11 @@ $defs:
         description: Runs to leave out, besides those that the experiment excludes.
         items: {$ref: '#/$defs/Match'}
         type: array
+      stand_ins:
+        description: Stand-ins for this study, which are laid over the experiment's.
+        patternProperties:
+          ^[A-Za-z0-9][A-Za-z0-9-]*$: {pattern: '^[A-Za-z0-9][A-Za-z0-9-]*$', type: string}
+        type: object
       published:
         anyOf:
         - enum: [none, matching, all]

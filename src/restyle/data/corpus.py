@@ -38,6 +38,8 @@ class Splits(NamedTuple):
     removed: dict[str, int]
     written: Sequence[tuple[str, str]] = ()
     """One-way pairs as they were written, in the order of `pairs`."""
+    labeller: dict[str, float] | None = None
+    """How well the model that labelled the sentences agrees with people."""
 
 
 def read_corpus(path: Path) -> Corpus:

@@ -26,6 +26,7 @@ from restyle.data.corpus import (
     texts,
     write_corpus,
 )
+from restyle.data.labeller import describe, label
 from restyle.data.readers import REGISTRY_FILES, FileReader, align, preparation, read_pairs, read_parts
 from restyle.data.registry import Recipe, Rewrites
 from restyle.data.tokens import COMPLETED, identity, lower_tokens, tokenise_reference
@@ -61,6 +62,10 @@ def split(recipe: Recipe, files: FileReader = REGISTRY_FILES) -> Splits:
     if recipe.distinct:
         pool = list(dict.fromkeys(pool))
         removed["repeated"] = len(everything) - removed["too_long"] - len(pool)
+    agreement = None
+    if recipe.labeller:
+        labelled, agreement = label(pool, recipe.labeller, recipe.styles, recipe.max_words)
+        pool, removed["unclear"] = labelled, len(pool) - len(labelled)
 
     paths = ", ".join(dict.fromkeys(str(part.location) for part in recipe.train))
     too_long = removed["too_long"]
@@ -99,7 +104,7 @@ def split(recipe: Recipe, files: FileReader = REGISTRY_FILES) -> Splits:
     pairs = list(read_pairs(recipe, files)) if recipe.parallel else []
     if long := sum(max(len(side.split()) for side in pair) > recipe.max_words for pair in pairs):
         removed["long_pairs"] = long
-    return Splits(splits, pairs, removed)
+    return Splits(splits, pairs, removed, labeller=agreement)
 
 
 def write_dataset(recipe: Recipe, found: Splits, folder: Path) -> None:
@@ -114,6 +119,7 @@ def write_dataset(recipe: Recipe, found: Splits, folder: Path) -> None:
         "prepared": _preparation(recipe),
         "removed": found.removed,
         "profile": profile(splits["train"], dev, recipe.styles),
+        **({"labeller": found.labeller} if found.labeller else {}),
         **({"cased": True} if recipe.cased else {}),
         **({"private": True} if any(part.own for part in recipe.train) else {}),
     }
@@ -162,7 +168,7 @@ def _references(parts: list[Rewrites], test: Corpus, styles: tuple[str, str], fi
 
 def _write(folder: Path, found: Splits, record: dict[str, Any]) -> None:
     """Write a data set's folder. A pair is kept only if both its sentences are in the training split."""
-    splits, pairs, _, written = found
+    splits, pairs, written = found.corpora, found.pairs, found.written
     train = set(texts(splits["train"]))
     # One-way pairs come in their own case, which the training split may not have kept.
     alike = [pair if train.issuperset(pair) else (pair[0].lower(), pair[1].lower()) for pair in pairs]
@@ -222,6 +228,8 @@ def _log_profile(record: Mapping[str, Any], max_words: int) -> None:
         f"unknown words in dev: {found['unknown_words']}%",
         f"counting words tells the styles apart in {found['told_apart']}% of dev, where guessing gives 50%",
     ]
+    if labeller := record.get("labeller"):
+        lines.append(f"{removed['unclear']:,} are left out as unclear. {describe(labeller)}")
     log.info("%s:\n%s", name, "\n".join(f"  {line}" for line in lines))
     warnings = {
         f"{removed.get('incomplete', 0):,} rows lack their sentence or its rewrite, and are left out": (
@@ -233,7 +241,8 @@ def _log_profile(record: Mapping[str, Any], max_words: int) -> None:
             found["told_apart"] < MIN_ACCURACY
         ),
         "many sentences are too long. Raise `max_words`, or set `cut_into_sentences`": (
-            100 * removed["too_long"] > LARGE_SHARE * (removed["too_long"] + train + dev + test)
+            record.get("private")
+            and 100 * removed["too_long"] > LARGE_SHARE * (removed["too_long"] + train + dev + test)
         ),
         "many words are unknown, and a model can only copy those. It needs more text": (
             found["unknown_words"] > LARGE_SHARE

@@ -3,12 +3,14 @@
 import csv
 import io
 import json
+import math
 import re
 import tarfile
 import zipfile
 from collections import defaultdict, deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import groupby
+from typing import TypeVar
 
 from restyle.data.corpus import Corpus, Sentence
 from restyle.data.registry import Part, Recipe, Rewrites
@@ -19,6 +21,12 @@ from restyle.storage.files import decode, last_filled, split_lines
 
 # Mean ratings reach ±4 for sentiment and ±3 for formality. Up to this, a sentence has no clear style.
 MIN_RATING = 0.5
+
+# A sentence with its style, or with its rating.
+Labelled = TypeVar("Labelled", Sentence, tuple[float, str])
+
+# Remains of markup, quotation and addresses. They are no one's style of writing.
+_NOT_PROSE = re.compile(r"[<>@\[\]=_*|]|http|www\.")
 
 
 def read_text(part: Part) -> str:
@@ -53,14 +61,14 @@ def numbered_lines(part: Part) -> list[tuple[int, str]]:
     ]
 
 
-def _each_line(part: Part, expected: str, parse: Callable[[str], Sentence | None]) -> Corpus:
+def _each_line(part: Part, expected: str, parse: Callable[[str], Labelled | None]) -> list[Labelled]:
     corpus = []
     for number, line in numbered_lines(part):
         try:
             sentence = parse(line) if line.strip() else None
         except (ValueError, LookupError, TypeError, AttributeError) as error:
             raise RestyleError(f"{part.location}, line {number}: expected {expected}.") from error
-        if sentence and sentence.text:
+        if sentence and sentence[1]:
             corpus.append(sentence)
     return corpus
 
@@ -88,22 +96,36 @@ def _scored_json(part: Part, recipe: Recipe) -> Corpus:
     return _each_line(part, "JSON with a `review` and a `score` of 0 or 1", parse)
 
 
-def _rated(rating: str, text: str, recipe: Recipe) -> Sentence | None:
-    return Sentence(recipe.styles[float(rating) > 0], text) if abs(float(rating)) > MIN_RATING else None
+def _mail(part: Part, recipe: Recipe) -> Corpus:
+    """Read the lines of tokenised mail that are prose. Without a style, a labeller gives them theirs."""
+    lines = _lines(part.model_copy(update={"style": part.style or recipe.styles[0]}), recipe)
+    return [sentence for sentence in lines if not _NOT_PROSE.search(sentence.text)]
+
+
+def _rated(rating: float, text: str, recipe: Recipe) -> Sentence | None:
+    return Sentence(recipe.styles[rating > 0], text) if abs(rating) > MIN_RATING else None
+
+
+def read_ratings(part: Part) -> list[tuple[float, str]]:
+    """Read each sentence of a file of Pavlick and Tetreault's, after its mean rating."""
+
+    def parse(line: str) -> tuple[float, str]:
+        rating, _, _, text = line.split("\t", 3)
+        if not math.isfinite(float(rating)):
+            raise ValueError(rating)
+        return float(rating), lower_tokens(text)
+
+    return _each_line(part, "a mean rating, the ratings, an id and a sentence, separated by tabs", parse)
 
 
 def _rated_formality(part: Part, recipe: Recipe) -> Corpus:
-    def parse(line: str) -> Sentence | None:
-        rating, _, _, text = line.split("\t", 3)
-        return _rated(rating, lower_tokens(text), recipe)
-
-    return _each_line(part, "a mean rating, the ratings, an id and a sentence, separated by tabs", parse)
+    return list(filter(None, (_rated(rating, text, recipe) for rating, text in read_ratings(part))))
 
 
 def _rated_sentences(part: Part, recipe: Recipe) -> Corpus:
     def parse(line: str) -> Sentence | None:
         _, rating, text = line.split("\t", 2)
-        return _rated(rating, tokenise(text.lower()), recipe)
+        return _rated(float(rating), tokenise(text.lower()), recipe)
 
     return _each_line(part, "an id, a rating and a sentence, separated by tabs", parse)
 
@@ -138,6 +160,7 @@ _READERS: dict[str, Callable[[Part, Recipe], Corpus]] = {
     "lines": _lines,
     "raw-lines": _lines,
     "rated-formality": _rated_formality,
+    "mail": _mail,
     "scored-json": _scored_json,
     "rated-sentences": _rated_sentences,
     "reviews": _reviews,

@@ -65,7 +65,7 @@ class Part(Strict):
     """The members to extract in turn, if the file is inside one or more archives."""
     reader: Literal[
         "lines", "scored-json", "rated-sentences", "reviews", "hotel-reviews", "raw-lines", "rated-formality",
-        "review-pieces", "own",
+        "review-pieces", "mail", "own",
     ] = "lines"  # fmt: skip
     own: Reading | None = None
     encoding: Encoding = "utf-8"
@@ -112,6 +112,17 @@ class Rewrites(Part):
 Split = tuple[Part, ...] | PositiveInt | Share
 
 
+class Labeller(Strict):
+    """People's ratings, in the format `rated-formality`, from which a model learns to label a pool."""
+
+    ratings: tuple[Part, ...] = Field(min_length=1)
+    held_out: tuple[Part, ...] = Field(min_length=1)
+    """The rated sentences on which the model is checked. It learns from none of them."""
+
+    def parts(self) -> tuple[Part, ...]:
+        return self.ratings + self.held_out
+
+
 class Pool(Strict):
     parts: tuple[Part, ...] = Field(min_length=1)
     note: str = ""
@@ -120,6 +131,8 @@ class Pool(Strict):
     """A note that is printed only where the pool serves as a source."""
     distinct: bool = False
     """Keep one of each repeated sentence."""
+    labeller: Labeller | None = None
+    """What gives the sentences their styles, in place of the reader. Unclear sentences are left out."""
     parallel: bool = False
     """The files of the second style rewrite those of the first, in order and line by line."""
     one_way: bool = False
@@ -134,6 +147,10 @@ class Pool(Strict):
             raise ValueError("a parallel pool needs equally many files of plain lines for each style")
         if self.one_way and (len(self.parts) < 2 or not all(part.own for part in self.parts)):
             raise ValueError("a one-way pool needs at least two columns, with the reader `own`")
+        if self.labeller and self.has_pairs():
+            raise ValueError("a pool of pairs has its styles, and so takes no `labeller`")
+        if not self.labeller and any(part.reader == "mail" and not part.style for part in self.parts):
+            raise ValueError("the reader `mail` needs a `style`, or a `labeller` for its pool")
         return self
 
     def has_pairs(self) -> bool:
@@ -203,6 +220,9 @@ class DatasetEntry(Strict):
     """The data set that this is another cut of. They share the user's folder, and are one domain."""
     stands_in_for: str = ""
     """The paper's corpus that this other corpus replaces. No claim is tested on it."""
+    rated_by_people: Name | None = None
+    """For a model-labelled corpus, a data set of the same styles that people labelled. Its style judge gives
+    the metric `s_acc_people`."""
     short_only: bool = False
     """Dev and test lose their sentences of more than `max_words` too."""
 
@@ -218,6 +238,7 @@ class DatasetEntry(Strict):
     def parts(self) -> list[Part]:
         splits = [split for split in (self.dev, self.test) if isinstance(split, tuple)]
         groups = [pool.parts for pool in self.pools.values()] + [each.parts for each in self.published]
+        groups += [pool.labeller.parts() for pool in self.pools.values() if pool.labeller]
         rated = self.ratings.parts() if self.ratings else []
         others = (self.references, self.all_references, rated)
         return [part for group in (*groups, *splits, *others) for part in group]
@@ -236,6 +257,7 @@ class Recipe(Strict):
     max_words: PositiveInt
     seed: NonNegativeInt
     distinct: bool = False
+    labeller: Labeller | None = None
     parallel: bool = False
     one_way: bool = False
     cased: bool = False
@@ -255,10 +277,13 @@ class Recipe(Strict):
 
         groups = {name: getattr(self, name) for name in ("train", "dev", "test", "references")}
         changes = {name: tuple(map(moved, each)) for name, each in groups.items() if isinstance(each, tuple)}
-        return self.model_copy(update=changes)
+        if not self.labeller:
+            return self.model_copy(update=changes)
+        labeller = Labeller(**{name: tuple(map(moved, parts)) for name, parts in self.labeller})
+        return self.model_copy(update={**changes, "labeller": labeller})
 
     def parts(self) -> list[Part]:
-        groups = (self.train, self.dev, self.test, self.references)
+        groups = (self.train, self.dev, self.test, self.references, self.labeller and self.labeller.parts())
         return [part for group in groups if isinstance(group, tuple) for part in group]
 
     def has_own_files(self) -> bool:

@@ -61,7 +61,7 @@ class Experiment(Strict):
     folders: dict[Name, Path] = Field(default_factory=dict)
     """Your copies of corpora that are given out on request, such as `{gyafc: ~/GYAFC_Corpus}`."""
     stand_ins: dict[Name, Name] = Field(default_factory=dict)
-    """What replaces such a corpus while it has no folder, such as `{enron: rated-email}`. Tables say so."""
+    """What replaces such a corpus while it has no folder, such as `{enron: enron-open}`. Tables say so."""
     judges: Judges = Judges()
     """How to train the judges."""
     training: dict[str, Any] = Field(default_factory=dict)
@@ -137,6 +137,9 @@ class Experiment(Strict):
             names += self._asked(study, group, "sources") if used else []
         return [name for name in dict.fromkeys(names) if not self.has(name)]
 
+    def stand_in(self, study: Study, name: str) -> str | None:
+        return (self.stand_ins | study.stand_ins).get(name)
+
     def targets_of(self, study: Study) -> list[str]:
         asked = [match.wanted() for match in (*self.exclude, *study.exclude)]
         left_out = [name for each in asked if each.keys() == {"target"} for name in each["target"]]
@@ -156,7 +159,7 @@ class Experiment(Strict):
             each for group in groups or study.groups or [study] for each in self._asked(study, group, name)
         ]
         if name in ("sources", "targets"):
-            values = [each if self.has(each) else self.stand_ins.get(each, each) for each in values]
+            values = [each if self.has(each) else self.stand_in(study, each) or each for each in values]
         return list(dict.fromkeys(values))
 
     def _expand(self, study: Study, group: Axes) -> Iterator[Run]:
@@ -241,6 +244,10 @@ class Experiment(Strict):
         """List the optional judges that a study of this target needs. They score all of the target's rows."""
         return [kind for kind in OPTIONAL_KINDS if kind in self.needs(target)]
 
+    def rated_by_people(self, target: str) -> str | None:
+        """Name the data set whose style judge also scores this target's rows, if a study needs that."""
+        return self.datasets[target].rated_by_people if "people" in self.needs(target) else None
+
     def changes(self) -> dict[str, Override]:
         """List all changes to `training` in the order of applying, by their place in the configuration."""
         if not self._changes:
@@ -313,6 +320,7 @@ class Experiment(Strict):
         recipe = Recipe(
             name=name,
             train=pool.parts,
+            labeller=pool.labeller,
             **{key: getattr(entry, key) for key in Recipe.model_fields.keys() & DatasetEntry.model_fields},
             **pool.model_dump(include={"distinct", "parallel", "one_way", "cased"}),
             **settings.model_dump(include={"max_words", "seed"}),

@@ -127,7 +127,7 @@ def check_names(experiment: Experiment) -> None:
         matches += owner.exclude
         for axes, (axis, names) in product([owner, *getattr(owner, "groups", ())], known.items()):
             check_among(f"{prefix}{axis}s", getattr(axes, f"{axis}s"), names)
-    check_among("stand_ins", [*experiment.stand_ins, *experiment.stand_ins.values()], datasets)
+        check_among(f"{prefix}stand_ins", [*owner.stand_ins, *owner.stand_ins.values()], datasets)
     for name, study in experiment.studies.items():
         if isinstance(study.published, list):
             released = [release.method for entry in datasets.values() for release in entry.published]
@@ -149,6 +149,9 @@ def check_names(experiment: Experiment) -> None:
     used = {name for run in experiment.runs() for name in (run.source, run.target)}
     files = {path.removeprefix(f"{DOWNLOADS}/") for path in experiment.downloads()}
     for name, entry in datasets.items():
+        if entry.rated_by_people:
+            alike = [other for other, each in datasets.items() if each.styles == entry.styles]
+            check_among(f"datasets.{name}.rated_by_people", [entry.rated_by_people], alike)
         for part in entry.parts():
             if part.file is not None and part.file not in files:
                 raise bad_configuration(f"datasets.{name}: no origin has {part.file}")

@@ -117,6 +117,8 @@ class Study(Axes):
     """For runs that are not one product. Each group replaces some axes, and the study has all groups."""
     exclude: list[Match] = Field(default_factory=list)
     """Runs to leave out, besides those that the experiment excludes."""
+    stand_ins: dict[Name, Name] = Field(default_factory=dict)
+    """Stand-ins for this study, which are laid over the experiment's."""
     published: Literal["none", "matching", "all"] | list[Name] = "none"
     """Released outputs to score too: none, those of the study's own runs, or all for its targets. A list
     names methods, and takes theirs from the study's fractions and from all the data."""

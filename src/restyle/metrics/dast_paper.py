@@ -36,6 +36,17 @@ S_ACC = Metric(
 )
 
 
+S_ACC_PEOPLE = Metric(
+    "S-acc, people's labels",
+    "S-acc on a model-labelled corpus, by a judge that learnt only from other sentences, which people rated.",
+    of_sentences=lambda scored: hits(scored, "people", scored.to, 100),
+    needs=("people",),
+    note="The second S-acc is from a judge that learnt only from people's ratings of other sentences. "
+    "It is no human rating, and the table of judges has its accuracy.",
+    openers={"people": "restyle.metrics.classifier_judge:Judge.load"},
+)
+
+
 D_ACC = Metric(
     "D-acc",
     "The percent of outputs that the domain judge takes for the target domain, and not for the source. "

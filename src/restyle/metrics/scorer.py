@@ -27,6 +27,7 @@ _LATER = (
     *("content_shuffled", "perplexity_pooled", "evaluator_semantic", "evaluator_style"),
     *("length_changed", "top_insertion", "target_sentences_read", "threshold"),
     *("chrf", "bleu_all_references", "similarity", "p_style", "p_content", "p_grammar", "success"),
+    "s_acc_people",
 )
 
 # The kinds of judge.

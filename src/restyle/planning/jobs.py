@@ -126,9 +126,9 @@ class Shared:
         return f"{run.source}_{target}" if "source" in reads else target
 
 
-def skipped(experiment: Experiment, name: str) -> str:
+def skipped(experiment: Experiment, study: Study, name: str) -> str:
     """Tell the user what happens without a data set that is given out only on request."""
-    entry, other = experiment.datasets[name], experiment.stand_ins.get(name)
+    entry, other = experiment.datasets[name], experiment.stand_in(study, name)
     fate = (
         f"{experiment.datasets[other].label} takes the place of {entry.label}"
         if other
@@ -160,7 +160,7 @@ class Jobs:
         """For each row, the folders of the shared jobs that score it, by name."""
         for study in studies:
             self._borrow_judges(study)
-            self.warnings += [skipped(experiment, name) for name in experiment.lacking(study)]
+            self.warnings += [skipped(experiment, study, name) for name in experiment.lacking(study)]
             self.warnings += [f"{reason}." for reason in idle_methods(experiment, study)]
             self.warnings += same_variants(experiment, study)
         self.warnings += [
@@ -278,6 +278,8 @@ class Jobs:
         for target in self.extra_judges:
             for kind in ("style", *OPTIONAL_KINDS):
                 jobs[at.judge(kind, target)] = Job("judge", self.judge_inputs(target), kind)
+            if rated := self.experiment.rated_by_people(target):
+                jobs[at.style_judge(rated)] = Job("judge", self.judge_inputs(rated), "style")
         for source, target in {(run.source, run.target) for run in runs if run.source}:
             jobs[at.source(source, target)] = Job("source", self.source_inputs(source, target))
             jobs[at.domain_judge(source, target)] = Job("judge", self.judge_inputs(target, source), "domain")
@@ -316,6 +318,8 @@ class Jobs:
         if self.experiment.judges_domain(run):
             folders["domain"] = layout.domain_judge(run.source, run.target)
         folders |= {kind: layout.judge(kind, run.target) for kind in self.extra_judges[run.target]}
+        if rated := self.experiment.rated_by_people(run.target):
+            folders["people"] = layout.style_judge(rated)
         left_out = self.left_out.get(name, ())
         return {key: path for key, path in (folders | self.borrowed[name]).items() if key not in left_out}
 

@@ -65,6 +65,7 @@ def _applies(jobs: Jobs, name: str, metric_name: str) -> bool:
     has = {
         "references": entry.references,
         "all_references": entry.all_references,
+        "people": entry.rated_by_people,
         "domain": "domain" in jobs.judges(name),
     }
     return all(has.get(need, True) for need in metric(metric_name).needs)

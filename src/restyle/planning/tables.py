@@ -91,7 +91,7 @@ def study_plan(experiment: Experiment, study_name: str, printed: Printed) -> Pla
         data_labels={name: experiment.datasets[name].label for name in names},
         paper_sizes={name: size for name in names if (size := experiment.datasets[name].paper_size)},
         notes=[
-            *(skipped(experiment, name) for name in experiment.lacking(study)),
+            *(skipped(experiment, study, name) for name in experiment.lacking(study)),
             *study.notes,
             *_metric_notes(experiment, study),
             *([OWN_REFERENCES] if any(each.is_reference for each in releases.values()) else []),
@@ -112,6 +112,7 @@ def judge_plan(experiment: Experiment, printed: Printed) -> JudgePlan:
     layout, runs = Layout(experiment.name), _all_rows(experiment)
     labels = {name: entry.label for name, entry in experiment.datasets.items()}
     domains = {(run.source if experiment.judges_domain(run) else "", run.target) for run in runs}
+    domains |= {("", rated) for run in runs if (rated := experiment.rated_by_people(run.target))}
     rows = [
         JudgeRow(
             kind="Domain" if source else "Style",

@@ -11,6 +11,7 @@ import pandas as pd
 
 from restyle import metrics
 from restyle.data.corpus import Dataset, shuffled_lines
+from restyle.data.labeller import describe
 from restyle.experiment.printed import Split
 from restyle.experiment.run import COPY, PUBLISHED, Run, percent
 from restyle.metrics.suitability import lopsided
@@ -287,7 +288,7 @@ def judge_table(plan: JudgePlan) -> Table:
 
 def corpus_table(plan: CorpusPlan) -> Table:
     """List the sizes of the corpora, as in Table 1 of both papers."""
-    cells, values = [], []
+    cells, values, labelled = [], [], []
     for row in plan.rows:
         dataset = Dataset(Path(row.folder))
         record, words = dataset.record, {word for _, text in dataset.split("train") for word in text.split()}
@@ -301,13 +302,15 @@ def corpus_table(plan: CorpusPlan) -> Table:
         cells.append([row.label, *shown, styles, f"{len(words):,}", f"{pairs:,}" if pairs else "–"])
         printed = {f"{split}_paper": row.printed.get(split) for split in SPLITS}
         values.append({"dataset": record["name"], **sizes, **printed, "words": len(words), "pairs": pairs})
+        if labeller := record.get("labeller"):
+            labelled.append(f"{row.label}: {describe(labeller)}")
     note = "In parentheses: the paper's corpus. Our pools have lost their overlong and held-out sentences."
     return Table(
         title="Sentences in the corpora (Table 1 of Li et al. 2019 and of Gong et al. 2019)",
         header=["Data", "Train", "Dev", "Test", "Train by style", "Distinct words", "Pairs"],
         cells=cells,
         numeric=[False, True, True, True, False, True, True],
-        notes=[note, *plan.notes],
+        notes=[note, *labelled, *plan.notes],
         values=pd.DataFrame(values).convert_dtypes(),
     )
 
