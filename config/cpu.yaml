@@ -11,7 +11,7 @@ fractions: [0.001, 0.005, 0.01, 0.05, 0.1, 1]
 seeds: [1]
 
 # GYAFC is given out on request, and Enron's labels were never released. docs/reference/data.md says how to add yours.
-stand_ins: {gyafc-all: rated-formality, enron: rated-email}
+stand_ins: {gyafc-all: imdb-formality, gyafc: enron-open-all, enron: enron-open}
 
 studies:
   main:
@@ -104,7 +104,9 @@ studies:
     sources: [gyafc-all]
     targets: [enron]
     fractions: [1]
+    groups: [{}, {methods: [dast-c, dast], seeds: [1, 2, 3]}]
     directions: [formal]
+    metrics: [d_acc, s_acc, s_acc_people, hbleu, self_bleu, g_score, unchanged, doubled, top_insertion]
   parallel:
     title: The loss on a parallel source, as in Table 7 of Li et al. 2019
     methods: [dast-c, dast]
@@ -118,6 +120,8 @@ studies:
     in_paper: true
     targets: [yelp]
     fractions: [0.01]
+    # The table compares domains, and the usual stand-in has IMDB's sentences.
+    stand_ins: {gyafc-all: rated-formality}
     groups:
       - {methods: [dast-c], sources: [imdb, yahoo, gyafc-all]}
       - {methods: [dast], sources: [imdb, tripadvisor]}
@@ -148,10 +152,14 @@ studies:
     title: Sentiment and formality transfer (Table 3 of Gong et al. 2019)
     in_paper: true
     methods: &rls-paper [crossalign, mds, rls]
-    targets: &rls-targets [yelp, rated-formality]
+    targets: &rls-targets [yelp, gyafc]
     fractions: [1]
-    groups: [{}, {methods: [mds], variants: [converged], targets: [yelp]}]
-    metrics: [content, content_shuffled, strength, overall, success, perplexity, self_bleu, top_insertion]
+    groups:
+      - {}
+      - &rls-seeds {methods: [rls], targets: [yelp], seeds: [1, 2, 3]}
+      - {methods: [mds], variants: [converged], targets: [yelp]}
+      - {methods: [rls], variants: [own], targets: [yelp]}
+    metrics: [content, content_shuffled, strength, s_acc_people, overall, success, perplexity, self_bleu, top_insertion]
     directions: true
     samples: 5
   rls-evaluator:
@@ -160,23 +168,25 @@ studies:
     methods: *rls-paper
     targets: *rls-targets
     fractions: [1]
+    groups: [{}, *rls-seeds]
     metrics: [evaluator_semantic, evaluator_style]
     directions: true
   rls-rewards:
-    title: What reinforcement learning and each of its parts add to RLS
+    title: What reinforcement learning and its reward for fluency add to RLS
     methods: [rls]
     targets: [yelp]
-    variants: ["", before-rl, no-style, no-semantic, no-fluency, no-adversary]
+    variants: ["", before-rl, no-fluency]
+    seeds: [1, 2, 3]
     fractions: [1]
     metrics: [content, content_shuffled, strength, overall, perplexity, self_bleu, top_insertion]
     directions: true
     samples: 5
     reward_curves: true
   rls-variety:
-    title: Two ways to keep RLS from adding one word everywhere
+    title: Two ways to keep our own recipe for RLS from adding one word everywhere
     methods: [rls]
     targets: [yelp]
-    variants: ["", strong-adversary, variety]
+    variants: [own, strong-adversary, variety]
     fractions: [1]
     metrics: [content, strength, overall, perplexity, self_bleu, top_insertion]
     directions: true
@@ -258,7 +268,7 @@ surveys:
   dast-email:
     title: Which transfer to formal email people prefer (Tables 3 and 10 of Li et al. 2019)
     kind: preference
-    system: {method: dast, target: [enron, rated-email], fraction: 1}
+    system: {method: dast, target: [enron, enron-open], fraction: 1}
     against: *rivals
     to: [formal]
   rls-sentiment-scales: &scales
@@ -269,7 +279,7 @@ surveys:
     title: Transfer strength as people judge it (Table 4 of Gong et al. 2019)
     kind: choice
     system: *rls-sentiment
-  rls-formality-scales: {<<: *scales, system: &rls-formality {method: rls, target: rated-formality}}
+  rls-formality-scales: {<<: *scales, system: &rls-formality {method: rls, target: [gyafc, enron-open-all]}}
   rls-formality-choice: {<<: *choice, system: *rls-formality}
 
 data:
@@ -280,6 +290,7 @@ data:
   tripadvisor: {max_words: 16}
   rated-formality: {max_words: 25}
   rated-email: {max_words: 25}
+  imdb-formality: {max_words: 16}
   bible-pairs: {max_words: 24}
   bible: {max_words: 24}
   rocs: {max_words: 100}
@@ -338,20 +349,16 @@ training:
     greedy: true
     optimiser: {learning_rate: 0.002, betas: [0.9, 0.98], clip: 5, warm_up: 0.05, cool_down: 0.7}
   selection: {check_every: 50, sentences: 2000}
+  # paper.yaml's recipe. REINFORCE has a tenth of the steps at ten times the rate, and the language model is brief.
   rls:
-    generator:
-      size: 96
-      steps: 1200
-      batch_size: 64
-      threshold: 0
-      check_every: 400
-      optimiser: {learning_rate: 0.004, cool_down: 0.4}
-    discriminator: {steps: 1500, batch_size: 64, optimiser: {learning_rate: 0.003, cool_down: 0.5}}
+    vectors: {size: 100}
+    generator: {linear: true, patience: 4}
+    discriminator: {squared_error: true}
     language_model:
       {steps: 1200, batch_size: 48, check_every: 150, patience: 2, optimiser: {learning_rate: 0.01, cool_down: 0.5}}
-    rewards: {style: 3.5, semantic: 0.6, fluency: 0.4}
-    reinforce: {steps: 700, centre_first_word: true, rehearsal: 0.5, optimiser: {learning_rate: 0.002, cool_down: 0.6}}
-    adversarial: {every: 10, optimiser: {learning_rate: 0.0001}}
+    rewards: {semantic: 0.4, fluency: 0.1}
+    reinforce: {steps: 1400, optimiser: {learning_rate: 0.00001}}
+    adversarial: {every: 30}
   crossalign:
     head_start: 1000
     head_start_optimiser: {learning_rate: 0.004, betas: [0.9, 0.98], clip: 5, warm_up: 0.05}
@@ -407,7 +414,7 @@ overrides:
   # The warm start has taught it to reconstruct the source already.
   - {when: {method: finetune}, set: {source_stage: {reconstruction_steps: 200, style_steps: 800}}}
   - {when: {method: smae, fraction: 1}, set: {classifier: {steps: 1500}}}
-  - when: {method: [crossalign, mds, rls]}
+  - when: {method: [crossalign, mds]}
     set:
       vocabulary: {size: 5000}
       beam_width: 2
@@ -440,10 +447,38 @@ overrides:
       smae: {steps: 2000, dropout: 0.25, removal: 1, detector: {steps: 400}}
   - when: {method: cyclerl}
     set: {selection: {check_every: 100}}
-  # The margin is for the sampling error of a thousand dev sentences, and for a strength judge that is not this one.
+  # The authors test the model that REINFORCE ends with, so the only check on dev follows the last step.
   - when: {method: rls}
     set:
-      selection: {check_every: 25, threshold: 92}
+      vocabulary: {size: null}
+      copy_unknown: false
+      beam_width: 1
+      selection: {threshold: 0, check_every: 100000, sentences: 1000}
+  # Our own recipe starts from a generator that copies. Its threshold has a margin for the sampling error of dev.
+  - when: {method: rls, variant: [own, strong-adversary, variety]}
+    set:
+      vocabulary: {size: 5000}
+      copy_unknown: true
+      beam_width: 2
+      selection: {threshold: 92, check_every: 25, sentences: 2000}
+      rls:
+        vectors: {size: 50}
+        generator:
+          size: 96
+          linear: false
+          steps: 1200
+          batch_size: 64
+          threshold: 0
+          check_every: 400
+          patience: null
+          optimiser: {learning_rate: 0.004, cool_down: 0.4}
+        discriminator: {squared_error: false, steps: 1500, batch_size: 64, optimiser: {learning_rate: 0.003, cool_down: 0.5}}
+        rewards: {style: 3.5, semantic: 0.6, fluency: 0.4}
+        reinforce: {steps: 700, centre_first_word: true, rehearsal: 0.5, optimiser: {learning_rate: 0.002, cool_down: 0.6}}
+        adversarial: {every: 10, optimiser: {learning_rate: 0.0001}}
+  - {when: {variant: strong-adversary}, set: {rls: {adversarial: {every: 2, optimiser: {learning_rate: 0.001}}}}}
+  # With the usual weight of style, it just misses the threshold on dev.
+  - {when: {variant: variety}, set: {rls: {rewards: {style: 4, variety: 2}}}}
   # The margin is for the sampling error of dev.
   - when: {method: [restyle, rewriter]}
     set:
@@ -456,18 +491,13 @@ overrides:
   # It chooses nothing on dev, and is slow.
   - {when: {method: prompted}, set: {selection: {sentences: 100}}}
   - {when: {method: restyle, target: yelp, fraction: [0.05, 0.1, 1]}, set: {restyle: {guide: {steps: 1500}}}}
-  # It has a fortieth of Yelp's sentences, and judges that are often wrong.
-  - when: {target: rated-formality}
+  # RLS has paper.yaml's steps for GYAFC.
+  - when: {method: [crossalign, mds, rls], target: [gyafc, enron-open-all, rated-formality]}
     set:
-      selection: {threshold: 70}
-      mds: {steps: 1000}
-      crossalign: {head_start: 600, steps: 600}
-      rls:
-        discriminator: {steps: 200}
-        language_model: {check_every: 50}
-        # Vectors from so little text lie close together, so every distance is small.
-        rewards: {style: 2.5, semantic: 3}
-        reinforce: {steps: 250, optimiser: {learning_rate: 0.001}}
+      mds: {steps: 2000}
+      crossalign: {head_start: 1000, steps: 1000}
+      rls: {generator: {steps: 6400}, discriminator: {steps: 9600}, reinforce: {steps: 320}}
+  - {when: {method: [crossalign, mds], target: [gyafc, enron-open-all, rated-formality]}, set: {selection: {threshold: 70}}}
   # A threshold stays below the judge's own accuracy on real sentences.
   - {when: {target: amazon}, set: {selection: {threshold: 75}}}
   - {when: {target: bible}, set: {selection: {threshold: 85}}}
@@ -486,7 +516,15 @@ overrides:
       reconstruction: {steps: 400}
       style: {steps: 400}
       selection: {check_every: 25}
-  - when: {method: [dast-c, dast], source: [gyafc-all, bible-pairs], target: [enron, rated-email, bible]}
+  # With few words, a name is unknown and is copied. The threshold is for both directions, and to formal is the harder.
+  - when: {method: *dast-paper, target: enron-open}
+    set:
+      vocabulary: {size: 2500}
+      warm_start: {steps: 5000}
+      reconstruction: {steps: 1500}
+      style: {steps: 600}
+      selection: {check_every: 25, threshold: 86}
+  - when: {method: [dast-c, dast], source: [gyafc-all, bible-pairs], target: [enron, enron-open, rated-email, bible]}
     set: {pair_weight: 1}
   - {when: {method: dast, variant: soft-samples-longer}, set: {style: {weight: 0.1}}}
 
@@ -520,9 +558,6 @@ variant_settings:
   no-semantic: {rls: {rewards: {semantic: 0}}}
   no-fluency: {rls: {rewards: {fluency: 0}}}
   no-adversary: {rls: {adversarial: {every: null}}}
-  strong-adversary: {rls: {adversarial: {every: 2, optimiser: {learning_rate: 0.001}}}}
-  # With the default weight of style, it just misses the threshold on dev.
-  variety: {rls: {rewards: {style: 4, variety: 2}}}
   # Its threshold is TSST's S-acc on Yelp, with the margin that the default has.
   pretrained: &pretrained {restyle: {pretrained: {}}, selection: {threshold: 95.4}}
   pretrained-no-classifier: {<<: *pretrained, restyle: {pretrained: {classifier: {weight: 0}}}}
