@@ -454,31 +454,6 @@ overrides:
       copy_unknown: false
       beam_width: 1
       selection: {threshold: 0, check_every: 100000, sentences: 1000}
-  # Our own recipe starts from a generator that copies. Its threshold has a margin for the sampling error of dev.
-  - when: {method: rls, variant: [own, strong-adversary, variety]}
-    set:
-      vocabulary: {size: 5000}
-      copy_unknown: true
-      beam_width: 2
-      selection: {threshold: 92, check_every: 25, sentences: 2000}
-      rls:
-        vectors: {size: 50}
-        generator:
-          size: 96
-          linear: false
-          steps: 1200
-          batch_size: 64
-          threshold: 0
-          check_every: 400
-          patience: null
-          optimiser: {learning_rate: 0.004, cool_down: 0.4}
-        discriminator: {squared_error: false, steps: 1500, batch_size: 64, optimiser: {learning_rate: 0.003, cool_down: 0.5}}
-        rewards: {style: 3.5, semantic: 0.6, fluency: 0.4}
-        reinforce: {steps: 700, centre_first_word: true, rehearsal: 0.5, optimiser: {learning_rate: 0.002, cool_down: 0.6}}
-        adversarial: {every: 10, optimiser: {learning_rate: 0.0001}}
-  - {when: {variant: strong-adversary}, set: {rls: {adversarial: {every: 2, optimiser: {learning_rate: 0.001}}}}}
-  # With the usual weight of style, it just misses the threshold on dev.
-  - {when: {variant: variety}, set: {rls: {rewards: {style: 4, variety: 2}}}}
   # The margin is for the sampling error of dev.
   - when: {method: [restyle, rewriter]}
     set:
@@ -558,6 +533,30 @@ variant_settings:
   no-semantic: {rls: {rewards: {semantic: 0}}}
   no-fluency: {rls: {rewards: {fluency: 0}}}
   no-adversary: {rls: {adversarial: {every: null}}}
+  # Our own recipe for RLS starts from a generator that copies. Its threshold has a margin for the sampling error of dev.
+  own: &own
+    vocabulary: {size: 5000}
+    copy_unknown: true
+    beam_width: 2
+    selection: {threshold: 92, check_every: 25, sentences: 2000}
+    rls: &own-rls
+      vectors: {size: 50}
+      generator:
+        size: 96
+        linear: false
+        steps: 1200
+        batch_size: 64
+        threshold: 0
+        check_every: 400
+        patience: null
+        optimiser: {learning_rate: 0.004, cool_down: 0.4}
+      discriminator: {squared_error: false, steps: 1500, batch_size: 64, optimiser: {learning_rate: 0.003, cool_down: 0.5}}
+      rewards: &own-rewards {style: 3.5, semantic: 0.6, fluency: 0.4}
+      reinforce: {steps: 700, centre_first_word: true, rehearsal: 0.5, optimiser: {learning_rate: 0.002, cool_down: 0.6}}
+      adversarial: {every: 10, optimiser: {learning_rate: 0.0001}}
+  strong-adversary: {<<: *own, rls: {<<: *own-rls, adversarial: {every: 2, optimiser: {learning_rate: 0.001}}}}
+  # With the usual weight of style, it just misses the threshold on dev.
+  variety: {<<: *own, rls: {<<: *own-rls, rewards: {<<: *own-rewards, style: 4, variety: 2}}}
   # Its threshold is TSST's S-acc on Yelp, with the margin that the default has.
   pretrained: &pretrained {restyle: {pretrained: {}}, selection: {threshold: 95.4}}
   pretrained-no-classifier: {<<: *pretrained, restyle: {pretrained: {classifier: {weight: 0}}}}

@@ -131,6 +131,6 @@ def test_rocs_keeps_every_sentence_with_its_case(tmp_path, monkeypatch):
         fetch(experiment.downloads()[path], tmp_path / path)
     sides = [Path(part.location).read_text().splitlines() for part in experiment.recipe("rocs").train]
     assert corpus_bleu(sides[0], [sides[1]]).score == pytest.approx(57.3, abs=0.1)
-    corpora, pairs, removed, _ = split_corpus(experiment.recipe("rocs"))
+    corpora, pairs, removed, *_ = split_corpus(experiment.recipe("rocs"))
     assert removed["too_long"] == 0 and len(corpora["test"]) == 300 and len(pairs) > 1450
     assert sum(text[0].isupper() for _, text in corpora["references0"]) > 250

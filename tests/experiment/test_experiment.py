@@ -177,8 +177,9 @@ def test_the_dast_papers_methods_have_its_sizes(name):
 def test_the_paper_configuration_departs_only_in_its_word_vectors():
     experiment = load_experiment(shipped("paper"))
     # The grid: ten methods and ten ablations, four targets and six fractions. Besides: the RLS paper's three
-    # methods and five ablations on Shen et al.'s split, four runs on the Bible, and three other sources.
-    assert len(experiment.runs()) == (20 * 4 * 6 + 8 + 4 + 3) * 3
+    # methods and five ablations on Shen et al.'s split, the three on Enron, four runs on the Bible, and three
+    # other sources.
+    assert len(experiment.runs()) == (20 * 4 * 6 + 8 + 3 + 4 + 3) * 3
     found = {
         each for run in experiment.runs() if not run.variant for each in experiment.settings(run).departures()
     }

@@ -50,7 +50,7 @@ def test_printed_differences_by_hand(tmp_path, monkeypatch):
         ("On sentiment, MDS is the most fluent", "Yelp 100%, to positive", "perplexity"): 103.11 - 98.89,
         (
             "Transfer to informal is easier than to formal, for RLS",
-            "Formality stand-in 100%, to informal",
+            "All model-labelled Enron 100%, to informal",
             "strength",
         ): 0.982 - 0.601,
     }.items():
@@ -259,7 +259,7 @@ def test_another_corpus_tests_nothing_and_a_smaller_pool_is_a_reduced_scale(cont
     assert (cells[9], cells[11]) == ("not tested", "The paper's corpus is replaced (Bible).")
     rows = [row for row in plan("cpu").rows if row.metric]
     for row in rows:
-        replaced = "stand-in" in row.data or "Bible" in row.data or "larger source" in row.claim
+        replaced = "Enron" in row.data or "Bible" in row.data or "larger source" in row.claim
         assert (bool(row.stand_ins), row.reduced) == (replaced, True), row
     table_2 = [row for row in plan("paper", seeds=[1]).rows if row.where == "DAST, Table 2"]
     assert table_2

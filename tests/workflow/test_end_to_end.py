@@ -162,7 +162,7 @@ def test_one_run_is_stored_without_any_score(finished, tmp_path):
 
 def test_the_papers_grid_is_planned_without_any_data(tmp_path):
     jobs = planned(tmp_path, "--config", "seeds=[1]", configfile=ROOT / "config/paper.yaml")
-    assert (jobs["train_run"], jobs["align_published"], jobs["claims"]) == (20 * 4 * 6 + 15, 37 + 11, 1)
+    assert (jobs["train_run"], jobs["align_published"], jobs["claims"]) == (20 * 4 * 6 + 18, 37 + 11, 1)
 
 
 def test_a_single_output_needs_only_its_own_jobs(tmp_path):

@@ -27,10 +27,10 @@ from restyle.metrics import metric_modules
 from restyle.planning.claims import claim_inputs, claim_plan
 from restyle.planning.jobs import Jobs
 from restyle.planning.layout import Layout
+from restyle.planning.migration import move_shared_jobs
 from restyle.planning.provenance import Provenance
 from restyle.planning.reruns import (
     code_warnings,
-    move_shared_jobs,
     remember_code,
     remember_dates,
     restore_dates,
@@ -107,7 +107,7 @@ if workflow.is_main_process:
     restore_dates(DATES)
     restore_snakemake_records(RECORDS)
     if not workflow.dryrun:
-        move_shared_jobs(SHARED, AT)
+        move_shared_jobs(JOBS)
         for name in IMPORTED:
             migrate_masks(Dataset(Path(AT.data(name))))
     for warning in code_warnings(CODE):

@@ -1,10 +1,8 @@
-"""What decides which jobs run again: each stage's code, the results' dates, and where old results are."""
+"""What decides which jobs run again: each stage's code, and the results' dates."""
 
 import ast
-import hashlib
 import json
 import os
-import re
 import tarfile
 from base64 import urlsafe_b64encode
 from collections.abc import Iterable, Iterator
@@ -14,25 +12,13 @@ from pathlib import Path
 from typing import NamedTuple
 
 from restyle.errors import RestyleError
-from restyle.planning.jobs import Instance, Shared
-from restyle.planning.layout import Layout
 from restyle.storage import fingerprints
 from restyle.storage.activity import MARK
-from restyle.storage.contents import BY_CONTENT, digest
-from restyle.storage.files import atomic, read_note, read_record, write_record, write_text
+from restyle.storage.contents import digest
+from restyle.storage.files import atomic, read_note, write_text
 
 # The date of the record of dates, which a copy loses. Every file system can hold it exactly.
 RECORD_DATE = 1_000_000_000
-# Where restyle 0.1.0 stored shared jobs. The others were under `shared/`, with another hash in their names.
-OLD_PLACES = {
-    "warm_start": "warm-starts/",
-    "target_classifier": "classifiers/",
-    "source_classifier": "classifiers/",
-    "filler": "fillers/",
-    "vectors": "rls/vectors_",
-    "evaluator": "rls/evaluator_",
-    "generator": "rls/generator_",
-}
 SNAKEMAKE_RECORDS = Path(".snakemake/metadata")
 _KEEP = "run the target keep_training with --touch first, as docs/how-to/workflow.md explains"
 
@@ -147,29 +133,3 @@ def restore_snakemake_records(archive: Path) -> None:
     if archive.is_file() and not _records_of(str(archive.parent)):
         with tarfile.open(archive) as tar:
             tar.extractall(SNAKEMAKE_RECORDS, filter="data")
-
-
-def move_shared_jobs(shared: Shared, layout: Layout) -> None:
-    """Move the shared jobs that restyle 0.1.0 stored to where they are looked for now."""
-    for job, instances in shared.instances.items():
-        for name, instance in instances.items():
-            sentences, new = name.rpartition("_")[0], Path(layout.shared(job, name))
-            place = OLD_PLACES.get(job, f"shared/{job}_")
-            old = Path(layout.file(f"{place}{sentences}_{_old_hash(instance)}"))
-            if old.is_dir() and not new.exists():
-                if place == "classifiers/":
-                    kind = job.replace("_", "-")
-                    record = read_record(old / "classifier.json", "classifier")
-                    write_record(old / f"{kind}.json", kind, record)
-                new.parent.mkdir(exist_ok=True)
-                old.rename(new)
-
-
-def _old_hash(instance: Instance) -> str:
-    """Compute 0.1.0's hash of a job. It left out an empty `selection.patience`, and all later settings."""
-    text = re.sub(r'("sentences":\w+),"patience":null', r"\1", instance.model_dump_json(BY_CONTENT))
-    if instance.job.name.endswith("_classifier"):
-        text = text.replace(',"passes":null', "")
-    text = re.sub(r',"(whole_pool|glorot|padded_encoder)":false', "", text)
-    text = re.sub(r',"padding":0(\.0)?(?=})', "", text)
-    return hashlib.sha256(text.encode()).hexdigest()[:8]
