@@ -158,7 +158,7 @@ studies:
       - {}
       - &rls-seeds {methods: [rls], targets: [yelp], seeds: [1, 2, 3]}
       - {methods: [mds], variants: [converged], targets: [yelp]}
-      - {methods: [rls], variants: [own], targets: [yelp]}
+      - {methods: [rls], variants: [full-length, own], targets: [yelp]}
     metrics: [content, content_shuffled, strength, s_acc_people, overall, success, perplexity, self_bleu, top_insertion]
     directions: true
     samples: 5
@@ -528,6 +528,7 @@ variant_settings:
   # MDS loses style as it learns to copy. This threshold is near the S-acc of its authors' outputs.
   converged: {mds: {steps: 5000}, selection: {threshold: 45, check_every: 250}}
   no-pairs: {pair_weight: 0}
+  full-length: {rls: {reinforce: {steps: 14000, optimiser: {learning_rate: 0.000001}}, adversarial: {every: 300}}}
   before-rl: {rls: {reinforce: {steps: 0}}}
   no-style: {rls: {rewards: {style: 0}}}
   no-semantic: {rls: {rewards: {semantic: 0}}}
