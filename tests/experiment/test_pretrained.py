@@ -56,9 +56,8 @@ def test_without_the_extra_its_stored_runs_are_taken_over(without_extra, monkeyp
     jobs = Jobs(load_experiment(shipped("cpu") | {"take_over": True}))
     assert jobs.routes[RUN] in ("take-over", "as-is")
     assert jobs.named("missing") == []
-    # These are the runs that the page of results names as not made yet.
-    left = {name for name in jobs.named("train") if not name.endswith(("seed2", "seed3"))}
-    assert left == {"dast-c+fixed_imdb_yelp_1pct_seed1", "finetune+fixed_imdb_yelp_1pct_seed1"}
+    # Only further seeds have no stored run.
+    assert all(name.endswith(("seed2", "seed3")) for name in jobs.named("train"))
 
 
 def test_without_the_extra_a_model_says_what_to_install(without_extra, tmp_path):
