@@ -275,7 +275,7 @@ def draw_rewards(plan: Plan, folders: Sequence[Path]) -> Figure:
     if not groups:
         figure.text(0.5, 0.5, "The runs of this figure are missing.", ha="center")
         return figure
-    grid = figure.subplots(len(groups), len(titles), squeeze=False)
+    grid = figure.subplots(len(groups), len(titles), squeeze=False, sharex="row")
     for ((data, phase), rows), panels in zip(groups, grid, strict=True):
         for (column, title), panel in zip(titles.items(), panels, strict=True):
             for system, line in lines.items():
@@ -283,7 +283,7 @@ def draw_rewards(plan: Plan, folders: Sequence[Path]) -> Figure:
                 if list(own.index) == [0]:
                     panel.axhline(own[0], linestyle=":", **line)
                 else:
-                    panel.plot(own.index, own, linewidth=1.3, markevery=0.2, **line)
+                    panel.plot(own.index, own, linewidth=1.3, markevery=max(1, len(own) // 5), **line)
             panel.set(title=title, xlabel="Step")
             tidy(panel)
         panels[0].set_ylabel(f"{data}, {phase}")
