@@ -156,7 +156,7 @@ studies:
     fractions: [1]
     groups:
       - {}
-      - &rls-seeds {methods: [rls], targets: [yelp], seeds: [1, 2, 3]}
+      - &rls-seeds {methods: [mds, rls], targets: [yelp], seeds: [1, 2, 3]}
       - {methods: [mds], variants: [converged], targets: [yelp]}
       - {methods: [rls], variants: [full-length, own], targets: [yelp]}
     metrics: [content, content_shuffled, strength, s_acc_people, overall, success, perplexity, self_bleu, top_insertion]
