@@ -37,6 +37,8 @@ class SharedJob:
     """The `module:function` that opens its folder, if a metric borrows it as a judge."""
     more_memory_mb: int = 0
     """What it asks of a cluster on top of the experiment's `memory_mb`."""
+    depended_on: Callable[[Any], Mapping[str, object]] | None = None
+    """The `depends_on` of earlier releases, if it has changed. It finds the folders that they stored."""
 
     def __post_init__(self) -> None:
         if not re.fullmatch("[a-z][a-z0-9_]*", self.name) or self.name in READABLE:

@@ -6,9 +6,7 @@ import shutil
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
-from typing import cast
 
-from restyle.methods.rls import GENERATOR, RlsSettings
 from restyle.planning.jobs import Instance, Jobs
 from restyle.planning.layout import Layout
 from restyle.storage.contents import BY_CONTENT
@@ -44,15 +42,17 @@ def move_shared_jobs(jobs: Jobs) -> None:
 
 
 def _renamings(jobs: Jobs) -> Iterator[tuple[Path, Path]]:
-    """List each job's earlier and present folder. RLS runs with different evaluators shared a generator."""
+    """List each job's earlier and present folder. A job that now depends on more may have become several."""
     for folder, instance in jobs.shared.at.items():
         yield _first_place(jobs.layout, Path(folder), instance), Path(folder)
     for run in jobs.experiment.runs():
-        if folder := jobs.shared.inputs[run.name].get(GENERATOR.name, ""):
-            settings = cast(RlsSettings, jobs.experiment.settings(run))
-            released = _released_generator(jobs.shared.at[folder], settings)
-            yield Path(f"{folder.rpartition('_')[0]}_{released.hash()}"), Path(folder)
-            yield _first_place(jobs.layout, Path(folder), released), Path(folder)
+        for folder in jobs.shared.inputs[run.name].values():
+            instance = jobs.shared.at[folder]
+            if instance.job.depended_on:
+                settings = instance.job.depended_on(jobs.experiment.settings(run))
+                released = replace(instance, settings={**instance.settings, **settings})
+                yield Path(f"{folder.rpartition('_')[0]}_{released.hash()}"), Path(folder)
+                yield _first_place(jobs.layout, Path(folder), released), Path(folder)
 
 
 def _first_place(layout: Layout, folder: Path, instance: Instance) -> Path:
@@ -71,12 +71,3 @@ def _old_hash(instance: Instance) -> str:
     text = re.sub(r',"(whole_pool|glorot|padded_encoder|linear|squared_error)":false', "", text)
     text = re.sub(r',"padding":0(\.0)?(?=})', "", text)
     return hashlib.sha256(text.encode()).hexdigest()[:8]
-
-
-def _released_generator(instance: Instance, run: RlsSettings) -> Instance:
-    """Give the job the settings that named it when the style judge chose its checkpoints."""
-    own = cast(RlsSettings, instance.settings["settings"])
-    rls = RlsSettings().rls.model_copy(update={"vectors": own.rls.vectors, "generator": own.rls.generator})
-    rule = rls.generator.model_dump(include={"threshold", "check_every"})
-    settings = own.model_copy(update={"rls": rls, "selection": run.selection.model_copy(update=rule)})
-    return replace(instance, settings=instance.settings | {"settings": settings})

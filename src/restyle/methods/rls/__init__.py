@@ -177,6 +177,13 @@ def _generator_settings(settings: RlsSettings) -> dict[str, object]:
     return {"settings": own.model_copy(update={"selection": selection})}
 
 
+def _released_generator_settings(settings: RlsSettings) -> dict[str, object]:
+    """Return the settings of pre-training in the releases whose style judge chose its checkpoints."""
+    own = _only(settings, set(MethodSettings.model_fields), {"vectors", "generator"})
+    rule = settings.rls.generator.model_dump(include={"threshold", "check_every"})
+    return {"settings": own.model_copy(update={"selection": own.selection.model_copy(update=rule)})}
+
+
 VECTORS = SharedJob(
     "vectors",
     "restyle.methods.rls.pretraining:vectors_job",
@@ -197,6 +204,7 @@ GENERATOR = SharedJob(
     "restyle.methods.rls.pretraining:generator_job",
     depends_on=_generator_settings,
     reads=("subset", VECTORS, "data", EVALUATOR),
+    depended_on=_released_generator_settings,
 )
 
 REGISTRATION = Registration(
