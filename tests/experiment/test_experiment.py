@@ -180,10 +180,18 @@ def test_the_paper_configuration_departs_only_in_its_word_vectors():
     # methods and five ablations on Shen et al.'s split, the three on Enron, four runs on the Bible, and three
     # other sources.
     assert len(experiment.runs()) == (20 * 4 * 6 + 8 + 3 + 4 + 3) * 3
+    formality, others = set(), set()
+    for run in experiment.runs():
+        if not run.variant:
+            found = formality if run.target == "enron-open-all" else others
+            found.update(experiment.settings(run).departures())
+    assert others == {"word vectors from the run's own text (paper: started from Wikipedia)"}
     # The RLS paper's runs on formality have their authors' epochs, which are fewer steps than on Yelp.
-    runs = [run for run in experiment.runs() if not run.variant and run.target != "enron-open-all"]
-    found = {each for run in runs for each in experiment.settings(run).departures()}
-    assert found == {"word vectors from the run's own text (paper: started from Wikipedia)"}
+    assert formality == others | {
+        "up to 16000 steps (authors: about 83000)",
+        "up to 24000 steps (authors: about 104000)",
+        "up to 6400 + 3200 steps a direction (authors: about 14000 + 14000)",
+    }
 
 
 @pytest.mark.parametrize(("fraction", "name"), [(0.001, "0.1"), (0.07, "7"), (1, "100"), (0.1, "10")])
