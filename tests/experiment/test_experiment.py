@@ -188,9 +188,9 @@ def test_the_paper_configuration_departs_only_in_its_word_vectors():
     assert others == {"word vectors from the run's own text (paper: started from Wikipedia)"}
     # The RLS paper's runs on formality have their authors' epochs, which are fewer steps than on Yelp.
     assert formality == others | {
-        "up to 16000 steps (authors: about 83000)",
-        "up to 24000 steps (authors: about 104000)",
-        "up to 6400 + 3200 steps a direction (authors: about 14000 + 14000)",
+        "up to 16000 steps (authors: about 83000 on Yelp)",
+        "up to 24000 steps (authors: about 104000 on Yelp)",
+        "up to 6400 + 3200 steps a direction (authors: about 14000 + 14000 on Yelp)",
     }
 
 

@@ -58,7 +58,7 @@ class CrossAlignSettings(MethodSettings):
             f"the adversarial loss counts below {ours.gate:g} (authors: 1.2)": ours.gate != 1.2,
             "no gradient through the soft words": not ours.through_words,
             f"{ours.head_start} steps of reconstruction first": ours.head_start,
-            f"up to {ours.steps} steps (authors: about 83000)": ours.steps != CrossAlignParts().steps,
+            f"up to {ours.steps} steps (authors: about 83000 on Yelp)": ours.steps != CrossAlignParts().steps,
             f"beam width {self.beam_width} (authors: 8)": self.beam_width != 8,
         }
         return applying(phrases) + super().departures()

@@ -39,10 +39,8 @@ class CycleRlSettings(MethodSettings):
 
     def departures(self) -> list[str]:
         ours, cycle, theirs = self.cyclerl, self.cyclerl.cycle, CycleSettings().steps
-        phrases = {
-            f"up to {cycle.steps} steps of the cycle (authors: about {theirs})": cycle.steps != theirs,
-            "a baseline for the reward": cycle.baseline,
-        }
+        length = f"up to {cycle.steps} steps of the cycle (authors: about {theirs} on Yelp)"
+        phrases = {length: cycle.steps != theirs, "a baseline for the reward": cycle.baseline}
         return ours.departures() + ours.classifier.departures() + applying(phrases) + super().departures()
 
 

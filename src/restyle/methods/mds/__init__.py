@@ -35,7 +35,7 @@ class MdsSettings(MethodSettings):
         phrases = {
             f"encoder and decoders {ours.size} wide (authors: 32)": ours.size != 32,
             "Adam in place of Adadelta": ours.adam,
-            f"up to {ours.steps} steps (authors: about 104000)": ours.steps != MdsParts().steps,
+            f"up to {ours.steps} steps (authors: about 104000 on Yelp)": ours.steps != MdsParts().steps,
             f"beam width {self.beam_width} (authors: 5)": self.beam_width != 5,
         }
         return applying(phrases) + super().departures()

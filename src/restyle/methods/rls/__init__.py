@@ -124,7 +124,7 @@ class RlsSettings(MethodSettings):
             "word vectors from the run's own text (paper: started from Wikipedia)": not ours.vectors.start,
             f"generator {ours.generator.size} wide (authors: 50)": ours.generator.size != 50,
             f"beam width {self.beam_width} (paper: 8; authors' code: 1)": self.beam_width not in (1, 8),
-            "up to {} + {} steps a direction (authors: about 14000 + 14000)".format(*steps): (
+            "up to {} + {} steps a direction (authors: about 14000 + 14000 on Yelp)".format(*steps): (
                 steps != (paper.generator.steps, paper.reinforce.steps)
             ),
         }

@@ -39,7 +39,7 @@ class EncoderDecoderSettings(Strict):
         theirs = type(self)()  # type: ignore[call-arg]
         phrases = {
             f"encoder and decoder {self.size} wide (authors: {theirs.size})": self.size != theirs.size,
-            f"up to {self.steps} steps (authors: about {theirs.steps})": self.steps != theirs.steps,
+            f"up to {self.steps} steps (authors: about {theirs.steps} on Yelp)": self.steps != theirs.steps,
             "reversed input": self.reverse_input,
             "sampled softmax": self.sampled_softmax,
             "Adam in place of the authors' optimiser": self.adam,
