@@ -24,7 +24,7 @@ def plain_greedy(net, start, limit):
     """The likeliest words before the end symbol."""
     words = net.shortlist(batch_of([END]))
     sample = PlainSeq2Seq.sample(net, (start[None],), torch.tensor([limit]), words, 1, greedy=True)
-    return sample.mixtures[0, : sample.lengths[0]].argmax(1).tolist()
+    return sample.mixtures[: sample.lengths[0], 0].argmax(1).tolist()
 
 
 def plain_fill(filler, left, fill, right, style):

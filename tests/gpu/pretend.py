@@ -177,6 +177,7 @@ def pretended_gpu():
             "set_sync_debug_mode",
             lambda how: setattr(mode, "waiting_is_an_error", how == "error"),
         )
+        patch.setattr(torch, "compile", lambda function, **_: function)
         patch.setattr(torch.cuda, "CUDAGraph", PretendedGraph)
         patch.setattr(torch.cuda, "graph", mode.graph)
         patch.setattr(torch.backends.cudnn, "is_acceptable", lambda tensor: False)

@@ -212,6 +212,21 @@ def test_a_step_replayed_on_other_batches_rates_and_weights_gives_the_eager_resu
     assert len({row["style_weight"] for row in rows[-3:]}) == 2
 
 
+def test_the_fused_step_in_bf16_has_nearly_the_gradients_of_fp32(gpu):
+    changes, found = {"network": {"dropout": 0}, "style": {"classifier_dropout": False}}, []
+    for precision in ("fp32", "bf16"):
+        hardware = Hardware.choose("cuda", precision)
+        method, (_, phase) = untrained("dast", merge(AUTHORS, changes), hardware.device)
+        unfreeze(method, phase)
+        torch.manual_seed(1)
+        with hardware.autocast():
+            losses = phase.updates[0].loss(on_fixed_batches(phase, hardware).draw(0))
+        # The style loss has the smaller gradients, so it is scaled up.
+        loss = losses["reconstruction"] + 100 * losses["style"]
+        found.append(torch.autograd.grad(loss, phase.updates[0].parameters))
+    assert max((mixed - exact).norm() / exact.norm() for exact, mixed in zip(*found, strict=True)) < 0.2
+
+
 @pytest.mark.parametrize("network", [TextCnn, LstmClassifier])
 def test_a_judges_replayed_step_gives_the_eager_result(gpu, network):
     found = []

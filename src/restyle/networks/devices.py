@@ -1,15 +1,24 @@
-"""Moving indices to a device without waiting for it, and matrix products that suit it.
+"""Moving indices to a device without waiting for it, and matrix products and kernels that suit it.
 
 Batches and index arithmetic stay on the CPU, so that a training step never waits for a GPU.
 A `FixedBatch` is on the device already, and so are the indices that are made from it.
 """
 
+from collections.abc import Callable
+from functools import cache
+from typing import Any
+
 import torch
 from torch import Tensor
+from torch.nn.functional import pad
 
 # On a CPU, oneDNN builds a kernel for each new shape of a bf16 product, which takes 1 to 20 milliseconds.
 # The number of packed words changes with every step, so rows of zeros round it up to a multiple of this.
 ROW_STEP = 64
+# A GPU's tensor cores are fastest on matrices whose sizes are multiples of this.
+ALIGNMENT = 8
+
+Function = Callable[..., Any]
 
 
 def send(tensor: Tensor, device: torch.device) -> Tensor:
@@ -29,6 +38,26 @@ def autocast_dtype(weight: Tensor) -> torch.dtype:
     device = weight.device.type
     mixed = torch.amp.is_autocast_available(device) and torch.is_autocast_enabled(device)
     return torch.get_autocast_dtype(device) if mixed else weight.dtype
+
+
+def aligned(tensor: Tensor, dimensions: int = 1, value: float = 0) -> Tensor:
+    """Pad the end of each of the last `dimensions` to a multiple of `ALIGNMENT`."""
+    padding = [each for size in tensor.shape[::-1][:dimensions] for each in (0, -size % ALIGNMENT)]
+    return pad(tensor, padding, value=value) if any(padding) else tensor
+
+
+@cache
+def _compiled(function: Function) -> Function:
+    return torch.compile(function, dynamic=False)
+
+
+def fuser(is_fixed: bool) -> Callable[[Function], Function]:
+    """Return what fuses a function's elementwise operations into few kernels, or else leaves it alone.
+
+    Fusing pays in a step of fixed shapes in bf16 on a GPU, where the products are faster than the passes
+    over their results. Each new shape would be compiled for seconds.
+    """
+    return _compiled if is_fixed and torch.is_autocast_enabled("cuda") else lambda function: function
 
 
 def _rounded(rows: Tensor) -> Tensor:

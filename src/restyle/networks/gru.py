@@ -8,7 +8,7 @@ from torch.nn.functional import pad
 from torch.nn.utils.rnn import PackedSequence
 
 from restyle.data.tokens import START
-from restyle.networks.devices import autocast_dtype, take, times, weight_gradient
+from restyle.networks.devices import aligned, autocast_dtype, fuser, take, times, weight_gradient
 from restyle.networks.layers import Decoder, GruLayers, glorot_
 from restyle.networks.search import State
 from restyle.networks.softmax import sample_words
@@ -53,6 +53,10 @@ class Gru(Decoder):
     def weights(self) -> list[Tensor]:
         """Return the input's weight, the state's weight, and their biases."""
         return list(self.layer.parameters())
+
+    def aligned_weights(self) -> list[Tensor]:
+        """Return the `weights` with more inputs and units, as suits a GPU. A new unit's state stays zero."""
+        return [aligned(each.unflatten(0, (3, -1)), each.dim()).flatten(0, 1) for each in self.weights()]
 
     def forward(self, inputs: Tensor, sizes: Tensor, state: Tensor) -> Tensor:
         """Read packed inputs (words, input) from a first state (batch, size), with `sizes` rows at each step.
@@ -176,32 +180,52 @@ class Noise(NamedTuple):
         return [Noise(*each) for each in zip(*(part.split(sizes) for part in self), strict=True)]
 
 
+def _sample(logits: Tensor, temperature: float, uniform: Tensor | None, soft: bool) -> tuple[Tensor, ...]:
+    """Return what `sample_words` does, and the softmax again: for a soft sample, in the logits' type."""
+    chosen, softmax = sample_words(logits, temperature, uniform, soft)
+    return chosen, softmax, softmax.to(logits.dtype) if soft else softmax
+
+
+def _sample_backward(d_read: Tensor, d_returned: Tensor, softmax: Tensor, temperature: float) -> Tensor:
+    """Return the logits' gradient, from the softmax's two: through the decoder, and from outside it."""
+    d_softmax = d_read.to(softmax.dtype).add_(d_returned)
+    d_logits = torch.ops.aten._softmax_backward_data(d_softmax, softmax, 1, softmax.dtype)
+    return (d_logits if temperature == 1 else d_logits.div_(temperature)).to(d_read.dtype)
+
+
 class FreeRunning(torch.autograd.Function):
     """The loop of `PlainSeq2Seq.sample` for a GRU and packed sequences, with a hand-written backward pass.
 
     Autograd would make and add up a gradient of every weight at every position. Here each weight gets one
-    large product at the end. The loop is not compiled, since calling compiled code of changing shapes takes
-    longer than launching these few kernels. Under autocast, all but the softmax is in bf16.
+    large product at the end. Under autocast, all but the softmax is in bf16.
     """
 
     @staticmethod
     def forward(
-        ctx: Any, sizes: list[int], temperature: float, noise: Noise | None, soft: bool, *tensors: Tensor
+        ctx: Any,
+        sizes: list[int],
+        is_fixed: bool,
+        temperature: float,
+        noise: Noise | None,
+        soft: bool,
+        *tensors: Tensor,
     ) -> tuple[Tensor, Tensor]:
         """Return the packed words (words,), and the softmax that carries their gradient (words, candidates).
 
         `tensors` are the first state, the candidates' input vectors, and then a weight and a bias for each
         layer: the GRU's input, its state, and each linear layer from there to the logits.
         """
-        dtype = autocast_dtype(tensors[1])
+        dtype, ctx.fuse = autocast_dtype(tensors[1]), fuser(is_fixed)
         state, table, *parameters = (tensor.detach().to(dtype) for tensor in tensors)
         weights, biases = parameters[::2], parameters[1::2]
-        # A product with a few rows is faster if the matrix lies this way in memory.
-        transposed = [weight.t().contiguous() for weight in weights]
+        # On a CPU, a product with a few rows is faster if the matrix lies this way in memory.
+        transposed = [weight.t() if weight.is_cuda else weight.t().contiguous() for weight in weights]
         layer_inputs: list[list[Tensor]] = [[] for _ in weights]
 
         def through(layer: int, values: Tensor) -> Tensor:
             layer_inputs[layer].append(values)
+            if values.is_cuda:
+                return torch.addmm(biases[layer], values, transposed[layer])
             return (values @ transposed[layer]).add_(biases[layer])
 
         noise = noise and Noise(noise.inputs.to(dtype), noise.states.to(dtype), noise.uniform)
@@ -210,14 +234,15 @@ class FreeRunning(torch.autograd.Function):
         for size, each in zip(sizes, noises, strict=True):
             inputs, old = inputs[:size], state[:size]
             cell = through(0, inputs * each.inputs if each else inputs), through(1, old), old
-            state = _cell_(*cell)
+            state = ctx.fuse(_cell_)(*cell)
             values = state * each.states if each else state
             for layer in range(2, len(weights)):
                 values = through(layer, values)
-            chosen, probabilities = sample_words(values, temperature, each.uniform if each else None, soft)
-            inputs = probabilities.to(dtype) @ table if soft else table.index_select(0, chosen)
-            steps.append((chosen, probabilities, cell))
-        all_chosen, all_probabilities, ctx.cells = zip(*steps, strict=True)
+            uniform = each.uniform if each else None
+            chosen, softmax, probabilities = ctx.fuse(_sample)(values, temperature, uniform, soft)
+            inputs = probabilities @ table if soft else table.index_select(0, chosen)
+            steps.append((chosen, probabilities, softmax, cell))
+        all_chosen, all_probabilities, ctx.softmaxes, ctx.cells = zip(*steps, strict=True)
         ctx.sizes, ctx.temperature, ctx.noises, ctx.soft = sizes, temperature, noises, soft
         ctx.table, ctx.weights, ctx.layer_inputs = table, weights, layer_inputs
         chosen, probabilities = torch.cat(all_chosen), torch.cat(all_probabilities)
@@ -231,22 +256,21 @@ class FreeRunning(torch.autograd.Function):
         chosen, probabilities = (tensor.detach() for tensor in ctx.saved_tensors)
         table, weights = ctx.table, ctx.weights
         d_inputs, d_state, steps = table[:0], ctx.cells[0][2][:0], []
-        softmaxes = gradients[1].split(ctx.sizes), probabilities.split(ctx.sizes)
-        positions = list(zip(*softmaxes, ctx.cells, ctx.noises, strict=True))
-        del ctx.cells  # Their memory is freed with this pass, and not only with the graph.
+        positions = list(
+            zip(gradients[1].split(ctx.sizes), ctx.softmaxes, ctx.cells, ctx.noises, strict=True)
+        )
+        del ctx.softmaxes, ctx.cells  # Their memory is freed with this pass, and not only with the graph.
         for d_softmax, softmax, (from_input, from_state, old), noise in reversed(positions):
             # Sentences that end here get nothing from later positions.
             d_next, d_state = (pad(each, (0, 0, 0, len(softmax) - len(each))) for each in (d_inputs, d_state))
             # The next input is `softmax @ table`, or counts as that in the straight-through estimator.
-            d_softmax = (d_next @ table.t()).to(softmax.dtype).add_(d_softmax)
-            d_values = torch.ops.aten._softmax_backward_data(d_softmax, softmax, 1, softmax.dtype)
-            d_values = (d_values if ctx.temperature == 1 else d_values.div_(ctx.temperature)).to(table.dtype)
+            d_values = ctx.fuse(_sample_backward)(d_next @ table.t(), d_softmax, softmax, ctx.temperature)
             d_linears: list[Tensor] = []
             for weight in weights[:1:-1]:
                 d_linears.insert(0, d_values)
                 d_values = d_values @ weight
             d_new = d_state + (d_values * noise.states if noise else d_values)
-            d_old = _cell_backward_(d_new, from_input, from_state, old)
+            d_old = ctx.fuse(_cell_backward_)(d_new, from_input, from_state, old)
             # Both products now hold their gradients.
             d_inputs, d_state = from_input @ weights[0], d_old + from_state @ weights[1]
             d_inputs = d_inputs * noise.inputs if noise else d_inputs
@@ -256,8 +280,8 @@ class FreeRunning(torch.autograd.Function):
         for d_output, inputs in zip(d_outputs, ctx.layer_inputs, strict=True):
             d_parameters += weight_gradient(d_output, torch.cat(inputs)), d_output.sum(0)
         if ctx.soft:
-            d_table = weight_gradient(probabilities.to(table.dtype), d_next)
+            d_table = weight_gradient(probabilities, d_next)
         else:
             d_table = probabilities.new_zeros(table.shape).index_add_(0, chosen, d_next.to(probabilities))
         d_table[START] += d_inputs.sum(0)
-        return None, None, None, None, d_state, d_table, *d_parameters
+        return None, None, None, None, None, d_state, d_table, *d_parameters

@@ -2,7 +2,7 @@
 
 `PlainSeq2Seq` computes on padded tensors with masks and autograd, and takes any decoder. `Seq2Seq` computes
 the same for the GRU on packed sequences, with hand-written backward passes, and is tested against it.
-For a `FixedBatch` both take the plain path, which then has fixed shapes and reads nothing from the host.
+For a `FixedBatch` both compute on the padding too, in fixed shapes, and read nothing from the host.
 """
 
 from collections.abc import Callable
@@ -11,11 +11,11 @@ from typing import Generic, TypeVar
 
 import torch
 from torch import Tensor, nn
-from torch.nn.functional import cross_entropy, embedding, linear, pad
+from torch.nn.functional import embedding, linear, pad
 
 from restyle.data.batches import Batch, FixedBatch
-from restyle.data.tokens import END, PAD, START
-from restyle.networks.devices import autocast_dtype, packed_linear, send, take
+from restyle.data.tokens import PAD, START
+from restyle.networks.devices import aligned, autocast_dtype, fuser, packed_linear, send, take
 from restyle.networks.gru import FreeRunning, Gru, Noise, last_packed, packing
 from restyle.networks.layers import (
     WORD_VECTOR_RANGE,
@@ -30,12 +30,14 @@ from restyle.networks.search import State, beam_search, extend
 from restyle.networks.settings import NetworkSettings
 from restyle.networks.softmax import (
     Shortlist,
+    biased_losses,
     draw_candidates,
     draw_padded_candidates,
     only_words,
     output_losses,
     sample_words,
     shifted,
+    straight_through,
     word_chooser,
 )
 from restyle.networks.textcnn import PackedSample, PaddedSample, Sample
@@ -151,16 +153,21 @@ class PlainSeq2Seq(nn.Module, Generic[DecoderT]):
 
         `noise` is the share of the words that the decoder reads which are replaced by others of the batch.
         """
-        (inputs, wanted), outputs, device = shifted(batch.words), [], words.bias.device
-        for vectors in self._embed(corrupted(inputs, noise), words).unbind(1):
-            output, state = self.decoder.decode_step(vectors, state)
-            outputs.append(output)
-        features = self.projection(self.dropout(torch.stack(outputs, 1)))
-        logits = linear(features, words.weight) + (words.bias + words.correction)
-        losses = cross_entropy(
-            logits.flatten(0, 1), send(words.place[wanted].flatten(), device), reduction="none"
+        (inputs, wanted), device = shifted(batch.words), words.bias.device
+        outputs = self._decode(self._embed(corrupted(inputs, noise), words), state)
+        logits = words.logits(self.projection(self.dropout(outputs))).flatten(0, 1)
+        losses = fuser(isinstance(batch, FixedBatch))(biased_losses)(
+            logits, words.bias + words.correction, send(words.place[wanted].flatten(), device)
         )
         return (losses.view_as(inputs) * send(inputs != PAD, device)).sum(1)
+
+    def _decode(self, vectors: Tensor, state: State) -> Tensor:
+        """Turn word vectors (batch, time, width) into the decoder's outputs (batch, time, size)."""
+        outputs = []
+        for each in vectors.unbind(1):
+            output, state = self.decoder.decode_step(each, state)
+            outputs.append(output)
+        return torch.stack(outputs, 1)
 
     def sample(
         self,
@@ -178,25 +185,17 @@ class PlainSeq2Seq(nn.Module, Generic[DecoderT]):
         sample stops at its end symbol. A soft one (Jang et al. 2017) always runs to the limit. If `greedy`,
         there is no dropout and no noise. A `width` fixes the number of positions, whatever the limits.
         """
-        count, width, device = len(limits), width or int(limits.max()), words.bias.device
+        count, width = len(limits), width or int(limits.max())
         noise = None if greedy else self.draw_noise(count * width, words, soft)
         inputs, steps = words.vectors[START].expand(count, -1), []
         for each in noise.by_position([count] * width) if noise else [None] * width:
             output, state = self.decoder.decode_step(inputs * each.inputs if each else inputs, state)
-            logits = linear(
-                self.projection(output * each.states if each else output), words.weight, words.bias
-            )
-            chosen, mixture = sample_words(logits, temperature, each.uniform if each else None, soft)
-            if not soft:
-                one_hot = chosen[:, None] == torch.arange(len(words.words), device=device)
-                mixture = one_hot + (mixture - mixture.detach())
-            inputs = mixture @ words.vectors
-            steps.append((chosen, mixture))
-        chosen, mixtures = (torch.stack(each, 1) for each in zip(*steps, strict=True))
-        lengths = send(limits, device)
-        if not soft:
-            lengths = lengths.minimum(((chosen == END).cumsum(1) == 0).sum(1))
-        return PaddedSample(words.words, mixtures, torch.arange(count, device=device), lengths)
+            logits = words.logits(self.projection(output * each.states if each else output)) + words.bias
+            chosen, softmax = sample_words(logits, temperature, each.uniform if each else None, soft)
+            inputs = (softmax if soft else straight_through(chosen, softmax)) @ words.vectors
+            steps.append((chosen, softmax))
+        chosen, softmax = (torch.stack(each) for each in zip(*steps, strict=True))
+        return PaddedSample.of(words.words, chosen, softmax, limits, soft)
 
     def draw_noise(self, count: int, words: Shortlist, soft: bool) -> Noise:
         """Draw all the random numbers that sampling `count` words needs."""
@@ -272,6 +271,9 @@ class Seq2Seq(PlainSeq2Seq[Gru]):
             return super().nll(state, batch, words, noise)
         return self.force(state[0], batch, words, noise)[0]
 
+    def _decode(self, vectors: Tensor, state: State) -> Tensor:
+        return self.decoder.layer(vectors.transpose(0, 1), state[0][None].contiguous())[0].transpose(0, 1)
+
     def force(self, start: Tensor, batch: Batch, words: Shortlist, noise: float = 0) -> tuple[Tensor, Tensor]:
         """Return what `nll` does, and the decoder's packed states."""
         rows, positions, sizes = packing(batch.lengths + 1)
@@ -293,14 +295,22 @@ class Seq2Seq(PlainSeq2Seq[Gru]):
         soft: bool = False,
         width: int = 0,
     ) -> Sample:
+        def run(sizes: list[int]) -> tuple[Tensor, Tensor]:
+            noise = None if greedy else self.draw_noise(sum(sizes), words, soft)
+            first, gru = [state[0], words.vectors], self.decoder.weights()
+            projection: list[Tensor] = list(self.projection.parameters())
+            if width:
+                noise = noise and Noise(aligned(noise.inputs), aligned(noise.states), noise.uniform)
+                first, gru = [aligned(each) for each in first], self.decoder.aligned_weights()
+                projection = [aligned(each, each.dim()) for each in projection]
+            layers = [*gru[::2], *gru[1::2], *projection, words.weight, words.bias]
+            return FreeRunning.apply(sizes, bool(width), temperature, noise, soft, *first, *layers)
+
         if width:
-            return super().sample(state, limits, words, temperature, greedy, soft, width)
+            chosen, softmax = (each.unflatten(0, (width, -1)) for each in run([len(limits)] * width))
+            return PaddedSample.of(words.words, chosen, softmax, limits, soft)
         rows, positions, sizes = packing(limits)
-        noise, gru = None if greedy else self.draw_noise(len(rows), words, soft), self.decoder.weights()
-        layers = [*gru[::2], *gru[1::2], *self.projection.parameters(), words.weight, words.bias]
-        tensors = [state[0], words.vectors, *layers]
-        chosen, softmax = FreeRunning.apply(sizes.tolist(), temperature, noise, soft, *tensors)
-        return PackedSample(words.words, chosen, softmax, rows, positions, limits, len(sizes), soft)
+        return PackedSample(words.words, *run(sizes.tolist()), rows, positions, limits, len(sizes), soft)
 
     def relax(
         self, start: Tensor, sizes: list[int], words: Shortlist, temperature: float, through_words: bool

@@ -11,12 +11,10 @@ from torch.nn.functional import cross_entropy, linear, pad
 
 from restyle.data.batches import Example
 from restyle.data.tokens import END, PAD, SPECIALS, START
-from restyle.networks.devices import autocast_dtype, send, take, times, weight_gradient
+from restyle.networks.devices import aligned, autocast_dtype, send, take, times, weight_gradient
 
 # Matrix libraries build and cache a kernel for each shape, so shortlists come in multiples of this size.
 SIZE_STEP = 64
-# A GPU's tensor cores are fastest on matrices whose sizes are multiples of this.
-ALIGNMENT = 8
 # Greedy decoding looks for the likeliest word in blocks of this many.
 BLOCK = 128
 
@@ -67,17 +65,20 @@ class Shortlist:
     correction: Tensor
 
     def aligned(self) -> Self:
-        """Add candidates that are never predicted, up to a multiple of `ALIGNMENT`."""
-        if not (missing := -len(self.words) % ALIGNMENT):
-            return self
+        """Suit the sizes to a GPU, with candidates that are never predicted and features of weight zero."""
         return replace(
             self,
-            words=pad(self.words, (0, missing), value=PAD),
-            vectors=pad(self.vectors, (0, 0, 0, missing)),
-            weight=pad(self.weight, (0, 0, 0, missing)),
-            bias=pad(self.bias, (0, missing), value=-torch.inf),
-            correction=pad(self.correction, (0, missing)),
+            words=aligned(self.words, value=PAD),
+            vectors=pad(self.vectors, (0, 0, 0, len(aligned(self.words)) - len(self.words))),
+            weight=aligned(self.weight.to(autocast_dtype(self.weight)), 2),
+            bias=aligned(self.bias, value=-torch.inf),
+            correction=aligned(self.correction),
         )
+
+    def logits(self, features: Tensor) -> Tensor:
+        """Score every candidate, without its bias."""
+        missing = self.weight.shape[1] - features.shape[-1]
+        return linear(pad(features.to(autocast_dtype(self.weight)), (0, missing)), self.weight)
 
 
 def draw_candidates(size: int, needed: Tensor, sampled: int) -> tuple[Tensor, Tensor, Tensor]:
@@ -170,6 +171,17 @@ def sample_words(
         return best, probabilities
     cumulative = (probabilities if temperature == 1 else logits.softmax(1)).cumsum(1)
     return (cumulative < (1 - uniform) * cumulative[:, -1:]).sum(1), probabilities
+
+
+def straight_through(chosen: Tensor, softmax: Tensor) -> Tensor:
+    """Return the `chosen` words one-hot, with the gradient of the `softmax` that each came from."""
+    one_hot = chosen[..., None] == torch.arange(softmax.shape[-1], device=softmax.device)
+    return one_hot + (softmax - softmax.detach())
+
+
+def biased_losses(logits: Tensor, bias: Tensor, wanted: Tensor) -> Tensor:
+    """Return -log p of the `wanted` candidates (words,) under `logits + bias`, by plain autograd."""
+    return cross_entropy(logits + bias, wanted, reduction="none")
 
 
 def shifted(words: Tensor) -> tuple[Tensor, Tensor]:

@@ -6,12 +6,14 @@ from typing import Any, Self
 
 import torch
 from torch import Tensor, nn
+from torch.nn.functional import conv1d, pad
 
 from restyle.data.batches import Batch
 from restyle.data.tokens import END, UNKNOWN
-from restyle.networks.devices import autocast_dtype, send, take, times
+from restyle.networks.devices import aligned, autocast_dtype, send, take, times
 from restyle.networks.layers import WORD_VECTOR_RANGE, glorot_, glorot_bias_
 from restyle.networks.settings import ClassifierSettings
+from restyle.networks.softmax import straight_through
 
 
 class _EmbedHard(torch.autograd.Function):
@@ -84,15 +86,26 @@ class PaddedSample:
     """Generated sentences of one width, with the methods of a `PackedSample`."""
 
     candidates: Tensor  # (candidates,) token ids
-    mixtures: Tensor  # (generated, time, candidates) each word, one-hot in a hard sample
+    mixtures: Tensor  # (time, generated, candidates) each word, one-hot in a hard sample
     rows: Tensor  # (batch,) the selected sentences' places in `mixtures`, which is too large to copy
     lengths: Tensor  # (batch,)
+
+    @classmethod
+    def of(cls, candidates: Tensor, chosen: Tensor, softmax: Tensor, limits: Tensor, soft: bool) -> Self:
+        """Gather the `chosen` places in `candidates` (time, batch), and the `softmax` that each came from."""
+        device = softmax.device
+        mixtures, lengths = softmax, send(limits, device)
+        if not soft:
+            mixtures = straight_through(chosen, softmax)
+            lengths = lengths.minimum(((chosen == END).cumsum(0) == 0).sum(0))
+        return cls(candidates, mixtures, torch.arange(len(limits), device=device), lengths)
 
     def select(self, rows: Tensor) -> Self:
         return replace(self, rows=take(self.rows, rows), lengths=take(self.lengths, rows))
 
     def embed(self, table: Tensor) -> Tensor:
-        return take(self.mixtures @ take(table, self.candidates), self.rows)
+        vectors = self.mixtures @ aligned(take(table, self.candidates).to(self.mixtures.dtype))
+        return take(vectors.transpose(0, 1), self.rows)[..., : table.shape[1]].to(table.dtype)
 
 
 Sample = PackedSample | PaddedSample
@@ -138,11 +151,22 @@ class TextCnn(nn.Module):
         vectors = vectors.transpose(1, 2) * (positions < lengths)
         # A window starts at each word. An empty sentence has one window, of zeros.
         outside = torch.where(positions < lengths.clamp(min=1), 0.0, -torch.inf)
-        pooled = [
-            (convolution(nn.functional.pad(vectors, (0, width - 1))) + outside).max(2).values
-            for width, convolution in zip(self.widths, self.convolutions, strict=True)
-        ]
-        return self.output(self.dropout(nn.functional.leaky_relu(torch.cat(pooled, 1))))[:, 0].float()
+        return self.output(self.dropout(nn.functional.leaky_relu(self._pooled(vectors, outside))))[
+            :, 0
+        ].float()
+
+    def _pooled(self, vectors: Tensor, outside: Tensor) -> Tensor:
+        """Return each filter's largest value. A GPU, where few kernels are fastest, has one convolution."""
+        layers = list(zip(self.widths, self.convolutions, strict=True))
+        if not vectors.is_cuda:
+            found = (layer(pad(vectors, (0, width - 1))) + outside for width, layer in layers)
+            return torch.cat([each.max(2).values for each in found], 1)
+        widest = max(self.widths)
+        weight = torch.cat(
+            [pad(layer.get_parameter("weight"), (0, widest - width)) for width, layer in layers]
+        )
+        bias = torch.cat([layer.get_parameter("bias") for _, layer in layers])
+        return (conv1d(pad(vectors, (0, widest - 1)), weight, bias) + outside).amax(2)
 
     def loss(self, sentences: Batch | Sample, labels: Tensor) -> Tensor:
         """Return the mean of -log P(label | sentence)."""
