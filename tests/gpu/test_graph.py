@@ -161,6 +161,16 @@ def test_a_classifier_has_the_same_odds_for_a_fixed_batch(network):
     torch.testing.assert_close(classifier(fixed(batch, 8, torch.clone)), classifier(batch))
 
 
+def test_the_gpus_one_convolution_gives_the_odds_and_gradients_of_the_cpus_several(gpu):
+    classifier = TextCnn(len(VOCABULARY), ClassifierSettings(**SMALL["classifier"])).double().eval()
+    batch, found = Sampler(sentences(TARGET), 8, 0)(0), []
+    for device in (CPU, gpu.device):
+        odds = classifier.to(device)(batch)
+        gradients = torch.autograd.grad(odds.sum(), list(classifier.parameters()))
+        found.append([each.cpu() for each in (odds, *gradients)])
+    torch.testing.assert_close(*found)
+
+
 def test_a_sentence_is_never_cut_to_the_graphs_width():
     with pytest.raises(ValueError, match="has 5 words"):
         fixed(Sampler(sentences(TARGET), 24, 0)(0), 4, torch.clone)
