@@ -242,10 +242,12 @@ class FreeRunning(torch.autograd.Function):
             chosen, softmax, probabilities = ctx.fuse(_sample)(values, temperature, uniform, soft)
             inputs = probabilities @ table if soft else table.index_select(0, chosen)
             steps.append((chosen, probabilities, softmax, cell))
-        all_chosen, all_probabilities, ctx.softmaxes, ctx.cells = zip(*steps, strict=True)
+        all_chosen, all_probabilities, softmaxes, ctx.cells = zip(*steps, strict=True)
         ctx.sizes, ctx.temperature, ctx.noises, ctx.soft = sizes, temperature, noises, soft
         ctx.table, ctx.weights, ctx.layer_inputs = table, weights, layer_inputs
         chosen, probabilities = torch.cat(all_chosen), torch.cat(all_probabilities)
+        # The backward pass needs the unrounded softmax. It is kept apart only if the result is rounded.
+        ctx.unrounded = softmaxes if probabilities.dtype != softmaxes[0].dtype else None
         ctx.save_for_backward(chosen, probabilities)
         ctx.mark_non_differentiable(chosen)
         return chosen, probabilities
@@ -256,10 +258,9 @@ class FreeRunning(torch.autograd.Function):
         chosen, probabilities = (tensor.detach() for tensor in ctx.saved_tensors)
         table, weights = ctx.table, ctx.weights
         d_inputs, d_state, steps = table[:0], ctx.cells[0][2][:0], []
-        positions = list(
-            zip(gradients[1].split(ctx.sizes), ctx.softmaxes, ctx.cells, ctx.noises, strict=True)
-        )
-        del ctx.softmaxes, ctx.cells  # Their memory is freed with this pass, and not only with the graph.
+        softmaxes = gradients[1].split(ctx.sizes), ctx.unrounded or probabilities.split(ctx.sizes)
+        positions = list(zip(*softmaxes, ctx.cells, ctx.noises, strict=True))
+        del ctx.unrounded, ctx.cells  # Their memory is freed with this pass, and not only with the graph.
         for d_softmax, softmax, (from_input, from_state, old), noise in reversed(positions):
             # Sentences that end here get nothing from later positions.
             d_next, d_state = (pad(each, (0, 0, 0, len(softmax) - len(each))) for each in (d_inputs, d_state))

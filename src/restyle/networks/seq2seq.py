@@ -192,10 +192,11 @@ class PlainSeq2Seq(nn.Module, Generic[DecoderT]):
             output, state = self.decoder.decode_step(inputs * each.inputs if each else inputs, state)
             logits = words.logits(self.projection(output * each.states if each else output)) + words.bias
             chosen, softmax = sample_words(logits, temperature, each.uniform if each else None, soft)
-            inputs = (softmax if soft else straight_through(chosen, softmax)) @ words.vectors
-            steps.append((chosen, softmax))
-        chosen, softmax = (torch.stack(each) for each in zip(*steps, strict=True))
-        return PaddedSample.of(words.words, chosen, softmax, limits, soft)
+            mixture = softmax if soft else straight_through(chosen, softmax)
+            inputs = mixture @ words.vectors
+            steps.append((chosen, mixture))
+        chosen, mixtures = (torch.stack(each) for each in zip(*steps, strict=True))
+        return PaddedSample.of(words.words, chosen, mixtures, limits, soft)
 
     def draw_noise(self, count: int, words: Shortlist, soft: bool) -> Noise:
         """Draw all the random numbers that sampling `count` words needs."""
@@ -308,7 +309,8 @@ class Seq2Seq(PlainSeq2Seq[Gru]):
 
         if width:
             chosen, softmax = (each.unflatten(0, (width, -1)) for each in run([len(limits)] * width))
-            return PaddedSample.of(words.words, chosen, softmax, limits, soft)
+            mixtures = softmax if soft else straight_through(chosen, softmax)
+            return PaddedSample.of(words.words, chosen, mixtures, limits, soft)
         rows, positions, sizes = packing(limits)
         return PackedSample(words.words, *run(sizes.tolist()), rows, positions, limits, len(sizes), soft)
 

@@ -13,7 +13,6 @@ from restyle.data.tokens import END, UNKNOWN
 from restyle.networks.devices import aligned, autocast_dtype, send, take, times
 from restyle.networks.layers import WORD_VECTOR_RANGE, glorot_, glorot_bias_
 from restyle.networks.settings import ClassifierSettings
-from restyle.networks.softmax import straight_through
 
 
 class _EmbedHard(torch.autograd.Function):
@@ -91,12 +90,11 @@ class PaddedSample:
     lengths: Tensor  # (batch,)
 
     @classmethod
-    def of(cls, candidates: Tensor, chosen: Tensor, softmax: Tensor, limits: Tensor, soft: bool) -> Self:
-        """Gather the `chosen` places in `candidates` (time, batch), and the `softmax` that each came from."""
-        device = softmax.device
-        mixtures, lengths = softmax, send(limits, device)
+    def of(cls, candidates: Tensor, chosen: Tensor, mixtures: Tensor, limits: Tensor, soft: bool) -> Self:
+        """End each sentence at its limit, or a hard one at the first end symbol in `chosen` (time, batch)."""
+        device = mixtures.device
+        lengths = send(limits, device)
         if not soft:
-            mixtures = straight_through(chosen, softmax)
             lengths = lengths.minimum(((chosen == END).cumsum(0) == 0).sum(0))
         return cls(candidates, mixtures, torch.arange(len(limits), device=device), lengths)
 
@@ -151,9 +149,8 @@ class TextCnn(nn.Module):
         vectors = vectors.transpose(1, 2) * (positions < lengths)
         # A window starts at each word. An empty sentence has one window, of zeros.
         outside = torch.where(positions < lengths.clamp(min=1), 0.0, -torch.inf)
-        return self.output(self.dropout(nn.functional.leaky_relu(self._pooled(vectors, outside))))[
-            :, 0
-        ].float()
+        features = nn.functional.leaky_relu(self._pooled(vectors, outside))
+        return self.output(self.dropout(features))[:, 0].float()
 
     def _pooled(self, vectors: Tensor, outside: Tensor) -> Tensor:
         """Return each filter's largest value. A GPU, where few kernels are fastest, has one convolution."""
