@@ -24,6 +24,7 @@ studies:
         {methods: &dast-paper [controlgen, finetune, dast-c, dast], targets: [yelp], fractions: [1], seeds: [1, 2, 3]}
       - {<<: *three-seeds, fractions: [0.01]}
       - {<<: *three-seeds, targets: [amazon], fractions: [1, 0.01]}
+      - {<<: *three-seeds, methods: [crossalign]}
     metrics: [d_acc, s_acc, hbleu, g_score, success, g_geometric, self_bleu, unchanged, doubled, length_changed]
     departures: table
     notes:
@@ -156,7 +157,7 @@ studies:
     fractions: [1]
     groups:
       - {}
-      - &rls-seeds {methods: [mds, rls], targets: [yelp], seeds: [1, 2, 3]}
+      - &rls-seeds {methods: *rls-paper, targets: [yelp], seeds: [1, 2, 3]}
       - {methods: [mds], variants: [converged], targets: [yelp]}
       - {methods: [rls], variants: [full-length, own], targets: [yelp]}
     metrics: [content, content_shuffled, strength, s_acc_people, overall, success, perplexity, self_bleu, top_insertion]
@@ -195,7 +196,7 @@ studies:
     methods: [crossalign, delete-retrieve, cyclerl, smae, controlgen, finetune, dast-c, dast, mds, rls]
     exclude: [{target: amazon}]
     fractions: [1]
-    groups: [{}, *three-seeds]
+    groups: [{}, *three-seeds, *rls-seeds]
     published: matching
     metrics:
       [s_acc, hbleu, g_score, success, content, content_shuffled, strength, overall, perplexity, perplexity_pooled, doubled,
