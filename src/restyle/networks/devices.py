@@ -72,6 +72,21 @@ def times(rows: Tensor, matrix: Tensor) -> Tensor:
     return (_rounded(rows) @ matrix)[: len(rows)]
 
 
+def multiplier(matrix: Tensor) -> Callable[[Tensor], Tensor]:
+    """Make the function `rows @ matrix`, for a matrix (inputs, outputs) that a loop uses at each position.
+
+    On a CPU, the matrix is laid out once in the way that suits a product with few rows. In bf16, oneDNN would
+    otherwise do that for each product, which takes a third of its time. The results have the same bits.
+    """
+    onednn = torch.ops.mkldnn
+    is_cpu_bf16 = matrix.is_cpu and matrix.dtype == torch.bfloat16
+    if is_cpu_bf16 and torch.backends.mkldnn.is_available() and onednn._is_mkldnn_bf16_supported():
+        packed = onednn._reorder_linear_weight(matrix.t().contiguous(), ROW_STEP)
+        return lambda rows: onednn._linear_pointwise(rows, packed, None, "none", [], "")
+    laid_out = matrix.contiguous() if matrix.is_cpu else matrix
+    return lambda rows: rows @ laid_out
+
+
 def weight_gradient(d_outputs: Tensor, inputs: Tensor) -> Tensor:
     """Return the weight's gradient (outputs, inputs) of a linear layer that read `inputs` (words, inputs)."""
     return _rounded(d_outputs).t() @ _rounded(inputs)

@@ -8,7 +8,7 @@ from torch.nn.functional import pad
 from torch.nn.utils.rnn import PackedSequence
 
 from restyle.data.tokens import START
-from restyle.networks.devices import aligned, autocast_dtype, fuser, take, times, weight_gradient
+from restyle.networks.devices import aligned, autocast_dtype, fuser, multiplier, take, times, weight_gradient
 from restyle.networks.layers import Decoder, GruLayers, glorot_
 from restyle.networks.search import State
 from restyle.networks.softmax import sample_words
@@ -143,10 +143,10 @@ class _Recurrence(torch.autograd.Function):
         )
         from_inputs = times(inputs, input_weight.t()).add_(input_bias)
         from_states = torch.empty_like(from_inputs)
-        transposed, olds, states = weight.t().contiguous(), [], []
+        times_weight, olds, states = multiplier(weight.t()), [], []
         for from_input, from_state in zip(from_inputs.split(sizes), from_states.split(sizes), strict=True):
             old = state[: len(from_input)]
-            torch.mm(old, transposed, out=from_state).add_(bias)
+            torch.add(times_weight(old), bias, out=from_state)
             state = _cell_(from_input, from_state, old)
             olds.append(old)
             states.append(state)
@@ -158,11 +158,11 @@ class _Recurrence(torch.autograd.Function):
     def backward(ctx: Any, *gradients: Tensor) -> tuple[Tensor | None, ...]:
         _refuse_second_pass(ctx)
         from_inputs, from_states, olds, inputs, input_weight, weight = ctx.saved_tensors
-        d_state = olds.new_zeros(ctx.sizes[0], olds.shape[1])
+        d_state, times_weight = olds.new_zeros(ctx.sizes[0], olds.shape[1]), multiplier(weight)
         split = (each.split(ctx.sizes)[::-1] for each in (gradients[0], from_inputs, from_states, olds))
         for d_output, from_input, from_state, old in zip(*split, strict=True):
             d_new = d_state[: len(old)].add_(d_output)
-            torch.add(_cell_backward_(d_new, from_input, from_state, old), from_state @ weight, out=d_new)
+            torch.add(_cell_backward_(d_new, from_input, from_state, old), times_weight(from_state), out=d_new)
         # Both products now hold their gradients.
         d_weights = weight_gradient(from_inputs, inputs), weight_gradient(from_states, olds)
         d_biases = from_inputs.sum(0), from_states.sum(0)
@@ -218,15 +218,14 @@ class FreeRunning(torch.autograd.Function):
         dtype, ctx.fuse = autocast_dtype(tensors[1]), fuser(is_fixed)
         state, table, *parameters = (tensor.detach().to(dtype) for tensor in tensors)
         weights, biases = parameters[::2], parameters[1::2]
-        # On a CPU, a product with a few rows is faster if the matrix lies this way in memory.
-        transposed = [weight.t() if weight.is_cuda else weight.t().contiguous() for weight in weights]
+        products = [multiplier(weight.t()) for weight in weights]
         layer_inputs: list[list[Tensor]] = [[] for _ in weights]
 
         def through(layer: int, values: Tensor) -> Tensor:
             layer_inputs[layer].append(values)
             if values.is_cuda:
-                return torch.addmm(biases[layer], values, transposed[layer])
-            return (values @ transposed[layer]).add_(biases[layer])
+                return torch.addmm(biases[layer], values, weights[layer].t())
+            return products[layer](values).add_(biases[layer])
 
         noise = noise and Noise(noise.inputs.to(dtype), noise.states.to(dtype), noise.uniform)
         noises = noise.by_position(sizes) if noise else [None] * len(sizes)
@@ -256,7 +255,7 @@ class FreeRunning(torch.autograd.Function):
     def backward(ctx: Any, *gradients: Tensor) -> tuple[Tensor | None, ...]:
         _refuse_second_pass(ctx)
         chosen, probabilities = (tensor.detach() for tensor in ctx.saved_tensors)
-        table, weights = ctx.table, ctx.weights
+        table, products = ctx.table, [multiplier(weight) for weight in ctx.weights]
         d_inputs, d_state, steps = table[:0], ctx.cells[0][2][:0], []
         softmaxes = gradients[1].split(ctx.sizes), ctx.unrounded or probabilities.split(ctx.sizes)
         positions = list(zip(*softmaxes, ctx.cells, ctx.noises, strict=True))
@@ -267,13 +266,13 @@ class FreeRunning(torch.autograd.Function):
             # The next input is `softmax @ table`, or counts as that in the straight-through estimator.
             d_values = ctx.fuse(_sample_backward)(d_next @ table.t(), d_softmax, softmax, ctx.temperature)
             d_linears: list[Tensor] = []
-            for weight in weights[:1:-1]:
+            for product in products[:1:-1]:
                 d_linears.insert(0, d_values)
-                d_values = d_values @ weight
+                d_values = product(d_values)
             d_new = d_state + (d_values * noise.states if noise else d_values)
             d_old = ctx.fuse(_cell_backward_)(d_new, from_input, from_state, old)
             # Both products now hold their gradients.
-            d_inputs, d_state = from_input @ weights[0], d_old + from_state @ weights[1]
+            d_inputs, d_state = products[0](from_input), d_old + products[1](from_state)
             d_inputs = d_inputs * noise.inputs if noise else d_inputs
             steps.append((d_next, from_input, from_state, *d_linears))
         d_next, *d_outputs = (torch.cat(each[::-1]) for each in zip(*steps, strict=True))
