@@ -3,7 +3,7 @@ import torch
 from torch.nn.functional import linear
 from torch.utils._python_dispatch import TorchDispatchMode
 
-from restyle.networks.devices import packed_linear, weight_gradient
+from restyle.networks.devices import multiplier, packed_linear, weight_gradient
 
 
 class Shapes(TorchDispatchMode):
@@ -36,3 +36,14 @@ def test_many_numbers_of_words_make_few_shapes():
         for words in range(65, 193):
             packed_linear(torch.zeros(words, 3), torch.zeros(5, 3), torch.zeros(5))
     assert shapes.seen == {((128, 3), (3, 5)), ((192, 3), (3, 5))}
+
+
+@pytest.mark.parametrize("dtype", [torch.bfloat16, torch.float32])
+def test_a_matrix_that_is_laid_out_once_multiplies_any_number_of_rows(dtype):
+    # Small whole numbers are exact in bf16.
+    matrix, rows = torch.randint(-1, 2, (21, 70)).t(), torch.randint(-1, 2, (130, 70))
+    times_matrix = multiplier(matrix.to(dtype))
+    for count in (130, 64, 7, 1):
+        found = times_matrix(rows[:count].to(dtype))
+        assert found.dtype == dtype
+        assert found.long().equal(rows[:count] @ matrix)

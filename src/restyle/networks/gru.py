@@ -162,7 +162,8 @@ class _Recurrence(torch.autograd.Function):
         split = (each.split(ctx.sizes)[::-1] for each in (gradients[0], from_inputs, from_states, olds))
         for d_output, from_input, from_state, old in zip(*split, strict=True):
             d_new = d_state[: len(old)].add_(d_output)
-            torch.add(_cell_backward_(d_new, from_input, from_state, old), times_weight(from_state), out=d_new)
+            d_old = _cell_backward_(d_new, from_input, from_state, old)
+            torch.add(d_old, times_weight(from_state), out=d_new)
         # Both products now hold their gradients.
         d_weights = weight_gradient(from_inputs, inputs), weight_gradient(from_states, olds)
         d_biases = from_inputs.sum(0), from_states.sum(0)
